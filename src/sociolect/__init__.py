@@ -1,0 +1,1 @@
+"""Author profiling: estimate attributes of people from their writing."""

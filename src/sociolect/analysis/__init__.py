@@ -1,0 +1,1 @@
+"""Questions asked of corpora and models: evaluation, audit, explanations, shares."""
