@@ -1,0 +1,114 @@
+"""What the columns of a source, and its labels file, say about each author."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sociolect.corpus.columns import (
+    FILE,
+    NEVER_LABELS,
+    ROW,
+    column_key,
+    map_option,
+    no_such_column,
+    place,
+)
+from sociolect.corpus.grouped import AuthorRows
+from sociolect.corpus.labels import make_target, split_target
+from sociolect.corpus.maps import Rule, apply_rules
+from sociolect.corpus.spelling import normalise_label
+from sociolect.corpus.target import Target
+from sociolect.errors import SociolectError
+
+Speller = Callable[[str], str | None]
+
+
+@dataclass(frozen=True, eq=False)
+class Attributes:
+    """Columns are interpreted only when asked for, so an unused one can hold anything."""
+
+    source: str
+    tables: tuple[AuthorRows, ...]
+    label_names: tuple[str, ...]
+    rules: Mapping[str, list[Rule]]
+
+    def __len__(self) -> int:
+        return len(self.tables[0].offsets) - 1
+
+    @property
+    def columns(self) -> list[str]:
+        names = dict.fromkeys(name for table in self.tables for name in table.frame.columns)
+        return [name for name in names if name not in NEVER_LABELS]
+
+    def take(self, authors: NDArray[np.integer]) -> "Attributes":
+        return replace(self, tables=tuple(table.take(authors) for table in self.tables))
+
+    def key_of(self, name: str) -> str:
+        if column_key(name) not in self.columns:
+            raise SociolectError(
+                f"{no_such_column(self.source, name, self.columns)} "
+                "Name one of these, or add a table that has the column with --labels."
+            )
+        return column_key(name)
+
+    def speller(self, key: str, as_label: bool = False) -> Speller:
+        """How to read a column. Other columns than labels, such as groups, keep their spelling."""
+        rules = self.rules.get(key, [])
+
+        def spell(written: str) -> str | None:
+            if not (as_label or rules or key in self.label_names):
+                return written.strip() or None
+            label = normalise_label(key, written)
+            return None if label is None else apply_rules(rules, label)
+
+        return cache(spell)
+
+    def values(self, key: str, spell: Speller) -> list[str | None]:
+        """The one value that each author has in a column, on however many of their rows."""
+        values: list[str | None] = [None] * len(self)
+        first_seen: dict[int, tuple[AuthorRows, int]] = {}
+        for table in self.tables:
+            for author, written, _, row in table.distinct(key):
+                value = spell(written)
+                if value is None or value == values[author]:
+                    continue
+                if author in first_seen:
+                    raise _conflict(key, first_seen[author], (table, row))
+                values[author], first_seen[author] = value, (table, row)
+        return values
+
+    def target(self, request: str) -> Target:
+        name, kind = split_target(request)
+        key = self.key_of(name)
+        labels = self.values(key, self.speller(key, as_label=True))
+        return make_target(self.source, name, kind, labels, self.rules.get(key, []))
+
+
+def commonest(tables: tuple[AuthorRows, ...], key: str, spell: Speller) -> list[str | None]:
+    """Each author's commonest value in the first table that has one; a tie goes alphabetically."""
+    values: list[str | None] = [None] * len(tables[0].counts)
+    spell = cache(spell)
+    for table in tables:
+        votes: Counter[tuple[int, str]] = Counter()
+        for author, written, count, _ in table.distinct(key):
+            if values[author] is None and (value := spell(written)) is not None:
+                votes[author, value] += count
+        for author, value in sorted(votes, key=lambda vote: (-votes[vote], vote)):
+            values[author] = values[author] or value
+        if None not in values:
+            break
+    return values
+
+
+def _conflict(key: str, *places: tuple[AuthorRows, int]) -> SociolectError:
+    first, second = (table.frame.row(row, named=True) for table, row in places)
+    one, other = (f"{str(row[key])!r} ({place(row[FILE], row[ROW])})" for row in (first, second))
+    return SociolectError(
+        f"Author {first['author']!r} has two values of {key}: {one} and {other}. It must be the "
+        "same on all of an author's rows. Correct one of them, give different people different "
+        f"ids, or merge the values with {map_option(key, f'{second[key]}={first[key]}')}."
+    )

@@ -1,0 +1,46 @@
+"""The Blog Authorship Corpus: files that look like XML but mostly are not, labelled by name."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from sociolect.corpus.columns import FILE
+from sociolect.corpus.decoding import decode
+from sociolect.corpus.folders import Member
+from sociolect.corpus.options import ReadOptions
+from sociolect.corpus.source import Source, pieces_of_files
+from sociolect.errors import SociolectError
+
+_LABELS = ("gender", "age", "industry", "sign")
+_NAME = re.compile(r"([^.]+)\.(male|female)\.(\d+)\.(.+)\.([^.]+)", re.I)
+_DATE = re.compile(r"<date>([^<]*)</date>\s*\Z")
+
+
+def is_blog(member: Member) -> bool:
+    with member.open() as stream:
+        return b"<Blog>" in stream.read(200).replace(b"\0", b"")
+
+
+def open_blogs(name: str, members: Sequence[Member], options: ReadOptions) -> Source:
+    files = (_read_blog(member, options) for member in members if member.suffix == ".xml")
+    return Source(name, pieces_of_files(files), label_names=_LABELS)
+
+
+def _read_blog(member: Member, options: ReadOptions) -> tuple[dict[str, Any], dict[str, list[str]]]:
+    # A blog may mix encodings; a stray byte becomes U+FFFD rather than costing the author.
+    text = decode(member.read(), member.name, options.encoding, errors="replace")
+    before, *parts = text.split("<post>")
+    if "<Blog>" not in before:
+        raise SociolectError(
+            f"{member.name} lies among blog files but does not start with <Blog>. Move it away."
+        )
+    posts, dates = [], []
+    for part in parts:
+        date = _DATE.search(before)
+        dates.append(date[1].strip() if date else "")
+        post, closed, before = part.rpartition("</post>")
+        posts.append(post if closed else part)
+    named = _NAME.fullmatch(member.stem)
+    author, *labels = named.groups() if named else (member.stem, *[None] * len(_LABELS))
+    whole = {"author": author, **dict(zip(_LABELS, labels, strict=True)), FILE: member.name}
+    return whole, {"text": posts, "date": dates}

@@ -1,0 +1,48 @@
+"""The names of columns, and how messages show them."""
+
+import difflib
+import shlex
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+# Where each row came from, for messages. The upper case keeps them apart from users' columns.
+FILE = "FILE"
+ROW = "ROW"
+
+TRAITS = ("extroverted", "stable", "agreeable", "conscientious", "open")
+PAN_TARGETS = ("gender", "age", "variety", *TRAITS)
+NEVER_LABELS = ("author", "text", FILE, ROW)
+
+
+def column_key(header: object) -> str:
+    """The name by which a header is matched, whatever its case, accents' form or outer spaces."""
+    return unicodedata.normalize("NFC", str(header)).strip("\ufeff").strip().lower()
+
+
+def place(file: str, row: int | None) -> str:
+    return file if row is None else f"{file}, row {row}"
+
+
+def listing(items: Iterable[object], limit: int = 12) -> str:
+    """The first items, with control characters spelled out so that a terminal cannot obey them."""
+    texts = [str(item) for item in items]
+    shown = ", ".join(
+        text[:60] if text.isprintable() else repr(text[:60]) for text in texts[:limit]
+    )
+    return shown + (f" and {len(texts) - limit:,} more" if len(texts) > limit else "")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def no_such_column(source: str, name: str, columns: Sequence[str]) -> str:
+    """The first sentences of a message about a column that is not there."""
+    close = difflib.get_close_matches(column_key(name), columns, n=1)
+    hint = f" Did you mean {close[0]!r}?" if close else ""
+    return f"{source} has no column {name!r}.{hint} It has: {listing(columns, 30) or 'none'}."
+
+
+def map_option(name: str, rules: str) -> str:
+    """A `--map` that can be pasted into a shell."""
+    return f"--map {shlex.quote(f'{name}:{rules}')}"

@@ -1,0 +1,200 @@
+"""Authors, their documents and their labels."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from sociolect.corpus.attributes import Attributes, commonest
+from sociolect.corpus.cleaning import DOCUMENT_BREAK
+from sociolect.corpus.columns import FILE, PAN_TARGETS, ROW, column_key, counted, listing
+from sociolect.corpus.grouped import AuthorRows
+from sociolect.corpus.spelling import natural_order, normalise_label, normalise_language
+from sociolect.corpus.summary import describe_target, tally
+from sociolect.corpus.target import Target
+from sociolect.errors import SociolectError
+from sociolect.parallel import slices_by_size
+
+_CHARACTERS_AT_A_TIME = 4_000_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Corpus:
+    """Authors in the order of their ids, whatever the order of the files or rows they came from.
+
+    Attributes:
+        name: The sources, for messages.
+        authors: The ids, unique and sorted.
+        targets: The chosen labels by name.
+        sizes: Characters per author; 0 means no usable text.
+        edition: The PAN edition, which decides the form of answer files.
+        rates: Numeric columns with a row per author, if they were read in place of text.
+    """
+
+    name: str
+    authors: list[str]
+    targets: dict[str, Target]
+    sizes: NDArray[np.int64]
+    edition: str | None
+    rates: pl.DataFrame | None
+    _documents: AuthorRows
+    _attributes: Attributes
+    _default_language: str | None
+    _notes: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.authors)
+
+    def __repr__(self) -> str:
+        targets = listing(self.targets) or "none"
+        return f"<Corpus {self.name}: {counted(len(self), 'author')}; targets: {targets}>"
+
+    @property
+    def documents(self) -> pl.DataFrame:
+        """The cleaned, non-empty documents, sorted by author and then by text."""
+        return self._documents.frame.drop(FILE, ROW)
+
+    @cached_property
+    def languages(self) -> list[str | None]:
+        """The language of most of each author's documents."""
+        found = commonest((self._documents, *self._attributes.tables), "lang", normalise_language)
+        return [language or self._default_language for language in found]
+
+    @cached_property
+    def genres(self) -> list[str]:
+        """The genre of most of each author's documents."""
+        spell = self._attributes.speller("genre", as_label=True)
+        found = commonest((self._documents, *self._attributes.tables), "genre", spell)
+        return [genre or "unknown" for genre in found]
+
+    def texts(self) -> list[str]:
+        """Each author's documents, sorted and joined by DOCUMENT_BREAK."""
+        documents, offsets = self._documents.frame["text"], self._documents.offsets
+        if len(self) == 1:
+            return [DOCUMENT_BREAK.join(documents.to_list())]
+        joined: dict[str, str] = {}
+        for part in slices_by_size(self.sizes, _CHARACTERS_AT_A_TIME):
+            rows = self._documents.frame[offsets[part.start] : offsets[part.stop]]
+            texts = rows.group_by("author").agg(pl.col("text").str.join(DOCUMENT_BREAK))
+            joined.update(texts.iter_rows())
+        return [joined.get(author, "") for author in self.authors]
+
+    def take(self, rows: Sequence[int] | NDArray[np.integer]) -> "Corpus":
+        """The authors at some ascending positions."""
+        rows = np.asarray(rows, dtype=np.int64)
+        if np.array_equal(rows, np.arange(len(self))):
+            return self
+        return replace(
+            self,
+            authors=[self.authors[row] for row in rows.tolist()],
+            targets={name: target.take(rows) for name, target in self.targets.items()},
+            sizes=self.sizes[rows],
+            rates=None if self.rates is None else self.rates[rows],
+            _documents=self._documents.take(rows),
+            _attributes=self._attributes.take(rows),
+            _notes=(),
+        )
+
+    def with_targets(self, targets: Iterable[Target]) -> "Corpus":
+        return replace(self, targets={target.name: target for target in targets})
+
+    def column(self, name: str) -> list[str | None]:
+        """Each author's value in a column that does not vary within an author."""
+        match column_key(name):
+            case "author":
+                return list(self.authors)
+            case "lang":
+                return list(self.languages)
+            case "genre":
+                return list(self.genres)
+        key = self._attributes.key_of(name)
+        return self._attributes.values(key, self._attributes.speller(key))
+
+    def target(self, name: str) -> Target:
+        """Any column as a Target, chosen or not. `name:class` and `name:number` force the kind."""
+        return self.targets.get(name) or self._attributes.target(name)
+
+    def label_rows(self) -> list[tuple[str | None, ...]]:
+        """All of each author's labels in the source, before any map, whether targets or not."""
+        columns = [
+            commonest(self._attributes.tables, key, partial(normalise_label, key))
+            for key in self._attributes.label_names
+        ]
+        return list(zip(*columns, strict=True)) if columns else [()] * len(self)
+
+    def split_by(self, column: str) -> dict[str, "Corpus"]:
+        """A corpus for each value of a column. An author with several values is in several."""
+        key = column_key(column)
+        documents = self._documents.frame
+        per_author = self.rates is not None or key == "lang" or key in self._attributes.label_names
+        if per_author or key not in documents.columns:
+            values = np.array(self.column(column), dtype=object)
+            names = sorted(set(values) - {None}, key=natural_order)
+            return {name: self.take(np.flatnonzero(values == name)) for name in names}
+        written = documents[key].cast(pl.String)
+        spell = self._attributes.speller(key, as_label=key == "genre")
+        spelled = {value: spell(value) for value in written.drop_nulls().unique()}
+        parts = written.replace_strict(spelled, default=None, return_dtype=pl.String)
+        names = sorted(parts.drop_nulls().unique(), key=natural_order)
+        return {name: self._with_documents(parts.eq_missing(name)) for name in names}
+
+    def _with_documents(self, wanted: pl.Series) -> "Corpus":
+        documents = self._documents.filter(wanted)
+        corpus = replace(self, _documents=documents, sizes=characters(documents), _notes=())
+        return corpus.take(np.flatnonzero(documents.counts))
+
+    def fingerprint(self) -> str:
+        """A SHA-256 of the ids, texts or rates, and labels."""
+        names = sorted(self.targets)
+        digest = hashlib.sha256(json.dumps(names).encode())
+        for part in slices_by_size(self.sizes, _CHARACTERS_AT_A_TIME):
+            some = self.take(np.arange(part.start, part.stop))
+            labels = [some.targets[name].labels() for name in names]
+            contents = some.texts() if some.rates is None else _rates_as_text(some.rates)
+            for author, content, *own in zip(some.authors, contents, *labels, strict=True):
+                digest.update(json.dumps([author, own, len(content)]).encode() + content.encode())
+        return digest.hexdigest()
+
+    def summary(self) -> list[str]:
+        """What was read, and what was left out."""
+        contents = (
+            f"{counted(self._documents.frame.height, 'document')}, "
+            f"{counted(int(self.sizes.sum()), 'character')}"
+            if self.rates is None
+            else counted(self.rates.width, "rate")
+        )
+        lines = [f"{self.name}: {counted(len(self), 'author')}, {contents}"]
+        if any(self.languages):
+            lines.append(f"languages: {tally(lang or 'unknown' for lang in self.languages)}")
+        if len(set(self.genres)) > 1:
+            lines.append(f"genres: {tally(self.genres)}")
+        lines += [describe_target(target) for target in self.targets.values()]
+        if textless := [self.authors[row] for row in np.flatnonzero(self.sizes == 0)]:
+            lines.append(f"{counted(len(textless), 'author')} without text: {listing(textless, 3)}")
+        return [*lines, *self._notes]
+
+    def require_targets(self) -> None:
+        if self.targets:
+            return
+        columns = [name for name in self._attributes.columns if name not in ("lang", "genre")]
+        remedy = (
+            f"Choose with --target NAME among its columns: {listing(columns, 30)}."
+            if columns
+            else "Give a table with a row per author, or a PAN truth file, with --labels FILE."
+        )
+        raise SociolectError(
+            f"{self.name} has no labels in a column named {listing(PAN_TARGETS)}. {remedy}"
+        )
+
+
+def characters(documents: AuthorRows) -> NDArray[np.int64]:
+    return documents.sums(documents.frame["text"].str.len_chars().to_numpy())
+
+
+def _rates_as_text(rates: pl.DataFrame) -> list[str]:
+    return [json.dumps(row, sort_keys=True) for row in rates.iter_rows(named=True)]

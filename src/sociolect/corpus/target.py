@@ -1,0 +1,41 @@
+"""One attribute of the authors of a corpus."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """A class or a number for each author.
+
+    Attributes:
+        name: The label column.
+        classes: The classes in natural order; empty for a number.
+        values: For each author, the index of the class or the number; NaN if it is missing.
+    """
+
+    name: str
+    classes: tuple[str, ...]
+    values: NDArray[np.float64]
+
+    @property
+    def is_numeric(self) -> bool:
+        return not self.classes
+
+    @property
+    def known(self) -> NDArray[np.bool_]:
+        return ~np.isnan(self.values)
+
+    def take(self, rows: Sequence[int] | NDArray[np.integer | np.bool_] | slice) -> "Target":
+        """The target for some authors, with all its classes."""
+        return replace(self, values=self.values[rows])
+
+    def labels(self) -> list[str | float | None]:
+        return [
+            None if math.isnan(value) else value if self.is_numeric else self.classes[int(value)]
+            for value in self.values.tolist()
+        ]
