@@ -1,0 +1,48 @@
+"""What the benchmarks share: the corpora, and the time and memory of whole processes."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+SOCIOLECT = [sys.executable, "-m", "sociolect"]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
+
+
+def data(name: str) -> Path:
+    """A corpus, such as "pan17/en"."""
+    if "SOCIOLECT_DATA" not in os.environ:
+        sys.exit("Set SOCIOLECT_DATA to the folder of corpora.")
+    return Path(os.environ["SOCIOLECT_DATA"], name)
+
+
+def run(*commands: list[str | Path]) -> Cost:
+    """Run the commands in turn, and give their total time and their highest peak memory.
+
+    A child's peak counts its parent's size at the start, so keep the calling process small.
+    """
+    start, peak = time.perf_counter(), 0
+    for command in commands:
+        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        notes = child.stderr.read() if child.stderr else b""
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(status)
+        if child.returncode:
+            sys.exit(f"{' '.join(map(str, command))} failed:\n{notes.decode()}")
+        peak = max(peak, usage.ru_maxrss)
+    return Cost(time.perf_counter() - start, peak / (1e6 if sys.platform == "darwin" else 1e3))
+
+
+def compare(what: str, ours: Cost, peer: Cost) -> None:
+    speed, memory = peer.seconds / ours.seconds, ours.megabytes / peer.megabytes
+    print(f"{what}: ours {ours}; peer {peer}; {speed:.1f}x as fast in {memory:.0%} of the memory")
+    sys.stdout.flush()

@@ -1,0 +1,88 @@
+"""Word and character n-gram counts, compiled and on all cores."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from sklearn.utils.validation import check_is_fitted
+
+from sociolect.errors import SociolectError
+from sociolect.features.texts import Texts, TextTransformer, as_texts
+from sociolect.text.counting import Bags, View, count_ngrams, name_ngrams, occurrences
+from sociolect.text.streams import Block
+from sociolect.text.vocabulary import Vocabulary
+
+
+class NgramVectorizer(TextTransformer):
+    """Like scikit-learn's `CountVectorizer`; follow it with `TfidfTransformer` for tf-idf.
+
+    `analyzer` is "word" (the social media scanner's tokens), "regex-word" (scikit-learn's default
+    tokens) or "char". `min_df` is the number of texts that an n-gram must stand in. The columns
+    are in a fixed order that is not alphabetical.
+    """
+
+    def __init__(
+        self,
+        analyzer: Literal["word", "regex-word", "char"] = "word",
+        ngram_range: tuple[int, int] = (1, 1),
+        lowercase: bool = True,
+        min_df: int = 1,
+    ) -> None:
+        self.analyzer = analyzer
+        self.ngram_range = ngram_range
+        self.lowercase = lowercase
+        self.min_df = min_df
+
+    def fit(self, X: Texts, y: Any = None) -> Self:
+        self._learn(X)
+        return self
+
+    def fit_transform(self, X: Texts, y: Any = None, **_: Any) -> csr_array:
+        bags = self._learn(X)
+        return self._vocabulary.matrix(bags)
+
+    def transform(self, X: Texts) -> csr_array:
+        check_is_fitted(self)
+        return self._vocabulary.matrix(self._count(as_texts(X)))
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """The text of each column."""
+        check_is_fitted(self)
+        if self._names is None:
+            self._names = name_ngrams(self.keys_, self._texts, self.view_)
+            self._texts = []
+        return np.array(self._names, object)
+
+    def locate(self, text: str) -> tuple[NDArray, NDArray, NDArray]:
+        """The column, start and end of each known n-gram in the text."""
+        check_is_fitted(self)
+        found = occurrences(Block([text]), self.view_)
+        columns = self._vocabulary.columns(found.keys)
+        known = columns >= 0
+        return columns[known], found.starts[known], found.ends[known]
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Naming millions of columns is slow, so it waits; but a copy must not carry the texts.
+        if hasattr(self, "keys_"):
+            self.get_feature_names_out()
+        return super().__getstate__()
+
+    def _learn(self, authors: Texts) -> Bags:
+        low, high = self.ngram_range
+        if self.analyzer not in ("word", "regex-word", "char"):
+            raise SociolectError(f"analyzer is {self.analyzer!r}. Use word, regex-word or char.")
+        if not 1 <= low <= high:
+            raise SociolectError(f"ngram_range is {(low, high)}. Give 1 <= shortest <= longest.")
+        if not isinstance(self.min_df, int | np.integer) or self.min_df < 1:
+            raise SociolectError(f"min_df is {self.min_df!r}. Give a number of texts, 1 or more.")
+        self.view_ = View(self.analyzer, int(low), int(high), bool(self.lowercase))
+        self._texts: list[str] = as_texts(authors)
+        self._names: list[str] | None = None
+        bags = self._count(self._texts)
+        self._vocabulary = Vocabulary.learn(bags, int(self.min_df))
+        self.keys_ = self._vocabulary.keys
+        return bags
+
+    def _count(self, texts: list[str]) -> Bags:
+        return count_ngrams(texts, {"ngrams": self.view_})["ngrams"]

@@ -1,0 +1,22 @@
+"""The table of methods. Each is imported only when asked for."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from sociolect.errors import SociolectError
+
+if TYPE_CHECKING:
+    from sociolect.methods.base import Method
+
+DEFAULT = "stack"
+NAMES = {
+    "stack": "stack.Stack",
+    "ngram": "ngram.Ngram",
+}
+
+
+def method_class(name: str) -> type["Method"]:
+    if name not in NAMES:
+        raise SociolectError(f"There is no method {name!r}. Choose one of: {', '.join(NAMES)}.")
+    module, _, attribute = NAMES[name].partition(".")
+    return getattr(import_module(f"{__name__}.{module}"), attribute)

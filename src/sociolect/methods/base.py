@@ -1,0 +1,167 @@
+"""What a method is: something that turns authors into scores."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sociolect.corpus import Target
+from sociolect.progress import track
+
+# Raw features by name. Each value has a row per text and can be indexed by an array of rows.
+Features = Mapping[str, Any]
+
+# For each target, an array of texts × outputs × views. A class target has an output per class,
+# higher for the likelier, on a scale like log odds or margins. A number has one output, its
+# estimate. A method with several views leaves their blending to the calibration.
+Scores = dict[str, NDArray[np.floating]]
+
+# Nested dicts (with string keys) and lists of JSON values and numeric NumPy arrays.
+State = dict[str, Any]
+
+# More held-out authors than this barely improve a calibration, so no more folds are refitted.
+ENOUGH_HELD_OUT = 700
+
+
+class Authors(NamedTuple):
+    """A text per author (see `Corpus.texts`), or their rates from another program."""
+
+    texts: list[str]
+    rates: dict[str, NDArray[np.float64]] | None = None
+
+
+@dataclass(frozen=True)
+class Context:
+    language: str | None = None
+    seed: int = 0
+    device: str = "auto"
+
+
+@dataclass(frozen=True)
+class Training:
+    """What is known of each training author. A class may have no author, a label may be NaN."""
+
+    targets: list[Target]
+    texts: list[str]  # for naming features; learn from the features
+    groups: NDArray[np.int64]  # keep each group whole in any split of your own
+    genres: NDArray[np.int64]
+    folds: NDArray[np.int64]
+
+    def __len__(self) -> int:
+        return len(self.groups)
+
+    def take(self, rows: NDArray[np.integer]) -> "Training":
+        targets = [target.take(rows) for target in self.targets]
+        texts = [self.texts[row] for row in rows]
+        return Training(targets, texts, self.groups[rows], self.genres[rows], self.folds[rows])
+
+
+class Attribution(NamedTuple):
+    """Scores split over a text: `base + amounts.sum(axis=0)` is the text's score."""
+
+    starts: NDArray[np.integer]
+    ends: NDArray[np.integer]
+    amounts: NDArray[np.floating]  # stretches × outputs × views
+    base: NDArray[np.floating]  # outputs × views
+
+
+class Indicators(NamedTuple):
+    """Readable features, and how far each moves a typical score towards each output."""
+
+    names: list[str]
+    amounts: NDArray[np.floating]  # features × outputs × views
+
+
+def take(features: Features, rows: NDArray[np.integer]) -> Features:
+    return {name: column[rows] for name, column in features.items()}
+
+
+def output_count(target: Target) -> int:
+    return max(1, len(target.classes))
+
+
+class Method(ABC):
+    """Subclass this, give it a frozen dataclass of `Settings`, and list it in `methods.NAMES`."""
+
+    Settings: ClassVar[type]
+    # Settings that change what `extract` returns; a search extracts again only for these.
+    extraction_settings: ClassVar[frozenset[str]] = frozenset()
+    reads_rates: ClassVar[bool] = False
+
+    def __init__(self, settings: Any, context: Context) -> None:
+        self.settings = settings
+        self.context = context
+
+    @abstractmethod
+    def extract(self, authors: Authors) -> Features:
+        """Raw features. Nothing is learned here: they are reused across targets and folds."""
+
+    @abstractmethod
+    def fit(self, features: Features, training: Training) -> None:
+        """Learn every target from these authors alone."""
+
+    @abstractmethod
+    def score(self, features: Features) -> Scores:
+        """Each text's scores, whoever else is in the batch. Called from several threads."""
+
+    @abstractmethod
+    def state(self) -> State:
+        """All that `restore` needs, with no document and no object of another library."""
+
+    @abstractmethod
+    def restore(self, state: State) -> None:
+        """Become the fitted method whose state this is."""
+
+    @abstractmethod
+    def indicators(self, target: str) -> Indicators:
+        """The features that count most for each class, a few dozen or more of each."""
+
+    def attribute(self, text: str, target: str) -> Attribution | None:
+        """An exact split of a linear score. With None, passages are tested by removing them."""
+        return None
+
+    def details(self) -> dict[str, Any]:
+        """What a user should see of the fit, such as the chosen categories, as JSON values."""
+        return {}
+
+    def fit_and_hold_out(
+        self, features: Features, owners: NDArray[np.int64], training: Training
+    ) -> Scores:
+        """Fit, and score texts with models that never saw their authors; NaN where none did.
+
+        The first rows of `features` are the authors, and the rest are excerpts, from which the
+        calibration learns about short texts. Row r was written by author `owners[r]`.
+        """
+        held_out = hold_out(self.blank, features, owners, training)
+        self.fit(take(features, np.arange(len(training))), training)
+        return held_out
+
+    def blank(self) -> Self:
+        """An unfitted method with the same settings."""
+        return type(self)(self.settings, self.context)
+
+
+def held_out_folds(folds: NDArray[np.int64]) -> list[int]:
+    """The first folds, as many as it takes to hold out enough authors."""
+    present, sizes = np.unique(folds, return_counts=True)
+    return present[np.cumsum(sizes) - sizes < ENOUGH_HELD_OUT].tolist()
+
+
+def hold_out(
+    make: Callable[[], Method], features: Features, owners: NDArray[np.int64], training: Training
+) -> Scores:
+    """Refit a method without each of `held_out_folds`, and score the texts of that fold."""
+    held_out: Scores = {}
+    for fold in track(held_out_folds(training.folds), "Holding out folds"):
+        inside = np.flatnonzero(training.folds != fold)
+        outside = np.flatnonzero(training.folds[owners] == fold)
+        method = make()
+        method.fit(take(features, inside), training.take(inside))
+        for name, scores in method.score(take(features, outside)).items():
+            if name not in held_out:
+                held_out[name] = np.full((len(owners), *scores.shape[1:]), np.nan)
+            held_out[name][outside] = scores
+    return held_out

@@ -1,0 +1,105 @@
+"""Linear models as plain arrays, and their explanation in terms of n-grams."""
+
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from sociolect.corpus import Target
+from sociolect.methods.base import Attribution, Indicators, output_count
+from sociolect.text.counting import View, name_ngrams, occurrences
+from sociolect.text.streams import Block
+from sociolect.text.vocabulary import Vocabulary
+
+# Named features kept for each output and direction of each view.
+_INDICATORS_KEPT = 50
+
+
+class Linear(NamedTuple):
+    """`rows @ weights + bias` gives a target's outputs."""
+
+    weights: NDArray[np.float32]  # features × outputs
+    bias: NDArray[np.float32]
+
+    def apply(self, rows: Any) -> NDArray[np.floating]:
+        return rows @ self.weights + self.bias
+
+
+def fit_linear(estimator: Any, rows: Any, target: Target) -> Linear:
+    """Fit one of scikit-learn's linear estimators on the labelled rows, and keep its weights."""
+    from sklearn.exceptions import ConvergenceWarning
+
+    values = target.values[target.known]
+    present = np.unique(values)
+    weights = np.zeros((rows.shape[1], output_count(target)), np.float32)
+    # A class with no author here gets the margin of a clear "no".
+    bias = np.full(output_count(target), -1, np.float32)
+    if len(present) < 2 or not rows.shape[1]:
+        if target.is_numeric:
+            bias[0] = values.mean() if len(values) else 0
+        else:
+            bias[present.astype(int)] = 1
+        return Linear(weights, bias)
+    warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn")
+    estimator.fit(rows if target.known.all() else rows[np.flatnonzero(target.known)], values)
+    fitted, intercept = np.atleast_2d(estimator.coef_).T, np.ravel(estimator.intercept_)
+    outputs = [0] if target.is_numeric else present.astype(int)
+    signs = [-1, 1] if len(outputs) == 2 else 1
+    weights[:, outputs], bias[outputs] = fitted * signs, intercept * signs
+    return Linear(weights, bias)
+
+
+def spread(
+    text: str, view: View, vocabulary: Vocabulary, row: csr_array, weights: NDArray
+) -> tuple[NDArray, NDArray, NDArray]:
+    """Split `row @ weights` over the text: an n-gram's part is shared among its occurrences."""
+    found = occurrences(Block([text]), view)
+    columns = vocabulary.columns(found.keys)
+    known = columns >= 0
+    columns = columns[known]
+    share = row.toarray()[0, columns] / np.bincount(columns)[columns]
+    return found.starts[known], found.ends[known], share[:, None] * weights[columns]
+
+
+def attribution(parts: Iterable[tuple[NDArray, NDArray, NDArray]], base: NDArray) -> Attribution:
+    """Join the results of `spread` for a method whose score is one view."""
+    starts, ends, amounts = map(np.concatenate, zip(*parts, strict=True))
+    return Attribution(starts, ends, amounts[..., None], base[:, None])
+
+
+def name_strongest(
+    effects: Mapping[str, NDArray], vocabulary: Vocabulary, view: View, texts: Sequence[str]
+) -> dict[str, dict[str, Any]]:
+    """For each target, the names and effects (n-grams × outputs) of a view's strongest n-grams.
+
+    An effect should be a weight times the feature's mean value, so that rare oddities lose.
+    """
+    chosen = {target: _extremes(effect) for target, effect in effects.items()}
+    columns = np.unique(np.concatenate(list(chosen.values())))
+    names = dict(zip(columns, name_ngrams(vocabulary.keys[columns], texts, view), strict=True))
+    mark = "‹{}›" if view.unit == "char" else "{}"
+    return {
+        target: {
+            "names": [mark.format(names[column].replace("\n", "¶")) for column in kept],
+            "amounts": effects[target][kept].astype(np.float32),
+        }
+        for target, kept in chosen.items()
+    }
+
+
+def indicators(named: Iterable[Mapping[str, Any]]) -> Indicators:
+    """Join a target's results of `name_strongest` for a method whose score is one view."""
+    named = list(named)
+    amounts = np.concatenate([part["amounts"] for part in named])
+    return Indicators([name for part in named for name in part["names"]], amounts[..., None])
+
+
+def _extremes(effects: NDArray) -> NDArray[np.int64]:
+    if len(effects) <= 2 * _INDICATORS_KEPT:
+        return np.arange(len(effects))
+    directions = effects.T if effects.shape[1] > 1 else (effects[:, 0], -effects[:, 0])
+    best = [np.argpartition(one, -_INDICATORS_KEPT)[-_INDICATORS_KEPT:] for one in directions]
+    return np.unique(best)

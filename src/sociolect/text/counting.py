@@ -1,0 +1,267 @@
+"""Raw n-gram counts. An n-gram is known by a 64-bit key, and can be traced back to its text."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sociolect.parallel import slices_by_size, thread_count, thread_map
+from sociolect.text.kernel import kernel
+from sociolect.text.streams import BREAK_SYMBOL, HALF, LINK_SYMBOL, MIX, Block, Stream
+
+Keys = NDArray[np.uint64]
+
+# Characters handled at once: small enough for the processor's cache.
+BLOCK_SIZE = 1 << 18
+# Longer texts are counted in pieces, to bound memory. N-grams across a cut are not counted.
+PIECE_SIZE = 1 << 21
+
+
+class Occurrences(NamedTuple):
+    """Each n-gram of a block, in no order: `keys[i]` stands for `block.text[starts[i]:ends[i]]`."""
+
+    keys: Keys
+    starts: NDArray[np.int32]
+    ends: NDArray[np.int32]
+
+
+@dataclass(frozen=True)
+class View:
+    """A way to see a text as n-grams. For other units, such as tags, override `stream`."""
+
+    unit: Literal["word", "regex-word", "char"]
+    low: int = 1
+    high: int = 1
+    lowercase: bool = True
+    once_per_document: bool = False
+
+    def stream(self, block: Block) -> Stream:
+        read = {"word": block.words, "regex-word": block.regex_words, "char": block.characters}
+        return read[self.unit](self.lowercase)
+
+    def spell(self, block: Block, stream: Stream, place: int) -> str:
+        """One symbol of the stream as text."""
+        symbol = stream.symbols[place]
+        if self.unit == "char" or symbol == BREAK_SYMBOL:
+            return chr(symbol)
+        if symbol == LINK_SYMBOL:
+            return "<link>"
+        word = block.text[stream.starts[place] : stream.ends[place]]
+        return word.lower() if self.lowercase else word
+
+
+@dataclass(frozen=True)
+class Bags:
+    """Text t has the n-grams `keys[starts[t]:ends[t]]`, each with its count."""
+
+    keys: Keys
+    counts: NDArray[np.float32]
+    starts: NDArray[np.int64]
+    ends: NDArray[np.int64]
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, rows: NDArray | slice) -> "Bags":
+        """Some of the texts, sharing this memory."""
+        return Bags(self.keys, self.counts, self.starts[rows].copy(), self.ends[rows].copy())
+
+    def all_keys(self) -> Keys:
+        """A new array of every text's keys."""
+        runs = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
+        return np.concatenate([self.keys[:0], *(self.keys[start:end] for start, end in runs)])
+
+
+def count_ngrams(texts: Sequence[str], views: Mapping[str, View]) -> dict[str, Bags]:
+    """Count each view of each text, on all cores."""
+
+    def count_run(run: Sequence[str]) -> list[Bags]:
+        if len(run[0]) > PIECE_SIZE:
+            return _count_long_text(run[0], list(views.values()))
+        block = Block(run)
+        return [_count_block(block, view) for view in views.values()]
+
+    collectors = [_Collector() for _ in views]
+    for counted in thread_map(count_run, list(_runs(texts))):
+        for collector, bags in zip(collectors, counted, strict=True):
+            collector.add(bags)
+    return {name: collector.bags() for name, collector in zip(views, collectors, strict=True)}
+
+
+def occurrences(block: Block, view: View) -> Occurrences:
+    """Where each n-gram stands."""
+    stream = view.stream(block)
+    keys, firsts, lasts = _ngram_places(stream, view)
+    return Occurrences(keys, stream.starts[firsts], stream.ends[lasts])
+
+
+def name_ngrams(keys: Keys, texts: Sequence[str], view: View) -> list[str]:
+    """The text of each key, from the first place where it stands in `texts`."""
+    names: dict[int, str] = {}
+    missing = np.unique(keys)
+    glue = "" if view.unit == "char" else " "
+    for block in blocks(texts):
+        if not len(missing):
+            break
+        stream = view.stream(block)
+        found, firsts, lasts = _ngram_places(stream, view)
+        # A coarse table rejects most n-grams before the costlier exact test.
+        maybe = np.zeros(1 << 20, np.bool_)
+        maybe[missing >> np.uint64(44)] = True
+        hits = np.flatnonzero(maybe[(found >> np.uint64(44)).astype(np.intp)])
+        met, hit, at = np.intersect1d(found[hits], missing, return_indices=True)
+        for key, first, last in zip(met.tolist(), firsts[hits[hit]], lasts[hits[hit]], strict=True):
+            names[key] = glue.join(view.spell(block, stream, i) for i in range(first, last + 1))
+        missing = np.delete(missing, at)
+    return [names[key] for key in keys.tolist()]
+
+
+def blocks(texts: Sequence[str]) -> Iterator[Block]:
+    """The texts in blocks of bounded size, for work that need not tell them apart."""
+    for run in _runs(texts):
+        yield from map(Block, [run] if len(run) > 1 else ([piece] for piece in pieces(run[0])))
+
+
+def pieces(text: str) -> Iterator[str]:
+    """A text in parts of at most PIECE_SIZE characters, cut at a blank where there is one."""
+    start = 0
+    while len(text) - start > PIECE_SIZE:
+        end = text.rfind(" ", start + PIECE_SIZE // 2, start + PIECE_SIZE) + 1 or start + PIECE_SIZE
+        yield text[start:end]
+        start = end
+    yield text[start:]
+
+
+def _runs(texts: Sequence[str]) -> Iterator[Sequence[str]]:
+    """Runs of texts that fill a block. A very long text is a run of its own."""
+    sizes = [len(text) + 1 for text in texts]
+    limit = min(BLOCK_SIZE, max(BLOCK_SIZE // 4, sum(sizes) / thread_count()))
+    for part in slices_by_size(sizes, limit):
+        run = texts[part]
+        if len(run) > 1 and len(run[-1]) > PIECE_SIZE:
+            yield from (run[:-1], run[-1:])
+        else:
+            yield run
+
+
+def _count_block(block: Block, view: View) -> Bags:
+    stream = view.stream(block)
+    room = len(stream.symbols) * (view.high - view.low + 1) + 1
+    keys, counts = np.empty(room, np.uint64), np.zeros(room, np.float32)
+    bounds = np.zeros(len(stream.bounds), np.int64)
+    longest = int(np.diff(stream.bounds).max())
+    table = np.full(8 << longest.bit_length(), -1, np.int32)
+    scratch = table, np.empty(longest, np.uint64), np.empty(room, np.int32)
+    orders = view.low, view.high, view.once_per_document
+    _count(stream.symbols, stream.bounds, *orders, *scratch, keys, counts, bounds)
+    return Bags(keys[: bounds[-1]], counts[: bounds[-1]], bounds[:-1], bounds[1:])
+
+
+def _count_long_text(text: str, views: Sequence[View]) -> list[Bags]:
+    parts: list[list[Bags]] = [[] for _ in views]
+    for piece in pieces(text):
+        block = Block([piece])
+        for view, counted in zip(views, parts, strict=True):
+            counted.append(_count_block(block, view))
+            if sum(len(bags.keys) for bags in counted[1:]) > len(counted[0].keys):
+                counted[:] = [_add_up(counted)]
+    return [_add_up(counted) for counted in parts]
+
+
+def _add_up(parts: Sequence[Bags]) -> Bags:
+    keys, key_of = np.unique(np.concatenate([part.keys for part in parts]), return_inverse=True)
+    counts = np.bincount(key_of, np.concatenate([part.counts for part in parts]))
+    return Bags(keys, counts.astype(np.float32), np.array([0]), np.array([len(keys)]))
+
+
+class _Collector:
+    """Appends blocks' counts to arrays that grow in place, so memory never holds them twice."""
+
+    def __init__(self) -> None:
+        self.keys, self.counts = np.empty(0, np.uint64), np.empty(0, np.float32)
+        self.bounds = [np.zeros(1, np.int64)]
+
+    def add(self, bags: Bags) -> None:
+        used = len(self.keys)
+        for kept, new in (self.keys, bags.keys), (self.counts, bags.counts):
+            kept.resize(used + len(new), refcheck=False)
+            kept[used:] = new
+        self.bounds.append(bags.ends + used)
+
+    def bags(self) -> Bags:
+        bounds = np.concatenate(self.bounds)
+        return Bags(self.keys, self.counts, bounds[:-1], bounds[1:])
+
+
+def _ngram_places(stream: Stream, view: View) -> tuple[Keys, NDArray, NDArray]:
+    """Each n-gram's key, and the places of its first and last symbol in the stream."""
+    text_end = np.repeat(stream.bounds[1:], np.diff(stream.bounds))
+    places = np.arange(len(text_end))
+    rolling = np.full(len(places), MIX)
+    keys, firsts, lasts = [], [], []
+    for length in range(1, view.high + 1):
+        _extend(rolling, stream.symbols[length - 1 :])
+        if length >= view.low:
+            inside = np.flatnonzero(places + length <= text_end)
+            keys.append(rolling[inside])
+            firsts.append(inside)
+            lasts.append(inside + length - 1)
+    return np.concatenate(keys), np.concatenate(firsts), np.concatenate(lasts)
+
+
+@kernel
+def _extend(keys: Keys, symbols: Keys) -> None:
+    """Lengthen each n-gram by one symbol."""
+    for place in range(len(symbols)):
+        key = (keys[place] + symbols[place]) * MIX
+        keys[place] = (key ^ (key >> HALF)) * MIX
+
+
+@kernel
+def _count(
+    symbols: Keys,
+    symbol_bounds: NDArray[np.int64],
+    low: int,
+    high: int,
+    once_per_document: bool,
+    table: NDArray[np.int32],
+    rolling: Keys,
+    last_document: NDArray[np.int32],
+    keys: Keys,
+    counts: NDArray[np.float32],
+    bounds: NDArray[np.int64],
+) -> None:
+    used = 0
+    for row in range(len(bounds) - 1):
+        text = symbols[symbol_bounds[row] : symbol_bounds[row + 1]]
+        slots = 4
+        while slots < 4 * len(text):
+            slots *= 2
+        mask = np.uint64(slots - 1)
+        for place in range(len(text)):
+            rolling[place] = MIX
+        for length in range(1, min(high, len(text)) + 1):
+            _extend(rolling, text[length - 1 :])
+            if length < low:
+                continue
+            # Slots that point below `first` are left from earlier texts, and count as empty.
+            first, document = used, 0
+            for place in range(len(text) - length + 1):
+                key = rolling[place]
+                # An empty slot leads to this spare entry, so new and known keys take one path
+                # and the processor has no branch to guess wrong.
+                keys[used], last_document[used] = key, -1
+                slot = (key >> HALF) & mask
+                while True:
+                    entry = np.uint32(table[slot] if table[slot] >= first else used)
+                    if keys[entry] == key:
+                        break
+                    slot = (slot + np.uint64(1)) & mask
+                table[slot] = entry
+                used += entry == used
+                counts[entry] += np.float32(last_document[entry] != document)
+                last_document[entry] = document
+                document += (not once_per_document) | (text[place] == BREAK_SYMBOL)
+        bounds[row + 1] = used

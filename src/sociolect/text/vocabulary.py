@@ -1,0 +1,112 @@
+"""The n-grams that a model knows, and count matrices over them."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from sociolect.text.counting import Bags, Keys
+from sociolect.text.kernel import kernel, prefetch
+
+# A slot of the hash table packs a column number under the low 36 bits of its key; the slot's
+# place, which comes from the key's high bits, vouches for the rest.
+_COLUMN_BITS = np.uint64(28)
+_COLUMN_MASK = np.uint64((1 << 28) - 1)
+_ONE = np.uint64(1)
+_LOOK_AHEAD = 24
+
+
+class Vocabulary:
+    """Column c of a count matrix is the n-gram `keys[c]`."""
+
+    def __init__(self, keys: Keys) -> None:
+        self.keys = np.ascontiguousarray(keys, np.uint64)
+
+    @classmethod
+    def learn(cls, bags: Bags, min_texts: int = 1) -> "Vocabulary":
+        """The n-grams that stand in at least `min_texts` of the texts."""
+        keys = bags.all_keys()
+        keys.sort()
+        return cls(keys[: _keep_frequent(keys, min_texts)].copy())
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @cached_property
+    def _table(self) -> tuple[Keys, np.uint64]:
+        bits = (3 * len(self) + 1).bit_length()
+        table, shift = np.zeros(1 << bits, np.uint64), np.uint64(64 - bits)
+        _fill(table, shift, self.keys)
+        return table, shift
+
+    def matrix(self, bags: Bags) -> csr_array:
+        """Counts as float32, a row per text. Unknown n-grams are left out; columns are unsorted."""
+        room = int((bags.ends - bags.starts).sum()) + 1
+        columns, counts = np.empty(room, np.int32), np.empty(room, np.float32)
+        bounds = np.zeros(len(bags) + 1, np.int64)
+        _look_up(
+            *self._table, bags.keys, bags.counts, bags.starts, bags.ends, columns, counts, bounds
+        )
+        for filled in columns, counts:
+            filled.resize(bounds[-1], refcheck=False)
+        rows = bounds.astype(np.int32) if room < 2**31 else bounds
+        return csr_array((counts, columns, rows), shape=(len(bags), len(self)))
+
+    def columns(self, keys: Keys) -> NDArray[np.int32]:
+        """The column of each key, or -1."""
+        places = np.arange(len(keys) + 1)
+        found = self.matrix(Bags(keys, np.ones(len(keys), np.float32), places[:-1], places[1:]))
+        columns = np.full(len(keys), -1, np.int32)
+        columns[np.diff(found.indptr) > 0] = found.indices
+        return columns
+
+
+@kernel
+def _keep_frequent(keys: Keys, least: int) -> int:
+    """Move each key that the sorted array has `least` times to its front, once."""
+    kept, run, previous = 0, 0, np.uint64(0)
+    for place in range(len(keys)):
+        key = keys[place]
+        run = run + 1 if key == previous else 1
+        keys[kept], previous = key, key
+        kept += run == least
+    return kept
+
+
+@kernel
+def _fill(table: Keys, shift: np.uint64, keys: Keys) -> None:
+    mask = np.uint64(len(table) - 1)
+    for column in range(len(keys)):
+        slot = keys[column] >> shift
+        while table[slot]:
+            slot = (slot + _ONE) & mask
+        table[slot] = (keys[column] << _COLUMN_BITS) | np.uint64(column + 1)
+
+
+@kernel
+def _look_up(
+    table: Keys,
+    shift: np.uint64,
+    keys: Keys,
+    counts: NDArray[np.float32],
+    starts: NDArray[np.int64],
+    ends: NDArray[np.int64],
+    columns: NDArray[np.int32],
+    found_counts: NDArray[np.float32],
+    bounds: NDArray[np.int64],
+) -> None:
+    mask = np.uint64(len(table) - 1)
+    used = 0
+    for row in range(len(starts)):
+        for place in range(starts[row], ends[row]):
+            prefetch(table, keys[min(place + _LOOK_AHEAD, len(keys) - 1)] >> shift)
+            slot, wanted = keys[place] >> shift, keys[place] << _COLUMN_BITS
+            # One test for "empty or a match", which nearly always holds and so predicts well.
+            while min(table[slot], table[slot] ^ wanted) > _COLUMN_MASK:
+                slot = (slot + _ONE) & mask
+            packed = table[slot]
+            columns[used] = np.int64(packed & _COLUMN_MASK) - 1
+            found_counts[used] = counts[place]
+            used += packed != 0
+        bounds[row + 1] = used
