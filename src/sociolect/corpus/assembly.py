@@ -1,13 +1,12 @@
 """Rows of documents and rows of labels become a Corpus."""
 
-
 import polars as pl
 
 from sociolect.corpus.attributes import Attributes
 from sociolect.corpus.columns import PAN_TARGETS, column_key, counted, listing
 from sociolect.corpus.corpus import Corpus, characters
+from sociolect.corpus.frames import check_ids_are_whole
 from sociolect.corpus.grouped import AuthorRows
-from sociolect.corpus.labels import split_target
 from sociolect.corpus.maps import parse_maps
 from sociolect.corpus.options import ReadOptions
 from sociolect.corpus.rates import average_rates
@@ -21,6 +20,7 @@ def assemble(rows: pl.DataFrame, source: Source, options: ReadOptions) -> Corpus
     """Make a Corpus from all the cleaned rows of some authors. `source` gives their labels."""
     rows = rows.sort("author", "text").rechunk()
     authors = rows["author"].unique(maintain_order=True)
+    check_ids_are_whole(authors, source.name)
     notes = list(source.notes)
     tables = []
     if source.labels is not None:
@@ -64,9 +64,8 @@ def assemble(rows: pl.DataFrame, source: Source, options: ReadOptions) -> Corpus
 
 
 def _attributes(tables: tuple[AuthorRows, ...], source: Source, options: ReadOptions) -> Attributes:
-    chosen = [column_key(split_target(request)[0]) for request in options.targets]
     present = {name for table in tables for name in table.frame.columns}
-    names = dict.fromkeys([*source.label_names, *PAN_TARGETS, *chosen])
+    names = dict.fromkeys([*source.label_names, *PAN_TARGETS, *options.target_keys])
     label_names = tuple(name for name in names if name in present)
     return Attributes(source.name, tables, label_names, parse_maps(options.maps))
 

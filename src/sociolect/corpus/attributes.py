@@ -16,9 +16,10 @@ from sociolect.corpus.columns import (
     map_option,
     no_such_column,
     place,
+    split_target,
 )
 from sociolect.corpus.grouped import AuthorRows
-from sociolect.corpus.labels import make_target, split_target
+from sociolect.corpus.labels import make_target
 from sociolect.corpus.maps import Rule, apply_rules
 from sociolect.corpus.spelling import normalise_label
 from sociolect.corpus.target import Target

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
 
 from sociolect.corpus.columns import FILE
 from sociolect.corpus.decoding import decode
 from sociolect.corpus.folders import Member
 from sociolect.corpus.options import ReadOptions
-from sociolect.corpus.source import Source, pieces_of_files
+from sociolect.corpus.source import FileContent, Source, pieces_of_files
 from sociolect.errors import SociolectError
 
 _LABELS = ("gender", "age", "industry", "sign")
@@ -16,17 +16,12 @@ _NAME = re.compile(r"([^.]+)\.(male|female)\.(\d+)\.(.+)\.([^.]+)", re.I)
 _DATE = re.compile(r"<date>([^<]*)</date>\s*\Z")
 
 
-def is_blog(member: Member) -> bool:
-    with member.open() as stream:
-        return b"<Blog>" in stream.read(200).replace(b"\0", b"")
+def open_blogs(name: str, files: Sequence[Member], options: ReadOptions) -> Source:
+    pieces = pieces_of_files(files, partial(_read_blog, options=options))
+    return Source(name, pieces, label_names=_LABELS)
 
 
-def open_blogs(name: str, members: Sequence[Member], options: ReadOptions) -> Source:
-    files = (_read_blog(member, options) for member in members if member.suffix == ".xml")
-    return Source(name, pieces_of_files(files), label_names=_LABELS)
-
-
-def _read_blog(member: Member, options: ReadOptions) -> tuple[dict[str, Any], dict[str, list[str]]]:
+def _read_blog(member: Member, options: ReadOptions) -> FileContent:
     # A blog may mix encodings; a stray byte becomes U+FFFD rather than costing the author.
     text = decode(member.read(), member.name, options.encoding, errors="replace")
     before, *parts = text.split("<post>")

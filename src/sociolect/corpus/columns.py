@@ -19,6 +19,14 @@ def column_key(header: object) -> str:
     return unicodedata.normalize("NFC", str(header)).strip("\ufeff").strip().lower()
 
 
+def split_target(request: str) -> tuple[str, str | None]:
+    """The name and the forced kind in `name`, `name:class` or `name:number`."""
+    name, _, kind = request.rpartition(":")
+    forced = kind.strip().lower() if name and column_key(kind) in ("class", "number") else None
+    name = (name if forced else request).strip()
+    return (column_key(name) if column_key(name) in PAN_TARGETS else name), forced
+
+
 def place(file: str, row: int | None) -> str:
     return file if row is None else f"{file}, row {row}"
 

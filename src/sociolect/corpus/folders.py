@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from io import BytesIO
+from io import BufferedReader, BytesIO
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -22,6 +22,7 @@ class Member:
     name: str
     size: int
     open: Callable[[], IO[bytes]]
+    path: str | None = None  # Of a regular file on disk, which can be read in any order.
 
     @property
     def folder(self) -> str:
@@ -35,6 +36,10 @@ class Member:
     def suffix(self) -> str:
         return "." + self.name.rpartition(".")[2].lower()
 
+    def start(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(2000)
+
     def read(self, limit: int = limits.MAX_DOCUMENT_BYTES) -> bytes:
         if self.size > limit:
             raise limits.too_large(self.name)
@@ -43,7 +48,12 @@ class Member:
 
 
 def file_member(path: Path) -> Member:
-    return Member(path.as_posix(), path.stat().st_size, partial(path.open, "rb"))
+    regular = str(path) if path.is_file() else None
+    return Member(path.as_posix(), path.stat().st_size, partial(_open, str(path)), regular)
+
+
+def memory_member(name: str, content: bytes) -> Member:
+    return Member(name, len(content), lambda: BufferedReader(BytesIO(content)))
 
 
 def list_members(root: Member | Path) -> list[Member]:
@@ -53,6 +63,10 @@ def list_members(root: Member | Path) -> list[Member]:
         is_zip = member is root or member.suffix == ".zip"
         members += _Archive(member).members(member) if is_zip else [member]
     return sorted(members, key=lambda member: member.name)
+
+
+def _open(path: str) -> IO[bytes]:
+    return open(path, "rb")  # noqa: PTH123 - a Path for each of thousands of files is slow
 
 
 def _is_hidden(name: str) -> bool:
@@ -68,9 +82,9 @@ def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Member]:
                 continue
             if entry.is_dir():
                 yield from _walk(folder / entry.name, (*above, real))
-            else:
+            elif entry.is_file():
                 name = entry.path.replace(os.sep, "/")
-                yield Member(name, entry.stat().st_size, partial(open, entry.path, "rb"))
+                yield Member(name, entry.stat().st_size, partial(_open, entry.path), entry.path)
 
 
 class _Archive:
@@ -87,10 +101,7 @@ class _Archive:
                 "the limit. Unpack the outer ones."
             )
         # Seeking inside a compressed member starts over each time, so an inner zip is held whole.
-        stream = packed.open() if depth == 1 else BytesIO(packed.read(_MAX_INNER_ZIP_BYTES))
-        if isinstance(path := getattr(stream, "name", None), str):
-            stream.close()  # Given the path, ZipFile closes the file when it is no longer used.
-        archive = zipfile.ZipFile(path if isinstance(path, str) else stream)
+        archive = zipfile.ZipFile(packed.path or BytesIO(packed.read(_MAX_INNER_ZIP_BYTES)))
         self.unpacked += sum(entry.file_size for entry in archive.infolist())
         limits.check_expansion(self.outermost.name, self.outermost.size, self.unpacked)
         members = []

@@ -1,5 +1,6 @@
 """pandas and Polars frames."""
 
+import re
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -9,6 +10,8 @@ import polars as pl
 
 from sociolect.corpus.columns import FILE, ROW, column_key
 from sociolect.errors import SociolectError
+
+_SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d")
 
 
 def is_frame(source: object) -> bool:
@@ -26,9 +29,40 @@ def from_pandas(frame: Any) -> pl.DataFrame:
         if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf":
             columns.append(pl.Series(name, column.to_numpy(), nan_to_null=True))
         else:
-            texts = column.astype("string").to_numpy(object, na_value=None).tolist()
-            columns.append(pl.Series(name, texts, pl.String))
+            cells = column.astype(object).where(column.notna(), None).tolist()
+            columns.append(text_column(name, [_pandas_cell(cell) for cell in cells]))
     return pl.DataFrame(columns)
+
+
+def _pandas_cell(cell: object) -> str | list[Any] | None:
+    if cell is None or isinstance(cell, str):
+        return cell
+    return list(cell) if isinstance(cell, list | tuple | np.ndarray) else str(cell)
+
+
+def text_column(name: str, cells: list[Any]) -> pl.Series:
+    """A column of strings, or of lists of strings if any cell is a list."""
+    try:
+        if list not in set(map(type, cells)):
+            return pl.Series(name, cells, pl.String)
+        lists = (cell if isinstance(cell, list) else [cell] for cell in cells)
+        texts = [[_whole(item) for item in items if isinstance(item, str)] for items in lists]
+        return pl.Series(name, texts, pl.List(pl.String))
+    except UnicodeEncodeError:
+        return pl.Series(name, [cell and _whole(cell) for cell in cells], pl.String)
+
+
+def _whole(text: str) -> str:
+    """Posts that were cut to length can end in half an emoji, which UTF-8 cannot hold."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def stack(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    """Frames one below the other. If their columns differ, all become text."""
+    if all(frame.schema == frames[0].schema for frame in frames[1:]):
+        return pl.concat(frames)
+    as_text = [frame.with_columns(pl.exclude(ROW).cast(pl.String)) for frame in frames]
+    return pl.concat(as_text, how="diagonal")
 
 
 def unique_keys(headers: Sequence[object]) -> list[str]:
@@ -52,6 +86,15 @@ def numbered(frame: pl.DataFrame, name: str, first_row: int) -> pl.DataFrame:
     columns = [column.alias(key) for column, key in zip(frame.get_columns(), keys, strict=True)]
     rows = pl.Series(ROW, np.arange(first_row, first_row + frame.height, dtype=np.int64))
     return pl.DataFrame([*columns, rows]).with_columns(pl.lit(name).alias(FILE))
+
+
+def check_ids_are_whole(ids: pl.Series, source: str) -> None:
+    """A spreadsheet rounds long ids, which would merge different people."""
+    for rounded in filter(_SCIENTIFIC.fullmatch, ids.to_list()):
+        raise SociolectError(
+            f"{source}: the author id {rounded} is a long number that a spreadsheet has rounded. "
+            "Export the data again, with the column of ids formatted as text."
+        )
 
 
 def ids_as_text(ids: pl.Series, source: str) -> pl.Series:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from sociolect.corpus.bands import check_bands
-from sociolect.corpus.columns import PAN_TARGETS, TRAITS, column_key, listing, map_option
+from sociolect.corpus.columns import TRAITS, listing, map_option
 from sociolect.corpus.maps import Rule
 from sociolect.corpus.spelling import is_ambiguous_number, natural_order, to_number
 from sociolect.corpus.target import Target
@@ -16,14 +16,6 @@ from sociolect.errors import SociolectError
 
 _ALWAYS_CLASSES = ("gender", "variety")
 _MISSING_CODE = re.compile(r"-?(?:9+[6789]|88+|77+)|-[1789]")
-
-
-def split_target(request: str) -> tuple[str, str | None]:
-    """The name and the forced kind in `name`, `name:class` or `name:number`."""
-    name, _, kind = request.rpartition(":")
-    forced = kind.strip().lower() if name and column_key(kind) in ("class", "number") else None
-    name = (name if forced else request).strip()
-    return (column_key(name) if column_key(name) in PAN_TARGETS else name), forced
 
 
 def make_target(

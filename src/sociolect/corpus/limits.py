@@ -4,6 +4,7 @@ from sociolect.errors import SociolectError
 
 PIECE_SIZE = 8_000_000
 MAX_DOCUMENT_BYTES = 256_000_000
+BATCH_SIZE = 48_000_000
 MAX_ZIP_DEPTH = 3
 # Text compresses 3 to 10 times. Below the allowance, any ratio is harmless.
 MAX_EXPANSION = 200

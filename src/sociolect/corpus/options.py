@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sociolect.corpus.columns import column_key
+from sociolect.corpus.columns import PAN_TARGETS, column_key, split_target
 
 
 @dataclass(frozen=True)
@@ -60,3 +60,17 @@ class ReadOptions:
     @property
     def text_key(self) -> str:
         return column_key(self.text_column or "text")
+
+    @property
+    def needs_text(self) -> bool:
+        return not (self.rates or self.scoring)
+
+    @property
+    def target_keys(self) -> list[str]:
+        return [column_key(split_target(request)[0]) for request in self.targets]
+
+    @property
+    def named_keys(self) -> set[str]:
+        """Every column that has a meaning, by its name or by these options."""
+        names = {self.author_key, self.text_key, "author", "text", "lang", "genre", *PAN_TARGETS}
+        return names.union(self.target_keys, map(column_key, self.keep))

@@ -2,24 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import polars as pl
 
 from sociolect.corpus.columns import FILE, ROW, TRAITS
 from sociolect.corpus.decoding import decode
 from sociolect.corpus.folders import Member
+from sociolect.corpus.source import Source
 from sociolect.errors import SociolectError
 
 _GENDER = re.compile("m|f|male|female|xx|na|", re.I)
 _AGE = re.compile(r"\d+-(\d+|xx)|\d0s|xx(-xx)?|na|", re.I)
 _TYPE = re.compile("bot|human", re.I)
-
-
-class Truth(NamedTuple):
-    labels: pl.DataFrame
-    names: tuple[str, ...]
-    edition: str
 
 
 def is_truth(start: str) -> bool:
@@ -28,23 +22,30 @@ def is_truth(start: str) -> bool:
     return re.match(r"[^\s,;]+?(\s*:::|;(m|f|male|female|bot|human)(;|$))", line, re.I) is not None
 
 
-def read_truth(member: Member, encoding: str | None = None) -> Truth:
-    text = decode(member.read(), member.name, encoding)
+def read_truth(member: Member, encoding: str | None = None) -> Source:
+    return parse_truth(decode(member.read(), member.name, encoding), member.name)
+
+
+def parse_truth(text: str, name: str) -> Source:
+    """A source that has labels and no documents."""
     separator = ":::" if ":::" in text else ";"
     lines = {row: line for row, line in enumerate(text.splitlines(), 1) if line.strip()}
     records = [[field.strip() for field in line.split(separator)] for line in lines.values()]
     for row, record in zip(lines, records, strict=True):
         if len(record) != len(records[0]):
             raise SociolectError(
-                f"{member.name}, row {row} has {len(record)} fields, but the first row has "
+                f"{name}, row {row} has {len(record)} fields, but the first row has "
                 f"{len(records[0])}. Each row must be an id and the same labels, joined by ':::'."
             )
     authors, *fields = list(zip(*records, strict=True)) or [()]
     while fields and not any(fields[-1]):
         fields.pop()
-    edition, names = _recognise(member.name, fields)
+    edition, names = _recognise(name, fields)
     columns = {"author": authors, **dict(zip(names, fields, strict=True))}
-    return Truth(pl.DataFrame({**columns, FILE: member.name, ROW: list(lines)}), names, edition)
+    labels = pl.DataFrame({**columns, FILE: name, ROW: list(lines)})
+    return Source(
+        name, (), labels=labels, label_names=names, default_targets=names, edition=edition
+    )
 
 
 def _recognise(name: str, fields: Sequence[Sequence[str]]) -> tuple[str, tuple[str, ...]]:

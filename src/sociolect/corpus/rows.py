@@ -1,7 +1,5 @@
 """Pieces of any source in one shape: `author`, cleaned `text`, `genre` and other columns."""
 
-from collections.abc import Iterator
-
 import polars as pl
 
 from sociolect.corpus import limits
@@ -9,7 +7,6 @@ from sociolect.corpus.cleaning import clean_documents
 from sociolect.corpus.columns import FILE, ROW, no_such_column, place
 from sociolect.corpus.frames import ids_as_text
 from sociolect.corpus.options import ReadOptions
-from sociolect.corpus.source import Source
 from sociolect.errors import SociolectError
 
 _REMEDIES = {
@@ -18,14 +15,9 @@ _REMEDIES = {
 }
 
 
-def standard_pieces(source: Source, options: ReadOptions) -> Iterator[pl.DataFrame]:
-    for piece in source.pieces:
-        yield standardise(piece, source.name, options) if source.is_table else piece
-
-
 def standardise(piece: pl.DataFrame, name: str, options: ReadOptions) -> pl.DataFrame:
     """Give a piece of a table the String columns `author` and `text`."""
-    if options.rates or options.scoring:
+    if not options.needs_text:
         piece = piece.drop(options.text_key, "text", strict=False)
         piece = piece.with_columns(text=pl.lit(None, pl.String))
     else:
@@ -34,10 +26,10 @@ def standardise(piece: pl.DataFrame, name: str, options: ReadOptions) -> pl.Data
             piece = piece.explode("text", empty_as_null=True, keep_nulls=True)
         if piece["text"].dtype != pl.String:
             piece = piece.cast({"text": pl.String})
-    return with_authors(piece, name, options.author_key)
+    return with_authors(piece, options.author_key, name)
 
 
-def with_authors(piece: pl.DataFrame, name: str, author_key: str) -> pl.DataFrame:
+def with_authors(piece: pl.DataFrame, author_key: str, name: str) -> pl.DataFrame:
     """Make `author` a column of ids. Empty rows go, and so do columns of lists or objects."""
     piece = _rename(piece, name, author_key, "author")
     ids = ids_as_text(piece["author"], name)
@@ -70,6 +62,7 @@ def with_clean_text(piece: pl.DataFrame) -> pl.DataFrame:
 
 def _rename(piece: pl.DataFrame, name: str, key: str, role: str) -> pl.DataFrame:
     if key not in piece.columns:
+        name = piece[FILE][0] if piece.height else name
         columns = [column for column in piece.columns if column not in (FILE, ROW)]
         raise SociolectError(
             f"{no_such_column(name, key, columns)} {_REMEDIES[role]}, or list all the names with "

@@ -1,14 +1,21 @@
 """What every format is read into, before it becomes a Corpus."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from sociolect.corpus import limits
 from sociolect.corpus.columns import ROW
-from sociolect.corpus.limits import PIECE_SIZE
+from sociolect.corpus.folders import Member
+from sociolect.corpus.frames import stack
+from sociolect.parallel import slices_by_size, thread_map
+
+# The values that hold for a whole file, and its columns with a value per document.
+FileContent = tuple[dict[str, Any], dict[str, list[str]]]
 
 
 @dataclass
@@ -36,31 +43,36 @@ class Source:
     notes: list[str] = field(default_factory=list)
 
 
+def merge_labels(name: str, sources: Sequence[Source]) -> Source:
+    """A source with no pieces yet, which has the labels and notes of several."""
+    tables = [source.labels for source in sources if source.labels is not None]
+    return Source(
+        name,
+        (),
+        labels=stack(tables) if tables else None,
+        label_names=tuple(dict.fromkeys(n for source in sources for n in source.label_names)),
+        default_targets=tuple(n for source in sources for n in source.default_targets),
+        edition=max((source.edition for source in sources if source.edition), default=None),
+        notes=[note for source in sources for note in source.notes],
+    )
+
+
 def pieces_of_files(
-    files: Iterable[tuple[dict[str, Any], dict[str, list[str]]]],
+    members: Sequence[Member], read: Callable[[Member], FileContent]
 ) -> Iterator[pl.DataFrame]:
-    """Gather files into frames. Each has values for the whole file, and columns with `text`."""
-    wholes: list[dict[str, Any]] = []
-    columns: dict[str, list[str]] = {}
-    counts: list[int] = []
-    size = 0
-    for whole, own in files:
-        wholes.append(whole)
-        counts.append(len(own["text"]) or 1)
-        for name, values in own.items():
-            columns.setdefault(name, []).extend(values or [""])  # An author with no text stays.
-        size += sum(map(len, own["text"]))
-        if size > PIECE_SIZE // 4:
-            yield _frame(wholes, columns, counts)
-            wholes, columns, counts, size = [], {}, [], 0
-    if wholes:
-        yield _frame(wholes, columns, counts)
+    """Read files on all cores, a few megabytes to a frame."""
 
+    def piece(part: slice) -> pl.DataFrame:
+        wholes, counts, columns = [], [], defaultdict(list)
+        for whole, own in map(read, members[part]):
+            wholes.append(whole)
+            counts.append(len(own["text"]) or 1)
+            for name, values in own.items():
+                columns[name].extend(values or [""])  # An author with no documents stays.
+        files = pl.DataFrame(wholes, schema=dict.fromkeys(wholes[0], pl.String))
+        documents = pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
+        rows = files[np.repeat(np.arange(len(counts)), counts)].hstack(documents)
+        return rows.with_columns(pl.lit(None, pl.Int64).alias(ROW))
 
-def _frame(
-    wholes: list[dict[str, Any]], columns: dict[str, list[str]], counts: list[int]
-) -> pl.DataFrame:
-    files = pl.DataFrame(wholes, schema=dict.fromkeys(wholes[0], pl.String))
-    repeated = files[np.repeat(np.arange(len(counts)), counts)]
-    documents = pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
-    return repeated.hstack(documents).with_columns(pl.lit(None, pl.Int64).alias(ROW))
+    sizes = [member.size for member in members]
+    return thread_map(piece, slices_by_size(sizes, limits.PIECE_SIZE // 4))

@@ -1,0 +1,49 @@
+"""Predictions read back from a table or a folder of PAN answers."""
+
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from sociolect.corpus.columns import FILE, NEVER_LABELS, ROW, place
+from sociolect.corpus.failures import reading
+from sociolect.corpus.folders import file_member, list_members
+from sociolect.corpus.frames import is_frame
+from sociolect.corpus.options import ReadOptions
+from sociolect.corpus.pan_answers import read_pan_answers
+from sociolect.corpus.reading import read_labels
+from sociolect.corpus.spelling import normalise_label
+from sociolect.errors import SociolectError
+
+
+def read_predictions(source: Any) -> pl.DataFrame:
+    """`author` and a String column per target, named in lower case and spelled as in a corpus."""
+    table = _read(source)
+    repeated = table.filter(pl.col("author").is_duplicated()).sort("author", maintain_order=True)
+    if repeated.height:
+        first, second = (place(*row) for row in repeated[FILE, ROW].head(2).iter_rows())
+        raise SociolectError(
+            f"Author {repeated['author'][0]!r} has two predictions: {first} and {second}. Keep one."
+        )
+    names = [name for name in table.columns if name not in (*NEVER_LABELS, "lang", "genre")]
+    # The probabilities and intervals of a target follow it, as `gender.male` or `open.low`.
+    targets = [name for name in names if not name.startswith(tuple(f"{n}." for n in names))]
+    labels = [_normalised(table[name].cast(pl.String)) for name in targets]
+    return pl.DataFrame([table["author"], *labels]).sort("author")
+
+
+def _read(source: Any) -> pl.DataFrame:
+    if not is_frame(source) and (Path(source).is_dir() or Path(source).suffix == ".zip"):
+        with reading(str(source)):
+            root = Path(source)
+            members = list_members(root if root.is_dir() else file_member(root))
+            if answers := [member for member in members if member.suffix == ".xml"]:
+                return read_pan_answers(answers)
+    labels = read_labels(source, ReadOptions()).labels
+    assert labels is not None
+    return labels
+
+
+def _normalised(column: pl.Series) -> pl.Series:
+    labels = {value: normalise_label(column.name, value) for value in column.drop_nulls().unique()}
+    return pl.Series(column.name, [labels.get(value) for value in column.to_list()], pl.String)

@@ -1,0 +1,79 @@
+"""Tables of results, written as they are made."""
+
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import polars as pl
+
+from sociolect.corpus.formulas import protect_cells
+from sociolect.errors import SociolectError
+from sociolect.files import atomic_path
+
+_SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet")
+_CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f]"
+
+
+def check_table_path(path: str | Path | None) -> None:
+    if path is not None and Path(path).suffix.lower() not in _SUFFIXES:
+        raise SociolectError(
+            f"The format of {path} is not known from its name. End it in {', '.join(_SUFFIXES)}."
+        )
+
+
+def write_table(frames: Iterable[pl.DataFrame], path: str | Path | None) -> None:
+    """Write frames with the same columns as one file, or as CSV to standard output for None."""
+    check_table_path(path)
+    # Not every reader knows NaN, and JSON does not have it: a missing number is an empty cell.
+    frames = (frame.fill_nan(None) for frame in frames)
+    if path is None:
+        _print(_delimited(frames, ","))
+        return
+    suffix = Path(path).suffix.lower()
+    with atomic_path(path) as draft:
+        if suffix == ".parquet":
+            _write_parquet(frames, draft)
+            return
+        if suffix == ".jsonl":
+            texts: Iterator[str] = (frame.write_ndjson() for frame in frames)
+        else:
+            texts = _delimited(frames, "\t" if suffix == ".tsv" else ",")
+        with draft.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(texts)
+
+
+def _delimited(frames: Iterable[pl.DataFrame], separator: str) -> Iterator[str]:
+    for number, frame in enumerate(frames):
+        tables = [frame] if number else [pl.DataFrame([frame.columns], orient="row"), frame]
+        for table in tables:
+            table = table.with_columns(pl.col(pl.Categorical, pl.Enum).cast(pl.String))
+            yield protect_cells(table).write_csv(separator=separator, include_header=False)
+
+
+def _print(texts: Iterable[str]) -> None:
+    for text in texts:
+        if sys.stdout.isatty():  # An id must not move the cursor or retitle the window.
+            sys.stdout.write(pl.Series([text]).str.replace_all(_CONTROL, "\ufffd")[0])
+        elif hasattr(sys.stdout, "buffer"):  # A pipe gets UTF-8, whatever the locale.
+            sys.stdout.flush()
+            sys.stdout.buffer.write(text.encode())
+        else:
+            sys.stdout.write(text)
+        sys.stdout.flush()
+
+
+def _write_parquet(frames: Iterable[pl.DataFrame], path: Path) -> None:
+    """Parquet cannot be appended to, so the frames wait on disk."""
+    with tempfile.TemporaryDirectory(prefix=".sociolect-", dir=path.parent) as folder:
+        parts = []
+        for number, frame in enumerate(frames):
+            part = Path(folder, f"{number}.arrow")
+            part.write_bytes(frame.write_ipc(None).getbuffer())
+            parts.append(pl.scan_ipc(part, glob=False))
+        try:
+            (pl.concat(parts, how="vertical_relaxed") if parts else pl.LazyFrame()).sink_parquet(
+                path
+            )
+        except pl.exceptions.ComputeError as error:  # How Polars reports a full disk here.
+            raise OSError(str(error)) from error
