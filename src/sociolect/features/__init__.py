@@ -8,6 +8,14 @@ from typing import Any
 
 _MODULES = {
     "NgramVectorizer": "ngrams",
+    "CategoryCounter": "categories",
+    "SvmRfeSelector": "selection",
+    "InformationGainSelector": "selection",
+    "OddsRatioSelector": "selection",
+    "ManualSelector": "selection",
+    "ForwardBackwardSelector": "selection",
+    "SecondOrderAttributes": "soa",
+    "LatentSemantics": "lsa",
 }
 __all__ = list(_MODULES)
 

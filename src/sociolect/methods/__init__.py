@@ -12,6 +12,9 @@ DEFAULT = "stack"
 NAMES = {
     "stack": "stack.Stack",
     "ngram": "ngram.Ngram",
+    "liwc": "liwc.Liwc",
+    "soa-lsa": "soa_lsa.SoaLsa",
+    "ensemble": "ensemble.Ensemble",
 }
 
 

@@ -1,0 +1,42 @@
+"""Latent Semantic Analysis: an author as a mix of the corpus's main topics."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from sociolect.errors import SociolectError
+from sociolect.features.counted import CountTransformer
+from sociolect.stats.svd import principal_axes
+
+
+class LatentSemantics(CountTransformer):
+    """Turns term counts into tf-idf, and projects that on its first singular vectors.
+
+    With too few authors or terms for `n_components` concepts, it gives as many as there are.
+
+    Attributes:
+        tfidf_: The fitted `TfidfTransformer`.
+        components_: Concepts × terms, the strongest first.
+    """
+
+    def __init__(self, n_components: int = 100, random_state: Any = None) -> None:
+        self.n_components = n_components
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        if not isinstance(self.n_components, int | np.integer) or self.n_components < 1:
+            raise SociolectError(f"n_components is {self.n_components!r}. Give a count, 1 or more.")
+        counts = self._counts(X, reset=True)
+        self.tfidf_ = TfidfTransformer().set_output(transform="default").fit(counts)
+        seed = check_random_state(self.random_state).randint(2**31 - 1)
+        self.components_ = principal_axes(self.tfidf_.transform(counts), self.n_components, seed).T
+        self._n_features_out = len(self.components_)
+        return self
+
+    def transform(self, X: Any) -> NDArray[np.floating]:
+        check_is_fitted(self)
+        return self.tfidf_.transform(self._counts(X, reset=False)) @ self.components_.T

@@ -1,0 +1,198 @@
+"""SOA+LSA (Álvarez-Carmona et al., winner of PAN 2015): who uses a term, and what it is about."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from sociolect.corpus import Target
+from sociolect.methods import linear
+from sociolect.methods.base import (
+    Attribution,
+    Authors,
+    Features,
+    Indicators,
+    Method,
+    Scores,
+    State,
+    Training,
+)
+from sociolect.stats.levels import as_levels
+from sociolect.stats.svd import principal_axes
+from sociolect.text.counting import Bags, View, count_ngrams
+from sociolect.text.streams import BREAK_SYMBOL, Block, Stream
+from sociolect.text.tfidf import Tfidf, smooth_idf, texts_per_column
+from sociolect.text.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class Settings:
+    variant: Literal["lsa+soa", "lsa", "soa", "bow"] = "lsa+soa"
+    min_count: int = 5
+    concepts: int = 100
+    subprofiles: int = 1
+    c: float = 10.0
+
+
+class _Terms(View):
+    """Words with their apostrophes and hyphens, punctuation marks and emoticons."""
+
+    def stream(self, block: Block) -> Stream:
+        tokens = super().stream(block)
+        return tokens.where(tokens.symbols != BREAK_SYMBOL)
+
+
+TERMS = _Terms("word")
+
+
+class Described(NamedTuple):
+    """Authors in the representations that need no labels."""
+
+    counts: csr_array
+    tfidf: csr_array
+    concepts: NDArray[np.floating]
+
+
+class Classifier(NamedTuple):
+    """What is learned for one target."""
+
+    profiles: NDArray[np.float32]  # SOA's terms × profiles
+    svm: linear.Linear
+    levels: NDArray[np.float64] | None  # for a number, the value of each class
+
+
+class SoaLsa(Method):
+    Settings = Settings
+
+    def extract(self, authors: Authors) -> Features:
+        return count_ngrams(authors.texts, {"terms": TERMS})
+
+    def fit(self, features: Features, training: Training) -> None:
+        bags = features["terms"]
+        vocabulary = _frequent_terms(bags, self.settings.min_count)
+        counts = vocabulary.matrix(bags)
+        self.tfidf = Tfidf(vocabulary, smooth_idf(texts_per_column(counts), len(bags)), False)
+        rows = self.tfidf.weigh(counts.copy())
+        self.axes = np.zeros((len(vocabulary), 0), np.float32)
+        if "lsa" in self.settings.variant:
+            self.axes = principal_axes(rows, self.settings.concepts, self.context.seed)
+        authors = Described(counts, rows, rows @ self.axes)
+        self.classifiers = {t.name: self._fit_target(authors, t) for t in training.targets}
+        self._fitted_on = authors, training.texts
+        vars(self).pop("named", None)
+
+    def _fit_target(self, authors: Described, target: Target) -> Classifier:
+        from sklearn.svm import LinearSVC
+
+        from sociolect.features.soa import SecondOrderAttributes
+
+        target, levels = as_levels(target) if target.is_numeric else (target, None)
+        profiles = np.zeros((len(self.axes), 0), np.float32)
+        if "soa" in self.settings.variant and target.known.any() and len(self.axes):
+            known = np.flatnonzero(target.known)
+            soa = SecondOrderAttributes(self.settings.subprofiles, self.context.seed)
+            soa.fit(authors.counts[known], target.values[known].astype(int))
+            profiles = soa.term_weights_.astype(np.float32)
+        svm = LinearSVC(C=self.settings.c, dual=False)
+        return Classifier(
+            profiles, linear.fit_linear(svm, self._fuse(authors, profiles), target), levels
+        )
+
+    def _describe(self, bags: Bags) -> Described:
+        counts = self.tfidf.vocabulary.matrix(bags)
+        rows = self.tfidf.weigh(counts.copy())
+        return Described(counts, rows, rows @ self.axes)
+
+    def _fuse(self, authors: Described, profiles: NDArray) -> Any:
+        """Early fusion. At unit length, SOA needs no division by the author's number of terms."""
+        if self.settings.variant == "bow":
+            return authors.tfidf
+        blocks = authors.concepts, authors.counts @ profiles
+        return np.hstack([block / _lengths(block) for block in blocks])
+
+    def score(self, features: Features) -> Scores:
+        authors, scores = self._describe(features["terms"]), {}
+        for target, (profiles, svm, levels) in self.classifiers.items():
+            margins = svm.apply(self._fuse(authors, profiles))
+            outputs = margins if levels is None else levels[margins.argmax(axis=1), None]
+            scores[target] = outputs[..., None]
+        return scores
+
+    def _by_term(self, authors: Described, target: str) -> tuple[NDArray, NDArray]:
+        """The authors' mean margins, as a part for each term and a rest."""
+        profiles, (weights, bias), _ = self.classifiers[target]
+        if self.settings.variant == "bow":
+            return _mean_row(authors.tfidf, np.ones(1)) * weights, bias
+        on_concepts, on_profiles = np.split(weights, [self.axes.shape[1]])
+        tfidf = _mean_row(authors.tfidf, _lengths(authors.concepts))
+        counts = _mean_row(authors.counts, _lengths(authors.counts @ profiles))
+        # A term that all profiles use alike says nothing, so its part goes to the rest.
+        neutral = on_profiles.sum(axis=0) / max(1, len(on_profiles))
+        parts = tfidf * (self.axes @ on_concepts) + counts * (profiles @ on_profiles - neutral)
+        return parts, bias + counts.sum() * neutral
+
+    def attribute(self, text: str, target: str) -> Attribution | None:
+        if self.classifiers[target].levels is not None:
+            return None
+        author = self._describe(self.extract(Authors([text]))["terms"])
+        parts, rest = self._by_term(author, target)
+        present = author.counts.sign()
+        return linear.attribution(
+            [linear.spread(text, TERMS, self.tfidf.vocabulary, present, parts)], rest
+        )
+
+    @cached_property
+    def named(self) -> dict[str, dict[str, Any]]:
+        """Each target's strongest terms. Models fitted only to be scored never need them."""
+        authors, texts = vars(self).pop("_fitted_on")
+        effects = {}
+        for target, (*_, levels) in self.classifiers.items():
+            parts = self._by_term(authors, target)[0]
+            effects[target] = parts if levels is None else parts @ (levels - levels.mean())[:, None]
+        return linear.name_strongest(effects, self.tfidf.vocabulary, TERMS, texts)
+
+    def indicators(self, target: str) -> Indicators:
+        return linear.indicators([self.named[target]])
+
+    def details(self) -> dict[str, Any]:
+        profiles = {target: one.profiles.shape[1] for target, one in self.classifiers.items()}
+        return {"terms": len(self.axes), "concepts": self.axes.shape[1], "profiles": profiles}
+
+    def state(self) -> State:
+        classifiers = {
+            target: {"profiles": profiles, "levels": levels, "svm": svm._asdict()}
+            for target, (profiles, svm, levels) in self.classifiers.items()
+        }
+        return {
+            "tfidf": self.tfidf.state(),
+            "axes": self.axes,
+            "classifiers": classifiers,
+            "named": self.named,
+        }
+
+    def restore(self, state: State) -> None:
+        self.tfidf, self.axes = Tfidf.restore(state["tfidf"]), state["axes"]
+        self.classifiers = {
+            target: Classifier(one["profiles"], linear.Linear(**one["svm"]), one["levels"])
+            for target, one in state["classifiers"].items()
+        }
+        self.named = state["named"]
+
+
+def _frequent_terms(bags: Bags, least: int) -> Vocabulary:
+    seen = Vocabulary.learn(bags)
+    counts = seen.matrix(bags)
+    return Vocabulary(seen.keys[np.bincount(counts.indices, counts.data, len(seen)) >= least])
+
+
+def _lengths(block: NDArray) -> NDArray:
+    lengths = np.linalg.norm(block, axis=1, keepdims=True)
+    return np.where(lengths > 0, lengths, 1)
+
+
+def _mean_row(rows: csr_array, divisors: NDArray) -> NDArray:
+    """The mean of the rows, each over its divisor, as a column."""
+    return rows.T @ (np.ones((rows.shape[0], 1)) / divisors) / rows.shape[0]

@@ -1,0 +1,22 @@
+"""A number as a few ordered classes, for methods and tests that need classes."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sociolect.corpus import Target
+
+# The PAN 2015 traits have this many values, from -0.5 to 0.5.
+MOST_LEVELS = 11
+
+
+def as_levels(target: Target) -> tuple[Target, NDArray[np.float64]]:
+    """A class for each value seen, or for each quantile if there are many; and each one's mean."""
+    values = target.values[target.known]
+    cuts = np.unique(values)
+    if len(cuts) > MOST_LEVELS:
+        cuts = np.quantile(values, np.arange(1, MOST_LEVELS) / MOST_LEVELS)
+    level_of = np.unique(np.searchsorted(cuts, values), return_inverse=True)[1]
+    means = np.bincount(level_of, values, 1) / np.bincount(level_of, minlength=1).clip(1)
+    levels = np.full(len(target.values), np.nan)
+    levels[target.known] = level_of
+    return Target(target.name, tuple(map(str, means)), levels), means

@@ -1,0 +1,46 @@
+"""Removing stop words without moving the other words."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from sociolect.parallel import slices_by_size, thread_map
+from sociolect.progress import log
+from sociolect.text.counting import BLOCK_SIZE
+from sociolect.text.streams import Block, symbols_of
+from sociolect.text.vocabulary import Vocabulary
+
+
+@cache
+def stop_words_of(language: str | None) -> tuple[str, ...]:
+    """The list of `stopwordsiso`, with both kinds of apostrophe. Empty if there is none."""
+    import stopwordsiso
+
+    words = stopwordsiso.stopwords(language or [])
+    if not words:
+        cause = f"there is no list for {language!r}" if language else "no --lang names the language"
+        log.info("Stop words are kept, since %s.", cause)
+    return tuple(sorted(words | {word.replace("'", "’") for word in words}))
+
+
+def blank_out(texts: Sequence[str], words: Sequence[str]) -> list[str]:
+    """The texts with blanks in place of each token that is one of the words, in any case."""
+    if not words:
+        return list(texts)
+    unwanted = Vocabulary(np.unique(symbols_of(words, lowercase=True)))
+
+    def blank_run(run: slice) -> list[str]:
+        block = Block(texts[run])
+        tokens = block.words(lowercase=True)
+        found = np.flatnonzero(unwanted.columns(tokens.symbols) >= 0)
+        edges = np.zeros(len(block.points), np.bool_)
+        edges[tokens.starts[found]] = True
+        edges[tokens.ends[found]] ^= True
+        points = np.where(np.logical_xor.accumulate(edges), np.uint32(ord(" ")), block.points)
+        joined = points.tobytes().decode("utf-32-le", "surrogatepass")
+        bounds = zip(block.offsets[:-1], block.offsets[1:], strict=True)
+        return [joined[start : end - 1] for start, end in bounds]
+
+    runs = slices_by_size([len(text) + 1 for text in texts], BLOCK_SIZE)
+    return [text for run in thread_map(blank_run, runs) for text in run]
