@@ -15,6 +15,7 @@ NAMES = {
     "liwc": "liwc.Liwc",
     "soa-lsa": "soa_lsa.SoaLsa",
     "ensemble": "ensemble.Ensemble",
+    "cnn": "cnn.Cnn",
 }
 
 

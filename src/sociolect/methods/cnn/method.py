@@ -1,0 +1,176 @@
+"""Sierra et al. (PAN 2017): a network for each target, over sequences of an author's words."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from sociolect.corpus import Target
+from sociolect.methods import linear
+from sociolect.methods.base import (
+    Authors,
+    Context,
+    Features,
+    Indicators,
+    Method,
+    Scores,
+    State,
+    Training,
+    output_count,
+)
+from sociolect.methods.cnn import validation
+from sociolect.methods.cnn.cost import seconds_per_network
+from sociolect.methods.cnn.devices import open_device
+from sociolect.methods.cnn.epochs import Examples, train
+from sociolect.methods.cnn.model import Model, Scale
+from sociolect.methods.cnn.network import Network
+from sociolect.methods.cnn.sequences import FIRST_WORD, Tokens, learn_vocabulary, read_tokens
+from sociolect.methods.cnn.settings import Settings
+from sociolect.methods.cnn.vectors import Vectors, read_vectors
+from sociolect.progress import log
+from sociolect.text.counting import View, name_ngrams
+from sociolect.text.vocabulary import Vocabulary
+
+_VIEWS = {"word": View("word", lowercase=False), "char": View("char", 2, 2, lowercase=False)}
+
+Pretrained = tuple[Vocabulary, Vectors]
+
+
+class Cnn(Method):
+    Settings = Settings
+    extraction_settings = frozenset({"input"})
+
+    def __init__(self, settings: Any, context: Context) -> None:
+        super().__init__(settings, context)
+        self.device = open_device(context.device)
+        self.view = _VIEWS[settings.input]
+        self.models: dict[str, Model] = {}
+        self.named: dict[str, dict[str, Any]] = {}
+        self.epochs: dict[str, dict[str, int]] = {}
+
+    def expected_seconds(self, characters: int, targets: int) -> float:
+        """A rough estimate of one fit on this device."""
+        return targets * seconds_per_network(self.settings, characters, self.device)
+
+    def extract(self, authors: Authors) -> Features:
+        return {"tokens": read_tokens(authors.texts, self.view)}
+
+    def fit(self, features: Features, training: Training) -> None:
+        self.fit_and_hold_out(features, np.arange(len(training)), training)
+
+    def fit_and_hold_out(
+        self, features: Features, owners: NDArray[np.int64], training: Training
+    ) -> Scores:
+        """The validation authors and their excerpts give the held-out scores, with no refit."""
+        tokens, seed = features["tokens"], self.context.seed
+        of_authors = tokens[: len(training)]
+        has_text = np.array([len(keys) > 0 for keys in of_authors], np.bool_)
+        pretrained = self._read_pretrained(of_authors, training.texts)
+        splits = validation.validation_authors(training.targets, training.groups, seed)
+        self.models, self.named, self.epochs, held_out = {}, {}, {}, {}
+        for target, validating in zip(training.targets, splits, strict=True):
+            learners = np.flatnonzero(target.known & has_text & ~validating)
+            judges, rows = np.flatnonzero(validating), np.flatnonzero(validating[owners])
+            history = self._fit_target(
+                (tokens[learners], target.take(learners)),
+                (tokens[rows], target.take(judges)),
+                training.texts,
+                pretrained,
+            )
+            held_out[target.name] = np.full((len(owners), output_count(target), 1), np.nan)
+            if len(judges):
+                held_out[target.name][rows, :, 0] = validation.unflattered_scores(
+                    history,
+                    np.searchsorted(judges, owners[rows]),
+                    target.take(judges),
+                    training.groups[judges],
+                    seed,
+                )
+        return held_out
+
+    def _fit_target(
+        self,
+        learners: tuple[Tokens, Target],
+        judges: tuple[Tokens, Target],
+        texts: list[str],
+        pretrained: Pretrained | None,
+    ) -> NDArray[np.float64]:
+        """Fit one network, and give its scores for the judges' texts after each epoch."""
+        name, rng = learners[1].name, np.random.default_rng(self.context.seed)
+        model = self.models[name] = self._untrained(*learners, pretrained, rng)
+        learning, judging = (
+            Examples(model.cut(tokens), target) for tokens, target in (learners, judges)
+        )
+        if len(np.unique(learning.target.values)) > 1:
+            history = train(model, learning, judging, self.settings, self.context.seed)
+            authors = len(judging.target.values)
+            kept = validation.best_epoch(history[:, :authors], judging.target) + 1
+            self.epochs[name] = {"run": len(history), "kept": kept, "validation_authors": authors}
+            log.info("%s: keeping epoch %d of %d", name, kept, len(history))
+        else:
+            _answer_constantly(model.network, learning.target)
+            history = model.score(judges[0])[None]
+        effects = {name: model.effects(learning.sequences, rng)}
+        self.named |= linear.name_strongest(effects, model.vocabulary, self.view, texts)
+        return history
+
+    def _read_pretrained(self, tokens: Tokens, texts: list[str]) -> Pretrained | None:
+        """Read the file once, for every word that some target's vocabulary could have."""
+        if not self.settings.vectors:
+            return None
+        candidates = learn_vocabulary(tokens, self.settings.min_df)
+        words = name_ngrams(candidates.keys, texts, self.view)
+        vectors = read_vectors(self.settings.vectors, words)
+        log.info("%s has %d of %d words", self.settings.vectors, vectors.found.sum(), len(words))
+        return candidates, vectors
+
+    def _untrained(
+        self,
+        tokens: Tokens,
+        target: Target,
+        pretrained: Pretrained | None,
+        rng: np.random.Generator,
+    ) -> Model:
+        vocabulary = learn_vocabulary(tokens, self.settings.min_df)
+        dimensions = pretrained[1].values.shape[1] if pretrained else self.settings.dimensions
+        rows = FIRST_WORD + len(vocabulary)
+        network = Network.draw(self.settings, rows, dimensions, output_count(target), rng)
+        if pretrained:
+            candidates, (values, found) = pretrained
+            columns = candidates.columns(vocabulary.keys)
+            network.embedding.numpy()[FIRST_WORD:][found[columns]] = values[columns[found[columns]]]
+        scale = None
+        if target.is_numeric:
+            numbers = target.values if len(target.values) else np.zeros(1)
+            scale = Scale(float(numbers.mean()), float(numbers.std()) or 1.0)
+        return Model(network.to(self.device), vocabulary, self.settings.length, scale)
+
+    def score(self, features: Features) -> Scores:
+        tokens = features["tokens"]
+        return {target: model.score(tokens)[..., None] for target, model in self.models.items()}
+
+    def indicators(self, target: str) -> Indicators:
+        return linear.indicators([self.named[target]])
+
+    def details(self) -> dict[str, Any]:
+        return {"epochs": self.epochs}
+
+    def state(self) -> State:
+        models = {target: model.state() for target, model in self.models.items()}
+        return {"models": models, "named": self.named, "epochs": self.epochs}
+
+    def restore(self, state: State) -> None:
+        self.models = {
+            target: Model.restore(model, self.settings.length, self.device)
+            for target, model in state["models"].items()
+        }
+        self.named, self.epochs = state["named"], state["epochs"]
+
+
+def _answer_constantly(network: Network, target: Target) -> None:
+    """With one label or none there is nothing to tell apart: favour the one class, if any."""
+    network.output.zero_()
+    if not target.is_numeric:
+        counts = np.bincount(target.values.astype(int), minlength=len(target.classes))
+        network.output_bias.copy_(torch.tensor(np.log1p(counts), dtype=torch.float32))

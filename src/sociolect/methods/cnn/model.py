@@ -1,0 +1,84 @@
+"""One target's network, from an author's tokens to the author's score."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy.special import log_softmax
+
+from sociolect.methods.base import State
+from sociolect.methods.cnn.network import Batch, Network
+from sociolect.methods.cnn.sequences import FIRST_WORD, Sequences, Tokens
+from sociolect.text.vocabulary import Vocabulary
+
+_SEQUENCES_FOR_EFFECTS, _EFFECTS_AT_A_TIME = 1024, 256
+
+
+class Scale(NamedTuple):
+    """A number is learned as its distance from `mean`, in units of `deviation`."""
+
+    mean: float
+    deviation: float
+
+
+@dataclass(frozen=True)
+class Model:
+    network: Network
+    vocabulary: Vocabulary
+    length: int
+    scale: Scale | None  # None for classes
+
+    def cut(self, tokens: Tokens) -> Sequences:
+        return Sequences.cut(tokens, self.vocabulary, self.length)
+
+    def score(self, tokens: Tokens) -> NDArray[np.float64]:
+        sequences = self.cut(tokens)
+        return self.average(self.predict(sequences), sequences)
+
+    def predict(self, sequences: Sequences) -> NDArray[np.float64]:
+        """Each sequence's log probabilities, or its number."""
+        outputs = self.network.predict(sequences)
+        if self.scale:
+            return outputs * self.scale.deviation + self.scale.mean
+        return log_softmax(outputs, axis=1) if len(outputs) else outputs
+
+    def average(self, predictions: NDArray, sequences: Sequences) -> NDArray[np.float64]:
+        """Each text's mean number, or the logarithms of its mean probabilities."""
+        _, firsts, counts = np.unique(sequences.owners, return_index=True, return_counts=True)
+        if self.scale:
+            return np.add.reduceat(predictions, firsts) / counts[:, None]
+        return np.logaddexp.reduceat(predictions, firsts) - np.log(counts)[:, None]
+
+    @torch.enable_grad()
+    def effects(self, sequences: Sequences, rng: np.random.Generator) -> NDArray[np.float32]:
+        """Vocabulary × outputs: a word's part in the output for a typical sequence.
+
+        Given the maxima, the network is linear in the vectors, so vector times gradient is a
+        word's exact part. A class's part is taken relative to the mean of the classes.
+        """
+        network = self.network
+        effects = np.zeros((len(network.embedding), len(network.output_bias)), np.float32)
+        sample = rng.permutation(len(sequences))[:_SEQUENCES_FOR_EFFECTS]
+        for start in range(0, len(sample), _EFFECTS_AT_A_TIME):
+            padded = sequences.padded(sample[start : start + _EFFECTS_AT_A_TIME])
+            words, places = Batch.of(padded, network.device)
+            vectors = network.embedding[words].requires_grad_()
+            totals = network.forward(vectors, places).sum(dim=0) / len(sample)
+            totals = totals * self.scale.deviation if self.scale else totals - totals.mean()
+            for output, total in enumerate(totals):
+                (gradient,) = torch.autograd.grad(total, vectors, retain_graph=True)
+                parts = (gradient * vectors).sum(dim=1)
+                effects[words.numpy(force=True), output] += parts.numpy(force=True)
+        return effects[FIRST_WORD:]
+
+    def state(self) -> State:
+        scale = list(self.scale) if self.scale else None
+        return {"network": self.network.state(), "keys": self.vocabulary.keys, "scale": scale}
+
+    @classmethod
+    def restore(cls, state: State, length: int, device: torch.device) -> "Model":
+        scale = Scale(*state["scale"]) if state["scale"] else None
+        network = Network.restore(state["network"], device)
+        return cls(network, Vocabulary(state["keys"]), length, scale)
