@@ -1,0 +1,29 @@
+"""Links between authors as pairs of rows, and the groups that they form."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+# Two columns of author rows.
+Pairs = NDArray[np.int64]
+NO_PAIRS: Pairs = np.empty((0, 2), np.int64)
+
+
+def components(pairs: Pairs, authors: int) -> NDArray[np.int64]:
+    """Each author's group, numbered from 0 in the order of the groups' first authors."""
+    graph = coo_array((np.ones(len(pairs), np.bool_), tuple(pairs.T)), shape=(authors, authors))
+    return connected_components(graph, directed=False)[1].astype(np.int64)
+
+
+def group_sizes(groups: NDArray[np.integer]) -> NDArray[np.int64]:
+    """The size of each author's group."""
+    _, group_of, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    return sizes[group_of]
+
+
+def pairs_within(groups: NDArray[np.integer]) -> Pairs:
+    """Just enough pairs to hold each group together."""
+    order = np.argsort(groups, kind="stable")
+    neighbours = np.column_stack([order[:-1], order[1:]])
+    return neighbours[groups[order[:-1]] == groups[order[1:]]]
