@@ -31,7 +31,7 @@ class LatentSemantics(CountTransformer):
         if not isinstance(self.n_components, int | np.integer) or self.n_components < 1:
             raise SociolectError(f"n_components is {self.n_components!r}. Give a count, 1 or more.")
         counts = self._counts(X, reset=True)
-        self.tfidf_ = TfidfTransformer().set_output(transform="default").fit(counts)
+        self.tfidf_ = TfidfTransformer().fit(counts)
         seed = check_random_state(self.random_state).randint(2**31 - 1)
         self.components_ = principal_axes(self.tfidf_.transform(counts), self.n_components, seed).T
         self._n_features_out = len(self.components_)

@@ -41,7 +41,8 @@ class SecondOrderAttributes(CountTransformer):
         classes, class_of = np.unique(y, return_inverse=True)
         weights = _term_weights(frequencies, class_of)
         if self.subprofiles > 1:
-            authors, cluster_of = frequencies @ weights, np.zeros_like(class_of)
+            # The attributes add up to 1, so the last one adds nothing.
+            authors, cluster_of = frequencies @ weights[:, :-1], np.zeros_like(class_of)
             for index in range(len(classes)):
                 cluster_of[class_of == index] = self._clusters(authors[class_of == index])
             pairs = np.column_stack([class_of, cluster_of])

@@ -60,7 +60,7 @@ class Reader:
         if "tags" in self.views:
             tagger = self.tagger
             tags = [tagger.tag(text).tags for text in track(texts, "Tagging")]
-            features = count_ngrams(tags, {"tags": VIEWS["tags"]})
+            features |= count_ngrams(tags, {"tags": VIEWS["tags"]})
             features[TAG_TEXTS] = np.array(tags, object)
         if lexical := {name: view for name, view in self.views.items() if name != "tags"}:
             features |= count_ngrams(self.content(texts), lexical)

@@ -112,9 +112,9 @@ def _regress(rows: Any, target: Target, c: float) -> Linear:
         return Linear(weights, bias)
     regression = LogisticRegression(C=c, solver="liblinear", random_state=0)
     if len(present) == 2:
-        weights, fitted = fit_linear(regression, rows, target)
-        bias[present] = fitted[present]
-        return Linear(weights, bias)
+        fitted = fit_linear(regression, rows, target)
+        bias[present] = fitted.bias[present]
+        return Linear(fitted.weights, bias)
     for one in present:
         sides = np.where(target.known, target.values == one, np.nan)
         fitted = fit_linear(regression, rows, Target(target.name, ("rest", "one"), sides))

@@ -37,7 +37,7 @@ class Counts:
     def __getitem__(self, rows: NDArray | slice) -> "Counts":
         return replace(self, rows=self.rows[rows])
 
-    def entries(self) -> tuple[NDArray, ...]:
+    def entries(self) -> tuple[NDArray, NDArray, NDArray, Floats]:
         """Each row's start and end among the matrix's columns and values, and those two."""
         bounds = self.matrix.indptr.astype(np.int64)
         return bounds[self.rows], bounds[self.rows + 1], self.matrix.indices, self.matrix.data
