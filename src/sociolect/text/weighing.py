@@ -17,6 +17,7 @@ from sociolect.text.vocabulary import Vocabulary
 Floats = NDArray[np.float32]
 
 _ENTRIES_PER_TASK = 1 << 22
+_BITS_SET = np.bitwise_count(np.arange(256))
 
 
 @dataclass(frozen=True)
@@ -103,18 +104,19 @@ class Weighed:
         return squares
 
     def matrix(self, columns: NDArray[np.integer]) -> csr_array:
-        """These columns of the tf-idf matrix."""
-        wanted = np.zeros(len(self.idf), np.bool_)
-        wanted[columns] = True
-        # One bit per column fits in the processor's cache, where a column number would not.
-        bits = np.packbits(wanted, bitorder="little")
-        parts = self.counts.in_parts(lambda part: _pick(*self.counts[part].entries(), bits))
-        sizes, found, values = map(np.concatenate, zip(*parts, strict=True))
-        values *= self.idf[found] * np.repeat(self.scales, sizes)
-        places = np.empty(len(self.idf), np.int32)
-        places[columns] = np.arange(len(columns))
+        """These columns of the tf-idf matrix. They must be in ascending order."""
+        # A bit per column fits in the processor's cache, where a new column number would not.
+        bits = np.zeros(len(self.idf) // 8 + 1, np.uint8)
+        np.add.at(bits, columns >> 3, (1 << (columns & 7)).astype(np.uint8))
+        earlier = np.cumsum(np.bitwise_count(bits), dtype=np.int32) - np.bitwise_count(bits)
+
+        def pick(part: slice) -> tuple[NDArray, NDArray, Floats]:
+            return _pick(*self.counts[part].entries(), bits, earlier)
+
+        sizes, places, values = map(np.concatenate, zip(*self.counts.in_parts(pick), strict=True))
+        values *= self.idf[columns][places] * np.repeat(self.scales, sizes)
         bounds = np.append(0, np.cumsum(sizes)).astype(np.int32)
-        return csr_array((values, places[found], bounds), shape=(len(sizes), len(columns)))
+        return csr_array((values, places, bounds), shape=(len(sizes), len(columns)))
 
 
 @kernel
@@ -159,9 +161,14 @@ def _add_class(sums: Floats, share: float, totals: NDArray, squares: NDArray) ->
 
 @kernel
 def _pick(
-    starts: NDArray, ends: NDArray, columns: NDArray, values: Floats, bits: NDArray[np.uint8]
+    starts: NDArray,
+    ends: NDArray,
+    columns: NDArray,
+    values: Floats,
+    bits: NDArray,
+    earlier: NDArray,
 ) -> tuple[NDArray, NDArray, Floats]:
-    """How many entries of each row are in a wanted column, and their columns and values."""
+    """How many entries of each row are in a wanted column, and their new columns and values."""
     room = 1
     for row in range(len(starts)):
         room += ends[row] - starts[row]
@@ -175,4 +182,7 @@ def _pick(
             found[used], picked[used] = column, values[entry]
             used += (bits[column >> 3] >> (column & 7)) & 1
         sizes[row] = used - before
+    for entry in range(used):
+        byte, bit = found[entry] >> 3, found[entry] & 7
+        found[entry] = earlier[byte] + _BITS_SET[bits[byte] & ((1 << bit) - 1)]
     return sizes, found[:used].copy(), picked[:used].copy()
