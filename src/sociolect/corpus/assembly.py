@@ -6,7 +6,7 @@ from sociolect.corpus.attributes import Attributes
 from sociolect.corpus.columns import PAN_TARGETS, column_key, counted, listing
 from sociolect.corpus.corpus import Corpus, characters
 from sociolect.corpus.frames import check_ids_are_whole
-from sociolect.corpus.grouped import AuthorRows
+from sociolect.corpus.grouped import AuthorRows, sort_by_author_and_text
 from sociolect.corpus.maps import parse_maps
 from sociolect.corpus.options import ReadOptions
 from sociolect.corpus.rates import average_rates
@@ -18,7 +18,7 @@ from sociolect.errors import SociolectError
 
 def assemble(rows: pl.DataFrame, source: Source, options: ReadOptions) -> Corpus:
     """Make a Corpus from all the cleaned rows of some authors. `source` gives their labels."""
-    rows = rows.sort("author", "text").rechunk()
+    rows = sort_by_author_and_text(rows)
     authors = rows["author"].unique(maintain_order=True)
     check_ids_are_whole(authors, source.name)
     notes = list(source.notes)

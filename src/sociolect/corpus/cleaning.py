@@ -51,8 +51,12 @@ def clean_documents(documents: pl.Series) -> pl.Series:
     if len(rows):
         cleaned = [_clean(document) for document in documents.gather(rows).to_list()]
         documents = documents.clone().scatter(rows, cleaned)
-    stripped = pl.first().str.strip_chars()
-    return documents.to_frame().select(pl.when(stripped != "").then(stripped)).to_series()
+    documents = documents.str.strip_chars()
+    return (
+        documents.scatter((documents == "").arg_true(), None)
+        if documents.min() == ""
+        else documents
+    )
 
 
 def _clean(document: str) -> str:

@@ -19,6 +19,7 @@ from sociolect.corpus.summary import describe_target, tally
 from sociolect.corpus.target import Target
 from sociolect.errors import SociolectError
 from sociolect.parallel import slices_by_size
+from sociolect.progress import log
 
 _CHARACTERS_AT_A_TIME = 4_000_000
 
@@ -140,6 +141,13 @@ class Corpus:
         spell = self._attributes.speller(key, as_label=key == "genre")
         spelled = {value: spell(value) for value in written.drop_nulls().unique()}
         parts = written.replace_strict(spelled, default=None, return_dtype=pl.String)
+        if parts.has_nulls():
+            # A value that an author has on just some rows, and alone, holds for all of them.
+            part = pl.col(key)
+            sole = pl.when(part.min() == part.max()).then(part.min()).over("author")
+            parts = documents.select("author", parts).select(part.fill_null(sole)).to_series()
+        if unplaced := parts.null_count():
+            log.warning("Left out %s with no %s.", counted(unplaced, "document"), column)
         names = sorted(parts.drop_nulls().unique(), key=natural_order)
         return {name: self._with_documents(parts.eq_missing(name)) for name in names}
 

@@ -85,7 +85,7 @@ def numbered(frame: pl.DataFrame, name: str, first_row: int) -> pl.DataFrame:
     keys = unique_keys(frame.columns)
     columns = [column.alias(key) for column, key in zip(frame.get_columns(), keys, strict=True)]
     rows = pl.Series(ROW, np.arange(first_row, first_row + frame.height, dtype=np.int64))
-    return pl.DataFrame([*columns, rows]).with_columns(pl.lit(name).alias(FILE))
+    return pl.DataFrame([*columns, rows]).with_columns(pl.lit(name, pl.Categorical).alias(FILE))
 
 
 def check_ids_are_whole(ids: pl.Series, source: str) -> None:

@@ -8,6 +8,16 @@ import polars as pl
 from numpy.typing import NDArray
 
 _OWNER = "OWNER"
+_FEW_ROWS = 2000
+
+
+def sort_by_author_and_text(rows: pl.DataFrame) -> pl.DataFrame:
+    if rows.height < _FEW_ROWS:
+        return rows.sort("author", "text").rechunk()
+    # Many short sorts take a fifth of the time of one long one.
+    groups = rows.select("author", "text").with_row_index().group_by("author")
+    order = groups.agg(pl.col("index").sort_by("text")).sort("author")["index"].explode()
+    return rows.rechunk()[order]
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +30,8 @@ class AuthorRows:
     @classmethod
     def of_sorted(cls, frame: pl.DataFrame, authors: pl.Series) -> "AuthorRows":
         """Index a frame that is sorted by author and holds no one but the sorted `authors`."""
+        if len(authors) == 1:
+            return cls(frame, np.array([0, frame.height]))
         starts = frame["author"].search_sorted(authors).to_numpy().astype(np.int64)
         return cls(frame, np.append(starts, frame.height))
 

@@ -2,7 +2,7 @@
 
 from sociolect.errors import SociolectError
 
-PIECE_SIZE = 8_000_000
+PIECE_SIZE = 4_000_000
 MAX_DOCUMENT_BYTES = 256_000_000
 BATCH_SIZE = 48_000_000
 MAX_ZIP_DEPTH = 3

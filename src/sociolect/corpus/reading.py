@@ -120,7 +120,8 @@ def _pieces(sources: list[Source], merged: Source, options: ReadOptions) -> Iter
 
 def _compact(piece: pl.DataFrame) -> pl.DataFrame:
     """Filtered strings still point into the whole piece, and would keep all of it in memory."""
-    return pl.read_ipc_stream(piece.write_ipc_stream(None, compat_level=pl.CompatLevel.oldest()))
+    copy = piece.write_ipc_stream(None, compat_level=pl.CompatLevel.oldest())
+    return pl.read_ipc_stream(copy.getvalue())
 
 
 def _default_genres(sources: Sequence[Source]) -> list[str]:
@@ -131,4 +132,4 @@ def _default_genres(sources: Sequence[Source]) -> list[str]:
 
 def _with_genre(piece: pl.DataFrame, default: str) -> pl.DataFrame:
     has_own = "genre" in piece and piece["genre"].count()
-    return piece if has_own else piece.with_columns(genre=pl.lit(default))
+    return piece if has_own else piece.with_columns(genre=pl.lit(default, pl.Categorical))

@@ -75,4 +75,4 @@ def pieces_of_files(
         return rows.with_columns(pl.lit(None, pl.Int64).alias(ROW))
 
     sizes = [member.size for member in members]
-    return thread_map(piece, slices_by_size(sizes, limits.PIECE_SIZE // 4))
+    return thread_map(piece, slices_by_size(sizes, limits.PIECE_SIZE // 2))

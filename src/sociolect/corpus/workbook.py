@@ -26,7 +26,9 @@ def read_workbook(
         content = BytesIO(file.read_bytes()) if isinstance(file, Path) else file
         with CalamineWorkbook.from_filelike(content) as book:
             cells = {
-                title: book.get_sheet_by_name(title).to_python(skip_empty_area=False)
+                title: book.get_sheet_by_name(title, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
                 for title in book.sheet_names
             }
     except CalamineError as error:

@@ -1,0 +1,118 @@
+"""How fast each kind of source is read, and in how much memory.
+
+    SOCIOLECT_DATA=... python benchmarks/reading.py [--gigabytes 0.5 5]
+
+Each figure comes from a fresh process. Tables are made from pan17/en, with authors scattered.
+"""
+
+import argparse
+import os
+import resource
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from sociolect.corpus import read_batches, read_corpus
+
+
+def in_fresh_process(work: Callable[..., Any], *arguments: Any) -> Any:
+    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
+        return pool.submit(work, *arguments).result()
+
+
+def make_tables(corpus: Path, folder: Path) -> None:
+    posts = read_corpus(corpus).documents.select("author", "text")
+    posts = posts.sample(fraction=1, shuffle=True, seed=0)
+    posts.write_csv(folder / "posts.csv")
+    posts.write_ndjson(folder / "posts.jsonl")
+    posts.write_parquet(folder / "posts.parquet")
+    posts.select("author").unique().head(2000).with_columns(gender=pl.lit("female")).write_csv(
+        folder / "labels.csv"
+    )
+
+
+def make_large_table(folder: Path, gigabytes: float) -> None:
+    """Copies of the posts, spread over proportionally more authors."""
+    posts = pl.read_csv(folder / "posts.csv", infer_schema=False)
+    copies = max(1, round(gigabytes * 1e9 / (folder / "posts.csv").stat().st_size))
+    with (folder / "large.csv").open("wb") as file:
+        for copy in range(copies):
+            twin = (pl.int_range(pl.len()) + copy) % copies
+            author = pl.when(twin == 0).then("author").otherwise(pl.format("{}-{}", "author", twin))
+            posts.with_columns(author=author).write_csv(file, include_header=copy == 0)
+
+
+def whole(path: Path) -> None:
+    read_corpus(path)
+
+
+def batched(path: Path) -> None:
+    with read_batches(path, unlabelled=True) as batches:
+        for batch in batches:
+            batch.texts()
+
+
+def labelled_only(path: Path) -> None:
+    read_corpus(path, labels=path.with_name("labels.csv"), labelled_only=True)
+
+
+def measure(read: Callable[[Path], None], path: Path, size: int) -> str:
+    start, cpu_start = time.perf_counter(), time.process_time()
+    read(path)
+    seconds, cpu = time.perf_counter() - start, time.process_time() - cpu_start
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
+    return (
+        f"{size / 1e6:,.0f} | {seconds:.2f} | {cpu:.2f} | {size / 1e6 / seconds:.0f} | "
+        f"{megabytes:,.0f}"
+    )
+
+
+def one_author() -> float:
+    frame = pl.DataFrame({"author": "a", "text": ["A short post &amp; a café, #1"] * 100})
+    seconds = []
+    for _ in range(300):
+        start = time.perf_counter()
+        corpus = read_corpus(frame, unlabelled=True)
+        _ = corpus.texts(), corpus.languages
+        seconds.append(time.perf_counter() - start)
+    return statistics.median(seconds)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--gigabytes", type=float, nargs="*", default=[0.5])
+    sizes = parser.parse_args().gigabytes
+    data = Path(os.environ["SOCIOLECT_DATA"])
+
+    def report(name: str, read: Callable[[Path], None], path: Path, size: int) -> None:
+        print(f"| {name} | {in_fresh_process(measure, read, path, size)} |", flush=True)
+
+    print("| source | MB | seconds | CPU seconds | MB/s | peak MB |\n|---|--:|--:|--:|--:|--:|")
+    for name in ("pan17/en", "pan14/socialmedia", "blogs"):
+        size = sum(file.stat().st_size for file in (data / name).iterdir())
+        report(name, whole, data / name, size)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        in_fresh_process(make_tables, data / "pan17/en", folder)
+        size = (folder / "posts.csv").stat().st_size
+        for kind in ("csv", "parquet", "jsonl"):
+            report(f"{kind} (MB as CSV)", whole, folder / f"posts.{kind}", size)
+        for gigabytes in sizes:
+            in_fresh_process(make_large_table, folder, gigabytes)
+            large = folder / "large.csv"
+            report("scattered csv, in batches", batched, large, large.stat().st_size)
+            report("scattered csv, labelled only", labelled_only, large, large.stat().st_size)
+    print(f"\nOne author of 100 posts from a frame: {in_fresh_process(one_author) * 1000:.2f} ms")
+
+
+if __name__ == "__main__":
+    main()
