@@ -38,7 +38,7 @@ def heading(title):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", nargs="?", choices=["within", "across"], help="by default, both")
-    parser.add_argument("--folds", type=int, default=10)
+    parser.add_argument("--folds", type=int, default=5)
     parser.add_argument("--weights", default="uniform", choices=["uniform", "validated"])
     parser.add_argument("--genres", nargs="+", default=GENRES, choices=GENRES)
     arguments = parser.parse_args()

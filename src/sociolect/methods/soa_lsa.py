@@ -1,7 +1,9 @@
 """SOA+LSA (Álvarez-Carmona et al., winner of PAN 2015): who uses a term, and what it is about."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -71,7 +73,15 @@ class SoaLsa(Method):
         return count_ngrams(authors.texts, {"terms": TERMS})
 
     def fit(self, features: Features, training: Training) -> None:
-        bags = features["terms"]
+        with ThreadPoolExecutor(1) as aside:
+            # Importing scikit-learn takes as long as LSA does on thousands of authors.
+            aside.submit(import_module, "sklearn.svm")
+            authors = self._learn_terms(features["terms"])
+        self.classifiers = {t.name: self._fit_target(authors, t) for t in training.targets}
+        self._fitted_on = authors, training.texts
+        vars(self).pop("named", None)
+
+    def _learn_terms(self, bags: Bags) -> Described:
         vocabulary = _frequent_terms(bags, self.settings.min_count)
         counts = vocabulary.matrix(bags)
         self.tfidf = Tfidf(vocabulary, smooth_idf(texts_per_column(counts), len(bags)), False)
@@ -79,10 +89,7 @@ class SoaLsa(Method):
         self.axes = np.zeros((len(vocabulary), 0), np.float32)
         if "lsa" in self.settings.variant:
             self.axes = principal_axes(rows, self.settings.concepts, self.context.seed)
-        authors = Described(counts, rows, rows @ self.axes)
-        self.classifiers = {t.name: self._fit_target(authors, t) for t in training.targets}
-        self._fitted_on = authors, training.texts
-        vars(self).pop("named", None)
+        return Described(counts, rows, rows @ self.axes)
 
     def _fit_target(self, authors: Described, target: Target) -> Classifier:
         from sklearn.svm import LinearSVC
