@@ -1,0 +1,42 @@
+"""Rates of word categories, punctuation and tweet marks."""
+
+import os
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils.validation import check_is_fitted
+
+from sociolect.features.texts import Texts, TextTransformer, as_texts
+from sociolect.text.categories import load_lexicon
+
+
+class CategoryCounter(TextTransformer):
+    """A column for the word count, for each kind of mark, and for each category of a dictionary.
+
+    `dictionary` is a `.dic` or `.dicx` file; without one, the built-in dictionary for `language`
+    (en, es, it or nl) is used. With `rates`, counts are divided by the word count. Fitting only
+    reads the dictionary.
+    """
+
+    def __init__(
+        self,
+        dictionary: str | os.PathLike[str] | None = None,
+        language: str = "en",
+        rates: bool = True,
+    ) -> None:
+        self.dictionary = dictionary
+        self.language = language
+        self.rates = rates
+
+    def fit(self, X: Texts, y: Any = None) -> Self:
+        self.lexicon_ = load_lexicon(self.dictionary, self.language)
+        return self
+
+    def transform(self, X: Texts) -> NDArray[np.float64]:
+        check_is_fitted(self)
+        return (self.lexicon_.rates if self.rates else self.lexicon_.counts)(as_texts(X))
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        check_is_fitted(self)
+        return np.array(self.lexicon_.columns, object)
