@@ -153,3 +153,6 @@ def test_rates_without_word_counts_and_with_a_broken_cell():
     assert (corpus.rates["tone"].to_list(), corpus.sizes.tolist()) == ([2, 5], [1000, 1000])
     with pytest.raises(SociolectError, match="row 3: '5 %'"):
         read_corpus(frame.with_columns(pl.col("tone").replace("5", "5 %")), rates=True)
+    for count in ("1,200", "1.200"):
+        with pytest.raises(SociolectError, match="thousands"):
+            read_corpus(frame.with_columns(wc=pl.lit(count)), rates=True)

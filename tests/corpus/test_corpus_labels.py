@@ -32,6 +32,7 @@ def proposed_maps(error):
         ("smoker", [0.0, 1.0, float("nan")], ["0", "1", None]),
         ("smoker:number", [0, 1], [0, 1]),
         ("score", ["0,5", "-1,25", "2"], [0.5, -1.25, 2]),
+        ("score", ["1,234", "0,512", "３", "#DIV/0!"], [1.234, 0.512, 3, None]),
         ("score", [-1, 0, 1, 2], [-1, 0, 1, 2]),
         ("age", [18, 45, 99], [18, 45, 99]),
         ("score:class", [1, 2, 3], ["1", "2", "3"]),
@@ -86,6 +87,8 @@ def test_a_suspected_code_can_be_declared_real():
         ([1, 2], ["age:5..1=x"], "lower number first"),
         ([1, 2], ["aeg:1=2"], "no column 'aeg'"),
         (["1,234", "900", "12"], [], "thousands or decimals"),
+        (["1,234", "0.5", "12"], [], "thousands or decimals"),
+        (["45,000", "900"], ["age:..999=low;1000..=high"], "thousands or decimals"),
         (["", "NA"], [], "no author has a label"),
     ],
 )

@@ -194,6 +194,15 @@ def test_a_long_cell_is_read_up_to_the_limit(read, monkeypatch):
             read(content)
 
 
+def test_a_quote_left_open_is_refused_at_the_limit(read, monkeypatch):
+    monkeypatch.setattr(limits, "PIECE_SIZE", 500_000)
+    monkeypatch.setattr(limits, "MAX_DOCUMENT_BYTES", 4_000_000)
+    rows = 'author,text\na,"' + "many words\n" * 300_000
+    assert read(rows + '"\nb,x\n').authors == ["a", "b"]
+    with pytest.raises(SociolectError, match=r"row 2 \(is a quote left open"):
+        read(rows + "many words\n" * 300_000)
+
+
 def test_compressed_files_may_not_expand_without_limit(read, monkeypatch):
     monkeypatch.setattr(limits, "EXPANSION_ALLOWANCE", 1000)
     with pytest.raises(SociolectError, match="expands"):

@@ -98,8 +98,8 @@ def _idle_rules(attributes: Attributes) -> list[str]:
     notes = []
     for name, rules in attributes.rules.items():
         key = attributes.key_of(name)
-        written = {value for table in attributes.tables for _, value, _, _ in table.distinct(key)}
-        labels = [label for value in written if (label := normalise_label(key, value))]
+        spelled = (normalise_label(key, value) for value in attributes.spellings(key))
+        labels = list(filter(None, spelled))
         for rule in rules:
             if not any(map(rule.matches, labels)):
                 notes.append(f"--map: no {key} value becomes {rule.new_label or 'NA'}")

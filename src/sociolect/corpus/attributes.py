@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from sociolect.corpus.columns import (
@@ -21,7 +22,7 @@ from sociolect.corpus.columns import (
 from sociolect.corpus.grouped import AuthorRows
 from sociolect.corpus.labels import make_target
 from sociolect.corpus.maps import Rule, apply_rules
-from sociolect.corpus.spelling import normalise_label
+from sociolect.corpus.spelling import check_commas, normalise_label
 from sociolect.corpus.target import Target
 from sociolect.errors import SociolectError
 
@@ -86,7 +87,23 @@ class Attributes:
         name, kind = split_target(request)
         key = self.key_of(name)
         labels = self.values(key, self.speller(key, as_label=True))
-        return make_target(self.source, name, kind, labels, self.rules.get(key, []))
+        rules, source = self.rules.get(key, []), self._source_of(key)
+        target = make_target(source, name, kind, labels, rules)
+        if target.is_numeric or any(rule.ranges for rule in rules):
+            check_commas(source, name, self.spellings(key))
+        return target
+
+    def spellings(self, key: str) -> set[str]:
+        """Every value of a column, as it was written."""
+        columns = (table.frame[key] for table in self.tables if key in table.frame)
+        return {value for cells in columns for value in cells.drop_nulls().unique().cast(pl.String)}
+
+    def _source_of(self, key: str) -> str:
+        """The file to correct: that of the labels, if the documents lack the column."""
+        documents, *labels = (table.frame for table in self.tables)
+        if key in documents or not labels:
+            return self.source
+        return ", ".join(labels[0][FILE].unique(maintain_order=True))
 
 
 def commonest(tables: tuple[AuthorRows, ...], key: str, spell: Speller) -> list[str | None]:

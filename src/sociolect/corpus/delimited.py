@@ -22,6 +22,7 @@ from sociolect.corpus.streams import as_text
 from sociolect.errors import SociolectError
 
 _WIDEST_FOR_A_PATTERN = 400
+_LONG_ROW = 1_000_000
 _QUOTED = '"[^"]*(?:""[^"]*)*'
 
 
@@ -31,21 +32,23 @@ def delimited_pieces(
     """The rows below the header, as String columns. `blocks` are UTF-8, from the file's start."""
     table = _Table(layout, name, options)
     yield table.piece(pl.DataFrame(schema=table.schema))
-    pending, to_skip, wanted = b"", layout.bytes_before_data, 0
+    pending, to_skip, wanted, in_long_quote = bytearray(), layout.bytes_before_data, 0, False
     for block in chain(blocks, [None]):
         pending += b"\n" if block is None else block[to_skip:]
         to_skip = 0
-        # After a failed try at a very long row, wait for twice as much: that keeps the time linear.
-        if block is not None and len(pending) < min(wanted, limits.MAX_DOCUMENT_BYTES):
-            continue
-        frame, pending = table.read_regular(pending)
-        yield frame
-        if pending and (block is None or not table.is_unfinished(pending)):
-            frame, pending = table.read_irregular(pending, is_last=block is None)
+        # After a failed try at a very long row, wait for twice as much and for a closing quote.
+        in_long_quote = in_long_quote and b'"' not in (block or b"")
+        is_due = len(pending) >= min(wanted, limits.MAX_DOCUMENT_BYTES) and not in_long_quote
+        if block is None or is_due:
+            frame, rest = table.read_regular(bytes(pending))
             yield frame
+            if rest and (block is None or not table.is_unfinished(rest)):
+                frame, rest = table.read_irregular(rest, is_last=block is None)
+                yield frame
+            pending, wanted = bytearray(rest), 2 * len(rest)
+            in_long_quote = len(rest) > _LONG_ROW and rest.count(b'"') % 2 == 1
         if len(pending) > limits.MAX_DOCUMENT_BYTES:
             raise limits.too_large(f"{place(name, table.next_row)} (is a quote left open?)")
-        wanted = 2 * len(pending)
 
 
 class _Table:
@@ -102,24 +105,23 @@ class _Table:
     def read_irregular(self, content: bytes, is_last: bool) -> tuple[pl.DataFrame, bytes]:
         """The complete rows, and the start of a row that the next block will finish."""
         end = content.rfind(b"\n") + 1
-        lines = io.StringIO(content[:end].decode()).readlines()
-        reader = self.dialect.reader(lines)
+        lines = io.BytesIO(content[:end])
         rows: list[list[str]] = []
-        lines_used = 0
+        used = 0
         try:
-            for cells in reader:
+            for cells in self.dialect.reader(map(bytes.decode, lines)):
                 rows.append(self._fitted(cells, self.next_row + len(rows)))
-                lines_used = reader.line_num
+                used = lines.tell()
         except csv.Error as error:
-            if is_last or reader.line_num < len(lines):
+            if is_last or lines.tell() < end:
+                start = content[used : used + 60].partition(b"\n")[0].decode(errors="ignore")
                 raise SociolectError(
                     f"{place(self.name, self.next_row + len(rows))} has an unclosed quote, "
-                    f"or text after a closing quote: {lines[lines_used][:60].rstrip()!r}. If the "
+                    f"or text after a closing quote: {start!r}. If the "
                     'file is not cut short, put that text in "quotes" and double those inside it.'
                 ) from error
         columns = dict(zip(self.keys, zip(*rows, strict=True), strict=False))
-        rest = "".join(lines[lines_used:]).encode() + content[end:]
-        return self.piece(pl.DataFrame(columns or None, schema=self.schema)), rest
+        return self.piece(pl.DataFrame(columns or None, schema=self.schema)), content[used:]
 
     def _fitted(self, cells: list[str], row: int) -> list[str]:
         """Empty cells at the end may be left out or added, unless a text could be cut short."""

@@ -10,7 +10,7 @@ import numpy as np
 from sociolect.corpus.bands import check_bands
 from sociolect.corpus.columns import TRAITS, listing, map_option
 from sociolect.corpus.maps import Rule
-from sociolect.corpus.spelling import is_ambiguous_number, natural_order, to_number
+from sociolect.corpus.spelling import natural_order, to_number
 from sociolect.corpus.target import Target
 from sociolect.errors import SociolectError
 
@@ -32,7 +32,8 @@ def make_target(
         _check_mixture(source, name, numbers, words, counts, rules)
         kind = "number" if not words and _is_scale(name, numbers.values()) else "class"
     if kind == "number":
-        _check_numbers(source, name, numbers, words)
+        if words:
+            raise _not_numbers(source, name, words)
         return Target(name, (), np.array([numbers.get(label or "", np.nan) for label in labels]))
     classes = tuple(sorted(counts, key=natural_order))
     check_bands(source, name, classes)
@@ -94,22 +95,6 @@ def _check_mixture(
         check_bands(source, name, words, exact=numbers.values())
         if sum(counts[label] for label in numbers) >= sum(counts[word] for word in words):
             raise _not_numbers(source, name, words)
-
-
-def _check_numbers(
-    source: str,
-    name: str,
-    numbers: dict[str, float],
-    words: Sequence[str],
-) -> None:
-    if words:
-        raise _not_numbers(source, name, words)
-    ambiguous = [label for label in numbers if is_ambiguous_number(label)]
-    if ambiguous and not any("." in label for label in numbers):
-        raise SociolectError(
-            f"{source}: in the {name} value {ambiguous[0]} the comma may mark thousands or "
-            "decimals. Save the column without thousands separators and with a decimal point."
-        )
 
 
 def _not_numbers(source: str, name: str, words: Sequence[str]) -> SociolectError:

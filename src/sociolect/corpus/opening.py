@@ -110,7 +110,9 @@ def _open_text(member: Member, raw: Iterator[bytes], options: ReadOptions) -> So
     blocks = utf8_blocks(raw, member.name, options.encoding, source.notes)
     first = next(blocks, b"")
     blocks = chain([first], blocks)
-    if is_json(first):
+    # The name earns a broken file a message about JSON, unless it turns out to be a table.
+    is_named_json = member.suffix in (".json", ".jsonl", ".ndjson")
+    if is_json(first) or (is_named_json and not find_layout(first, options).is_surely_table):
         source.pieces = json_pieces(blocks, member.name, options)
         return source
     if not (options.needs_text or options.columns) and is_truth(

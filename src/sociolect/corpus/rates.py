@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sociolect.corpus.columns import FILE, NEVER_LABELS, ROW, place
 from sociolect.corpus.grouped import AuthorRows
-from sociolect.corpus.spelling import normalise_label
+from sociolect.corpus.spelling import check_commas, normalise_label
 from sociolect.errors import SociolectError
 
 _CHARACTERS_PER_WORD = 6
@@ -34,6 +34,10 @@ def average_rates(
         raise SociolectError(
             f"{source} has no numeric columns to use as rates. Give a table such as LIWC's output, "
             "with an author column and a column for each category."
+        )
+    if "wc" in columns and (columns["wc"] % 1 > 0).any():
+        raise SociolectError(
+            f"{source}: WC must hold whole numbers of words. Save it without thousands separators."
         )
     has_rates = np.any([~np.isnan(numbers) for numbers in columns.values()], axis=0)
     weights = np.nan_to_num(columns["wc"]).clip(0) if "wc" in columns else has_rates * 1.0
@@ -60,7 +64,7 @@ def average_rates(
 def _numbers(frame: pl.DataFrame, name: str) -> NDArray[np.float64] | None:
     """A column's numbers, or None if it is mostly something else."""
     written = frame[name].cast(pl.String).str.strip_chars()
-    numbers = written.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    numbers = written.str.replace_many({",": ".", "−": "-"}).cast(pl.Float64, strict=False)
     is_number = numbers.is_finite().fill_null(False)
     others = written.filter(~is_number).drop_nulls()
     words = others.is_in([value for value in others.unique() if normalise_label(name, value)])
@@ -72,4 +76,5 @@ def _numbers(frame: pl.DataFrame, name: str) -> NDArray[np.float64] | None:
             f"{place(row[FILE], row[ROW])}: {row[name]!r} in the column {name!r} is not a plain "
             "number. Correct the cell or leave it empty."
         )
+    check_commas(frame[FILE][0], name, written.filter(written.str.contains(",", literal=True)))
     return numbers.to_numpy()

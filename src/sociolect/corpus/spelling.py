@@ -3,11 +3,14 @@
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
+
+from sociolect.errors import SociolectError
 
 _MISSING = frozenset(
     ["", ".", "-", "?", "na", "n/a", "<na>", "nan", "null", "\\n", "#n/a", "#null!", "xx", "xx-xx"]
-)
-_GENDERS = {"m": "male", "f": "female"}
+).union(["#div/0!", "#value!", "#ref!", "#num!", "#name?"])
+_GENDERS = {"m": "male", "male": "male", "f": "female", "female": "female"}
 _NUMBER = re.compile(r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _BAND = re.compile(r"(\d+) ?[-–—] ?(\d+|xx)")
@@ -15,16 +18,16 @@ _BAND = re.compile(r"(\d+) ?[-–—] ?(\d+|xx)")
 
 def normalise_label(column: str, written: str) -> str | None:
     """One spelling for labels that mean the same; None for a missing one."""
-    label = " ".join(unicodedata.normalize("NFC", written).lower().replace("−", "-").split())
+    label = " ".join(unicodedata.normalize("NFKC", written).lower().replace("−", "-").split())
     if label in _MISSING:
         return None
     if band := _BAND.fullmatch(label):
         return f"{band[1]}-{band[2]}"
     number = to_number(label)
     # Codes such as 007 keep their zeros; 1.0 is how a column of integers with gaps gets saved.
-    if number is not None and not label.isdigit() and not is_ambiguous_number(label):
+    if number is not None and not label.isdigit() and not _THOUSANDS_OR_DECIMALS.fullmatch(label):
         return format_number(number)
-    return _GENDERS.get(label, label) if column == "gender" else label
+    return _GENDERS.get(label.rstrip("."), label) if column == "gender" else label
 
 
 def to_number(label: str) -> float | None:
@@ -35,9 +38,14 @@ def to_number(label: str) -> float | None:
     return number if math.isfinite(number) else None
 
 
-def is_ambiguous_number(label: str) -> bool:
-    """Whether a comma could mark thousands as well as decimals, as in 1,234."""
-    return _THOUSANDS_OR_DECIMALS.fullmatch(label) is not None
+def check_commas(source: str, column: str, written: Iterable[str]) -> None:
+    """Refuse numbers like 1,234 unless another, like 0,5, shows that the comma marks decimals."""
+    numbers = [text for cell in written if "," in cell and _NUMBER.fullmatch(text := cell.strip())]
+    if numbers and all(map(_THOUSANDS_OR_DECIMALS.fullmatch, numbers)):
+        raise SociolectError(
+            f"{source}: in the {column} value {min(numbers)} the comma may mark thousands or "
+            "decimals. Save the column without thousands separators and with a decimal point."
+        )
 
 
 def format_number(number: float) -> str:
