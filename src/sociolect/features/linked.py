@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sociolect.corpus import Corpus
-from sociolect.corpus.columns import counted
 from sociolect.features.pairs import components, pairs_within
 from sociolect.features.same_person import same_person
 from sociolect.features.shared_text import shared_text
@@ -22,16 +21,6 @@ class Linked(NamedTuple):
 def link_authors(corpus: Corpus, groups: NDArray[np.int64]) -> Linked:
     """The given groups, joined further wherever authors share text or seem to be one person."""
     copies, people = shared_text([corpus]), same_person([corpus])
-    reasons = []
-    if len(copies.pairs):
-        reasons.append(f"{_extent(copies.pairs)} have much of their text in common.")
-    if len(people.pairs):
-        reasons.append(f"{_extent(people.pairs)} {people.evidence()}.")
+    reasons = [links.evidence() for links in (copies, people) if len(links.pairs)]
     pairs = np.concatenate([pairs_within(groups), copies.pairs, people.pairs])
     return Linked(components(pairs, len(corpus)), reasons)
-
-
-def _extent(pairs: NDArray[np.int64]) -> str:
-    sizes = np.bincount(components(pairs, int(pairs.max()) + 1))
-    sizes = sizes[sizes > 1]
-    return f"{counted(int(sizes.sum()), 'author')} in {counted(len(sizes), 'group')}"

@@ -5,6 +5,8 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from sociolect.corpus.columns import counted
+
 # Two columns of author rows.
 Pairs = NDArray[np.int64]
 NO_PAIRS: Pairs = np.empty((0, 2), np.int64)
@@ -16,10 +18,23 @@ def components(pairs: Pairs, authors: int) -> NDArray[np.int64]:
     return connected_components(graph, directed=False)[1].astype(np.int64)
 
 
-def group_sizes(groups: NDArray[np.integer]) -> NDArray[np.int64]:
+def group_sizes(groups: NDArray) -> NDArray[np.int64]:
     """The size of each author's group."""
     _, group_of, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     return sizes[group_of]
+
+
+def linked_groups(pairs: Pairs) -> list[NDArray[np.int64]]:
+    """The rows in each group that some pairs form."""
+    rows = np.unique(pairs)
+    groups = components(pairs, int(rows[-1]) + 1)[rows]
+    order = np.argsort(groups, kind="stable")
+    return np.split(rows[order], np.flatnonzero(np.diff(groups[order])) + 1)
+
+
+def extent(pairs: Pairs) -> str:
+    authors, groups = len(np.unique(pairs)), len(linked_groups(pairs))
+    return f"{counted(authors, 'author')} in {counted(groups, 'group')}"
 
 
 def pairs_within(groups: NDArray[np.integer]) -> Pairs:

@@ -9,11 +9,14 @@ from numpy.typing import NDArray
 from scipy.special import pdtrc
 
 from sociolect.corpus import DOCUMENT_BREAK, Corpus
-from sociolect.features.pairs import NO_PAIRS, Pairs, group_sizes, pairs_within
+from sociolect.features.pairs import NO_PAIRS, Pairs, extent, group_sizes, pairs_within
 from sociolect.text.counting import View, count_ngrams
 from sociolect.text.tfidf import Tfidf
 
-FEWEST_LABELS = 3
+# Equal labels mean a class, not a person, if a large part of the corpus has them, or if they are
+# few labels and many authors have them.
+FEWEST_LABELS, MANY_LABELS = 3, 5
+FEW_TWINS, LARGEST_PART = 6, 0.11
 # The text is compared on a sample of bounded size, so the cost does not grow with the corpus.
 SAMPLE_AUTHORS, SAMPLE_PER_SIGNATURE = 400, 10
 SAMPLE_DOCUMENTS, SAMPLE_CHARACTERS = 200, 10_000
@@ -29,8 +32,9 @@ class SamePerson(NamedTuple):
 
     def evidence(self) -> str:
         return (
-            "seem to be one person per group: they have the very same labels, and so has the "
-            f"most similar writer for {self.agreement:.0%} of them ({self.chance:.0%} by chance)"
+            f"{extent(self.pairs)} seem to be one person per group: they have the very same "
+            f"labels, as has the most similar writer for {self.agreement:.0%} of them "
+            f"({self.chance:.0%} by chance)."
         )
 
 
@@ -64,6 +68,9 @@ def same_person(corpora: Sequence[Corpus]) -> SamePerson:
 
 def _label_codes(corpora: Sequence[Corpus]) -> NDArray[np.int64]:
     """A row per author and a column per label, numbered by first appearance; 0 where missing."""
+    authors = sum(map(len, corpora))
+    if min(len(corpus._attributes.label_names) for corpus in corpora) < FEWEST_LABELS:
+        return np.zeros((authors, 0), np.int64)
     tables = [
         pl.DataFrame(
             corpus.label_rows(),
@@ -72,9 +79,6 @@ def _label_codes(corpora: Sequence[Corpus]) -> NDArray[np.int64]:
         )
         for corpus in corpora
     ]
-    authors = sum(map(len, corpora))
-    if min(table.width for table in tables) < FEWEST_LABELS:
-        return np.zeros((authors, 0), np.int64)
     labels = pl.concat(tables, how="diagonal")
     first_row = pl.col("ROW").min()
     codes = labels.with_row_index("ROW", offset=1).select(
@@ -103,8 +107,13 @@ def _signatures(codes: NDArray[np.int64]) -> NDArray[np.int64]:
     nearly_equal = sum(group_sizes(keys - term) - equal for term in terms.T)
     # Sources may have different labels, so each set of known labels is judged on its own.
     kind = np.unique((codes > 0) @ mix, return_inverse=True)[1]
-    singles_out = np.bincount(kind, equal - 1) > 2 * np.bincount(kind, nearly_equal)
-    telling = singles_out[kind] & (np.count_nonzero(codes, axis=1) >= FEWEST_LABELS)
+    authors, labels = group_sizes(kind), np.count_nonzero(codes, axis=1)
+    twins = np.bincount(kind, equal - 1)[kind] / authors
+    telling = (
+        (twins > 2 * np.bincount(kind, nearly_equal)[kind] / authors)
+        & (twins <= LARGEST_PART * authors)
+        & (labels >= np.where(twins <= FEW_TWINS, FEWEST_LABELS, MANY_LABELS))
+    )
     return np.where(telling, np.unique(keys, return_inverse=True)[1], alone)
 
 

@@ -8,7 +8,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from sociolect.corpus import Corpus
-from sociolect.features.pairs import Pairs, components, group_sizes
+from sociolect.features.pairs import Pairs, components, extent, group_sizes
+from sociolect.parallel import slices_by_size, thread_map
 
 # Lengths are in UTF-8 bytes, which weigh dense scripts more fairly than characters do.
 STOCK_PHRASE_BYTES = 25
@@ -23,6 +24,7 @@ PART_OF_VIRAL = 0.6
 LARGE_GROUP_AUTHORS, LARGE_GROUP_PART = 12, 0.05
 # A group larger than this would leave too little of the corpus to learn from.
 HUGE_GROUP_PART = 0.25
+_MEETINGS_AT_A_TIME = 100_000
 
 
 class SharedText(NamedTuple):
@@ -30,6 +32,9 @@ class SharedText(NamedTuple):
 
     pairs: Pairs
     widespread: NDArray[np.int64]
+
+    def evidence(self) -> str:
+        return f"{extent(self.pairs)} have much of their text in common."
 
 
 def shared_text(corpora: Sequence[Corpus]) -> SharedText:
@@ -54,7 +59,7 @@ def shared_text(corpora: Sequence[Corpus]) -> SharedText:
 
 
 def _documents(corpora: Sequence[Corpus]) -> pl.DataFrame:
-    """Each author's distinct documents as `key`, `row` and `bytes`, sorted by key and row."""
+    """Each author's distinct documents as `key`, `row` and `bytes`, in the order of the rows."""
     frames, first = [], 0
     for corpus in corpora:
         documents = corpus.documents
@@ -76,30 +81,47 @@ def _documents(corpora: Sequence[Corpus]) -> pl.DataFrame:
 
 def _in_common(held: pl.DataFrame, most_holders: int) -> pl.DataFrame:
     """For pairs of authors, the documents and bytes they share: in all, and without viral ones."""
-    shared = (
-        held.filter(pl.col("key").is_duplicated())
-        .sort("key", "row")
-        .with_columns(rare=pl.len().over("key") <= most_holders)
-        .lazy()
-    )
-    meetings = pl.concat(
-        shared.with_columns(other=pl.col("row").shift(-step))
-        .filter(pl.col("key") == pl.col("key").shift(-step))
-        .drop("key")
-        for step in range(1, MOST_HOLDERS + 1)
-    )
-    return (
-        meetings.group_by("row", "other")
-        .agg(
+    held = held.filter(_is_repeated(held["key"].to_numpy()))
+    rows, sizes = held["row"].to_numpy(), held["bytes"].to_numpy()
+    order = held.select(pl.arg_sort_by("key", maintain_order=True)).to_series().to_numpy()
+    holders = rows[order]
+    counts = held["key"][order].rle().struct.field("len").to_numpy().astype(np.int32)
+    # Each document of each author has a place among the holders, and meets those that follow.
+    places = np.empty(len(order), np.int32)
+    places[order] = np.arange(len(order))
+    ends = np.repeat(np.cumsum(counts, dtype=np.int32), counts)[places]
+    meetings = np.minimum(ends - places - 1, MOST_HOLDERS)
+    rare = np.repeat(counts <= most_holders, counts)[places]
+    bounds = np.append(0, np.cumsum(np.bincount(rows)))
+
+    def meet(authors: slice) -> pl.DataFrame:
+        start, stop = bounds[authors.start], bounds[authors.stop]
+        some = meetings[start:stop]
+        entries = np.repeat(np.arange(start, stop), some)
+        steps = np.arange(len(entries)) - np.repeat(np.cumsum(some) - some - 1, some)
+        others = holders[places[entries] + steps]
+        # Most pairs meet just once, in a short document, and cannot be linked.
+        again = _is_repeated(rows[entries].astype(np.uint64) << 32 | others)
+        kept = again | (sizes[entries] >= LONG_TEXT_BYTES)
+        met = held[entries[kept]].with_columns(other=others[kept], rare=rare[entries[kept]])
+        return met.group_by("row", "other", maintain_order=True).agg(
             pl.col("bytes").sum(),
             documents=pl.len(),
             rare_documents=pl.col("rare").sum(),
             rare_bytes=(pl.col("bytes") * pl.col("rare")).sum(),
         )
-        .filter((pl.col("documents") >= 2) | (pl.col("bytes") >= LONG_TEXT_BYTES))
-        .sort("row", "other")
-        .collect()
-    )
+
+    parts = slices_by_size(np.bincount(rows, meetings).astype(np.int64), _MEETINGS_AT_A_TIME)
+    return pl.concat(thread_map(meet, parts or [slice(0, 0)]))
+
+
+def _is_repeated(keys: NDArray[np.uint64]) -> NDArray[np.bool_]:
+    """Whether each key stands more than once. Sorting is several times as fast as hashing here."""
+    order = np.argsort(keys)
+    equal = np.flatnonzero(np.diff(keys[order]) == 0)
+    repeated = np.zeros(len(keys), np.bool_)
+    repeated[order[equal]] = repeated[order[equal + 1]] = True
+    return repeated
 
 
 def _without_chains(pairs: Pairs, likeness: NDArray[np.float64], authors: int) -> SharedText:

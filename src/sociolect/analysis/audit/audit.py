@@ -1,0 +1,48 @@
+"""The check of a corpus: its description, and every finding."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from sociolect.analysis.audit.confounds import confounds
+from sociolect.analysis.audit.description import Description, count_words, describe
+from sociolect.analysis.audit.finding import Finding
+from sociolect.analysis.audit.flaws import constant_label, damaged_ids, little_text, tiny_classes
+from sociolect.analysis.audit.links import links_between, links_within
+from sociolect.corpus import Corpus
+from sociolect.features.pairs import components
+from sociolect.features.same_person import same_person
+from sociolect.features.shared_text import shared_text
+
+
+@dataclass(frozen=True)
+class Audit:
+    """A description of a corpus, and of its test corpus if there is one, and what would mislead."""
+
+    description: Description
+    findings: list[Finding]
+    other: Description | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """JSON values: the fields of the description, then `other` and `findings`."""
+        fields = asdict(self)
+        return {**fields.pop("description"), "other": fields.pop("other"), **fields}
+
+
+def check(corpus: Corpus, other: Corpus | None = None) -> Audit:
+    """Describe a corpus and list what would mislead, including its links to a test corpus."""
+    words = count_words(corpus)
+    copies, people = shared_text([corpus]), same_person([corpus])
+    groups = components(np.concatenate([copies.pairs, people.pairs]), len(corpus))
+    findings = [
+        *(() if other is None else links_between(corpus, other)),
+        *links_within(corpus, copies, people),
+        *damaged_ids(corpus),
+        *confounds(corpus, words, groups),
+    ]
+    for target in corpus.targets.values():
+        findings += [*constant_label(target), *tiny_classes(corpus, target)]
+    findings += little_text(corpus, words)
+    described = None if other is None else describe(other, count_words(other))
+    return Audit(describe(corpus, words), findings, described)

@@ -1,0 +1,94 @@
+"""A corpus in numbers."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sociolect.corpus import Corpus, Target
+from sociolect.parallel import slices_by_size, thread_map
+from sociolect.text.counting import BLOCK_SIZE, pieces
+from sociolect.text.scanner import Kind, scan
+
+Words = NDArray[np.int64] | None
+
+
+@dataclass(frozen=True)
+class Description:
+    """The size and balance of a corpus. One that holds rates has no documents and no words.
+
+    Attributes:
+        words_per_author: The `min`, `median` and `max`.
+        languages: Authors per language.
+        genres: Authors per genre.
+        targets: For each label: its `kind`, how many authors are `labelled` and `missing`, and
+            the authors in each of its `classes`, or its `min`, `mean` and `max`.
+    """
+
+    name: str
+    authors: int
+    documents: int | None
+    words: int | None
+    words_per_author: dict[str, int]
+    languages: dict[str, int]
+    genres: dict[str, int]
+    targets: dict[str, dict[str, Any]]
+
+
+def describe(corpus: Corpus, words: Words) -> Description:
+    spread = {}
+    if words is not None and len(words):
+        quantiles = np.quantile(words, [0, 0.5, 1]).round().astype(int).tolist()
+        spread = dict(zip(("min", "median", "max"), quantiles, strict=True))
+    return Description(
+        name=corpus.name,
+        authors=len(corpus),
+        documents=None if words is None else corpus.documents.height,
+        words=None if words is None else int(words.sum()),
+        words_per_author=spread,
+        languages=_tally(languages(corpus).tolist()),
+        genres=_tally(corpus.genres),
+        targets={name: _describe_target(target) for name, target in corpus.targets.items()},
+    )
+
+
+def count_words(corpus: Corpus) -> Words:
+    """Each author's words, or None for a corpus of rates."""
+    if corpus.rates is not None:
+        return None
+    texts = corpus.texts()
+
+    def count(rows: slice) -> list[int]:
+        return [
+            sum(int(np.count_nonzero(scan(piece).kinds == Kind.WORD)) for piece in pieces(text))
+            for text in texts[rows]
+        ]
+
+    counts = thread_map(count, slices_by_size(corpus.sizes, BLOCK_SIZE))
+    return np.array([words for part in counts for words in part], np.int64)
+
+
+def languages(corpus: Corpus) -> NDArray[np.str_]:
+    return np.array([language or "unknown" for language in corpus.languages], np.str_)
+
+
+def class_sizes(target: Target) -> NDArray[np.int64]:
+    return np.bincount(target.values[target.known].astype(np.int64), minlength=len(target.classes))
+
+
+def _tally(values: Iterable[str]) -> dict[str, int]:
+    return dict(sorted(Counter(values).items()))
+
+
+def _describe_target(target: Target) -> dict[str, Any]:
+    values = target.values[target.known]
+    counts = {"labelled": len(values), "missing": len(target.values) - len(values)}
+    if not target.is_numeric:
+        classes = dict(zip(target.classes, class_sizes(target).tolist(), strict=True))
+        return {"kind": "class", **counts, "classes": classes}
+    summaries: dict[str, Any] = {"min": np.min, "mean": np.mean, "max": np.max}
+    numbers = {name: float(of(values)) if len(values) else None for name, of in summaries.items()}
+    return {"kind": "number", **counts, **numbers}

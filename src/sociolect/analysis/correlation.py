@@ -1,0 +1,219 @@
+"""The words or categories that go with a target, other things being equal."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, diags_array
+from scipy.stats import false_discovery_control
+
+from sociolect.analysis.rates import category_rates
+from sociolect.corpus import DOCUMENT_BREAK, Corpus, Target
+from sociolect.corpus.columns import column_key, counted, listing
+from sociolect.errors import SociolectError
+from sociolect.profiler.groups import author_groups
+from sociolect.progress import log
+from sociolect.stats.association import Regressions
+from sociolect.text.counting import View, count_ngrams, name_ngrams
+from sociolect.text.tfidf import texts_per_column
+from sociolect.text.vocabulary import Vocabulary
+
+# Unless the user says otherwise, a feature needs this many users, and this part of all authors.
+FEWEST_USERS, SMALLEST_PART = 5, 0.01
+FEWEST_DEGREES_OF_FREEDOM = 3
+
+_WORDS = View("word")
+_SCHEMA = pl.Schema(
+    {
+        **dict.fromkeys(("target", "class", "feature"), pl.String),
+        **dict.fromkeys(("r", "low", "high", "p", "q", "slope", "mean"), pl.Float64),
+        "authors": pl.Int64,
+    }
+)
+
+Dictionary = str | os.PathLike[str] | None
+
+
+class _Features(NamedTuple):
+    """Some features, with a row of values for each of the authors at `rows`."""
+
+    names: list[str]
+    rows: NDArray[np.int64]
+    values: csr_array
+
+
+def correlate(
+    corpus: Corpus,
+    target: str,
+    controls: Sequence[str] = (),
+    dictionary: Dictionary = None,
+    features: Literal["words", "categories"] | None = None,
+    min_authors: int | None = None,
+    group: str = "auto",
+) -> pl.DataFrame:
+    """Test each feature's rate against a number, or against each class and the rest.
+
+    Args:
+        corpus: Texts, or rates.
+        target: The name of a label.
+        controls: Labels to hold constant, classes or numbers; also `lang` and `genre`.
+        dictionary: A dictionary file to use in place of the built-in categories.
+        features: By default categories if there is a dictionary or the corpus holds rates, and
+            otherwise words.
+        min_authors: How many authors must use a feature. By default 1% of them, and at least 5.
+        group: A column whose groups of authors are not independent; "auto" for just the authors
+            found to be linked; or "none".
+
+    Returns:
+        A row per class and feature, the surest first: `r`, the partial correlation, with its 95%
+        interval `low` and `high`; `p`; `q`, by Benjamini and Hochberg over the whole table;
+        `slope`, the change in the rate; its `mean`; and the `authors` who use the feature.
+    """
+    by_words = _wants_words(corpus, features, dictionary)
+    if min_authors is not None and min_authors < 1:
+        raise SociolectError(f"--min-authors is {min_authors}. Give a number from 1 up.")
+    names = [controls] if isinstance(controls, str) else controls
+    labels = [_label(corpus, name) for name in (target, *names)]
+    rows = _complete_rows(corpus, labels)
+    linked = author_groups(corpus, group)
+    for reason in linked.reasons:
+        log.info(f"{reason} The tests allow for this.")
+    corpus, groups = corpus.take(rows), linked.groups[rows]
+    outcome, *held = (label.take(rows) for label in labels)
+    design = np.column_stack([np.zeros(len(rows)), *(c for t in held for _, c in _columns(t))])
+    _check_design(corpus, outcome, held, design, groups)
+
+    least = min_authors or max(FEWEST_USERS, int(np.ceil(SMALLEST_PART * len(corpus))))
+    blocks = [_word_rates(corpus, least)] if by_words else _categories(corpus, dictionary, least)
+    tables = [table for block in blocks for table in _test(block, outcome, design, groups)]
+    table = pl.concat(tables).drop_nans("p") if tables else pl.DataFrame()
+    if table.is_empty():
+        raise SociolectError(
+            f"{corpus.name} has no {'word' if by_words else 'category'} that varies and that "
+            f"{counted(least, 'author')} use. Lower --min-authors, or add authors."
+        )
+    table = table.with_columns(q=false_discovery_control(table["p"].to_numpy()))
+    by_class = pl.col("class").cast(pl.Enum(outcome.classes))
+    return table.select(_SCHEMA.names()).cast(_SCHEMA).sort(by_class, "p", "feature")
+
+
+def _wants_words(corpus: Corpus, features: str | None, dictionary: Dictionary) -> bool:
+    if features not in ("words", "categories", None):
+        raise SociolectError(f"--features is {features!r}. Choose words or categories.")
+    if corpus.rates is not None and (features == "words" or dictionary is not None):
+        raise SociolectError(
+            f"{corpus.name} holds rates and no words to count. Give texts, or leave out "
+            "--features and --dictionary to test the rates as they are."
+        )
+    if features == "words" and dictionary is not None:
+        raise SociolectError("A dictionary gives categories. Leave out --features words.")
+    return features != "categories" and dictionary is None and corpus.rates is None
+
+
+def _label(corpus: Corpus, name: str) -> Target:
+    if column_key(name) not in ("lang", "genre") or name in corpus.targets:
+        return corpus.target(name)
+    values = [value or "unknown" for value in corpus.column(name)]
+    classes, codes = np.unique(values, return_inverse=True)
+    return Target(column_key(name), tuple(classes.tolist()), codes.astype(np.float64))
+
+
+def _complete_rows(corpus: Corpus, labels: Sequence[Target]) -> NDArray[np.int64]:
+    rows = np.flatnonzero(np.all([corpus.sizes > 0, *(label.known for label in labels)], axis=0))
+    names = listing(label.name for label in labels)
+    if not len(rows):
+        raise SociolectError(
+            f"No author of {corpus.name} has text and a value for each of: {names}. "
+            "Fill in the labels, or use fewer controls."
+        )
+    if left_out := len(corpus) - len(rows):
+        log.warning(f"{counted(left_out, 'author')} left out, for lack of text or of: {names}.")
+    return rows
+
+
+def _columns(target: Target) -> list[tuple[str | None, NDArray[np.float64]]]:
+    """A number as it is, or an indicator for each class that has authors."""
+    if target.is_numeric:
+        return [(None, target.values)]
+    present = np.unique(target.values).astype(np.int64)
+    return [(target.classes[index], (target.values == index) * 1.0) for index in present]
+
+
+def _check_design(
+    corpus: Corpus, outcome: Target, held: Sequence[Target], design: NDArray, groups: NDArray
+) -> None:
+    if not np.ptp(outcome.values):
+        raise SociolectError(
+            f"{corpus.name}: {outcome.name} has only one value among the authors with text. "
+            "Add authors with another, or choose another --target."
+        )
+    model = Regressions(csr_array((len(corpus), 0)), design, groups)
+    if model.degrees_of_freedom < FEWEST_DEGREES_OF_FREEDOM:
+        raise SociolectError(
+            f"{corpus.name} has {counted(len(corpus), 'usable author')} in "
+            f"{counted(len(np.unique(groups)), 'independent group')}: too few for a test. "
+            "Add authors, or use fewer controls or smaller groups."
+        )
+    columns, controls = _columns(outcome), listing(label.name for label in held)
+    fixed = [name for name, column in columns if model.on(column) is None]
+    if len(fixed) == len(columns):
+        raise SociolectError(
+            f"{corpus.name}: {outcome.name} follows from the controls ({controls}), so nothing "
+            "is left to explain. Leave out the --control that repeats it."
+        )
+    if fixed:
+        log.warning(f"Not tested, since the controls ({controls}) fix them: {listing(fixed)}.")
+    if len(set(corpus.languages) - {None}) > 1 and "lang" not in (t.name for t in (outcome, *held)):
+        log.warning(f"{corpus.name} has several languages. To compare within each: --control lang.")
+
+
+def _word_rates(corpus: Corpus, least: int) -> _Features:
+    """Each token's part of an author's tokens. Unlike its root or log, this ignores length."""
+    texts = corpus.texts()
+    bags = count_ngrams([*texts, DOCUMENT_BREAK], {"words": _WORDS})["words"]
+    bags, breaks = bags[:-1], bags[-1:].all_keys()
+    bags.counts[np.isin(bags.keys, breaks)] = 0
+    keys = np.setdiff1d(Vocabulary.learn(bags, least).keys, breaks)
+    running = np.append(0, np.cumsum(bags.counts, dtype=np.float64))
+    tokens = np.maximum(running[bags.ends] - running[bags.starts], 1)
+    rates = diags_array(1 / tokens) @ Vocabulary(keys).matrix(bags)
+    return _Features(name_ngrams(keys, texts, _WORDS), np.arange(len(corpus)), csr_array(rates))
+
+
+def _categories(corpus: Corpus, dictionary: Dictionary, least: int) -> list[_Features]:
+    """A block for each pattern of empty cells, so that a gap costs only its own column."""
+    rates = corpus.rates
+    if rates is None:
+        rates = category_rates(corpus, dictionary).drop("author", "lang")
+    values = rates.to_numpy().astype(np.float64)
+    known = np.isfinite(values)
+    patterns: dict[bytes, list[int]] = {}
+    for column in np.flatnonzero((known & (values != 0)).sum(axis=0) >= least).tolist():
+        patterns.setdefault(known[:, column].tobytes(), []).append(column)
+    blocks = []
+    for columns in patterns.values():
+        rows, names = np.flatnonzero(known[:, columns[0]]), [rates.columns[c] for c in columns]
+        blocks.append(_Features(names, rows, csr_array(values[:, columns][rows])))
+    return blocks
+
+
+def _test(
+    features: _Features, outcome: Target, design: NDArray, groups: NDArray
+) -> Iterator[pl.DataFrame]:
+    rows = features.rows
+    model = Regressions(features.values, design[rows], groups[rows])
+    if model.degrees_of_freedom < FEWEST_DEGREES_OF_FREEDOM:
+        return
+    usage = {
+        "feature": pl.Series(features.names, dtype=pl.String),
+        "mean": features.values.sum(axis=0) / len(rows),
+        "authors": texts_per_column(features.values),
+    }
+    for name, column in _columns(outcome.take(rows)):
+        if found := model.on(column):
+            yield pl.DataFrame({**usage, **found._asdict()}).with_columns(
+                pl.lit(name, pl.String).alias("class"), target=pl.lit(outcome.name)
+            )
