@@ -1,1 +1,47 @@
-"""Author profiling: estimate attributes of people from their writing."""
+"""Author profiling: estimate attributes of people from their writing.
+
+Each name is imported on first use, so that the command starts at once.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sociolect.analysis.audit import check as check
+    from sociolect.analysis.correlation import correlate as correlate
+    from sociolect.analysis.evaluation import evaluate as evaluate
+    from sociolect.analysis.scoring import score as score
+    from sociolect.corpus import Corpus as Corpus
+    from sociolect.corpus import read_batches as read_batches
+    from sociolect.corpus import read_corpus as read_corpus
+    from sociolect.corpus import write_table as write_table
+    from sociolect.errors import SociolectError as SociolectError
+    from sociolect.profiler import Profiler as Profiler
+    from sociolect.profiler import load as load
+
+__version__ = "0.1.0"
+
+_MODULES = {
+    "Corpus": "corpus",
+    "Profiler": "profiler",
+    "SociolectError": "errors",
+    "check": "analysis.audit",
+    "correlate": "analysis.correlation",
+    "evaluate": "analysis.evaluation",
+    "load": "profiler",
+    "read_batches": "corpus",
+    "read_corpus": "corpus",
+    "score": "analysis.scoring",
+    "write_table": "corpus",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

@@ -1,6 +1,7 @@
 """Notes and progress, on standard error."""
 
 import logging
+import re
 import sys
 import threading
 from collections.abc import Iterable, Iterator
@@ -12,6 +13,7 @@ Item = TypeVar("Item")
 log = logging.getLogger("sociolect")
 
 _bar_on_screen = threading.Lock()
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
@@ -29,3 +31,8 @@ def track(items: Iterable[Item], description: str, total: int | None = None) -> 
             yield from bar.track(items, total=total, description=escape(description))
     finally:
         _bar_on_screen.release()
+
+
+def printable(text: str) -> str:
+    """The text without control characters, which a terminal would obey."""
+    return _CONTROL.sub("\ufffd", text)

@@ -127,6 +127,10 @@ class Method(ABC):
         """What a user should see of the fit, such as the chosen categories, as JSON values."""
         return {}
 
+    def expected_seconds(self, characters: int, targets: int) -> float:
+        """A rough time for one training, from a method that can take hours."""
+        return 0.0
+
     def fit_and_hold_out(
         self, features: Features, owners: NDArray[np.int64], training: Training
     ) -> Scores:
@@ -144,10 +148,10 @@ class Method(ABC):
         return type(self)(self.settings, self.context)
 
 
-def held_out_folds(folds: NDArray[np.int64]) -> list[int]:
+def held_out_folds(folds: NDArray[np.int64], enough: int = ENOUGH_HELD_OUT) -> list[int]:
     """The first folds, as many as it takes to hold out enough authors."""
     present, sizes = np.unique(folds, return_counts=True)
-    return present[np.cumsum(sizes) - sizes < ENOUGH_HELD_OUT].tolist()
+    return present[np.cumsum(sizes) - sizes < enough].tolist()
 
 
 def hold_out(

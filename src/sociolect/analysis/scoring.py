@@ -1,0 +1,142 @@
+"""PAN's official measures for finished predictions, with 95% intervals."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from sociolect.corpus import Corpus, Target, read_corpus, read_predictions
+from sociolect.corpus.columns import TRAITS, column_key, counted, listing
+from sociolect.corpus.spelling import to_number
+from sociolect.errors import SociolectError
+from sociolect.progress import log
+from sociolect.stats.intervals import Bootstrap, percentile_interval
+from sociolect.stats.measures import JOINT, Formula, rmse
+
+Draws = dict[tuple[str, str], NDArray[np.float64]]
+
+
+def score(predictions: Any, corpus: Any) -> pl.DataFrame:
+    """Score a table of predictions, or a folder of PAN answers, against a corpus's labels.
+
+    An author with no answer is wrong; for a number, by as much as the range of the labels allows.
+    With several languages, the rows of the language "all" are the means over them.
+    """
+    answers, corpus = read_predictions(predictions), read_corpus(corpus, scoring=True)
+    targets = _targets(answers, corpus)
+    answered = int(np.isin(corpus.authors, answers["author"].to_list()).sum())
+    if not answered:
+        raise SociolectError(
+            f"No predicted author is in {corpus.name}: the ids are like {listing(answers['author'], 1)} "
+            f"and {listing(corpus.authors, 1)}. Give the corpus that was predicted."
+        )
+    if answered < len(corpus):
+        log.warning(f"No answer for {counted(len(corpus) - answered, 'author')}: counted as wrong.")
+    if answered < answers.height:
+        log.warning(f"No label for {counted(answers.height - answered, 'predicted author')}.")
+    answers = pl.DataFrame({"author": corpus.authors}).join(
+        answers, "author", "left", maintain_order="left"
+    )
+    outcomes = {
+        target.name: _outcomes(target, answers[column_key(target.name)]) for target in targets
+    }
+    complete = set(corpus.targets) <= set(outcomes)
+    rows, each_language = [], []
+    spoken = np.array(corpus.languages, object)
+    for seed, language in enumerate(sorted(set(spoken), key=str)):
+        own = np.flatnonzero(spoken == language)
+        bootstrap = Bootstrap(np.arange(len(own)), seed)
+        formulas = _formulas(
+            [t.take(own) for t in targets], {n: o[own] for n, o in outcomes.items()}, complete
+        )
+        draws = {key: formula.draws(bootstrap) for key, formula in formulas.items()}
+        draws |= _rankings(draws) if complete else {}
+        for key, drawn in draws.items():
+            interval = (
+                formulas[key].interval(bootstrap) if key in formulas else percentile_interval(drawn)
+            )
+            authors = (
+                np.count_nonzero(~np.isnan(formulas[key].quantities))
+                if key in formulas
+                else len(own)
+            )
+            rows.append((language, *key, *interval, int(authors)))
+        each_language.append((draws, len(own)))
+    if len(each_language) > 1:
+        for key in dict.fromkeys(key for draws, _ in each_language for key in draws):
+            having, sizes = zip(
+                *((draws[key], size) for draws, size in each_language if key in draws), strict=True
+            )
+            rows.append(("all", *key, *percentile_interval(np.mean(having, axis=0)), sum(sizes)))
+    schema = dict.fromkeys(["language", "target", "measure"], str) | dict.fromkeys(
+        ["value", "low", "high"], float
+    )
+    return pl.DataFrame(rows, {**schema, "authors": int}, orient="row")
+
+
+def _targets(answers: pl.DataFrame, corpus: Corpus) -> list[Target]:
+    known = {column_key(name): target for name, target in corpus.targets.items()}
+    for name in set(answers.columns) - {"author", *known}:
+        with suppress(SociolectError):  # Predictions may have columns that the corpus lacks.
+            known[name] = corpus.target(name)
+    targets = [known[name] for name in answers.columns if name in known]
+    if not targets:
+        raise SociolectError(
+            f"The predictions have {listing(answers.columns[1:]) or 'no answers'}, and {corpus.name} has "
+            f"labels for {listing(corpus.targets) or 'none of them'}. Give the labels with --labels FILE."
+        )
+    if missing := [target.name for name, target in known.items() if name not in answers]:
+        log.warning(
+            f"{listing(missing)} was not predicted, so there is no joint or overall measure."
+        )
+    return targets
+
+
+def _outcomes(target: Target, answers: pl.Series) -> NDArray[np.float64]:
+    """Each author's hit (1 or 0) or error; NaN where there is no label."""
+    if not target.is_numeric:
+        pairs = zip(answers, target.labels(), strict=True)
+        hits = [
+            str(said).casefold() == str(true).casefold() and said is not None
+            for said, true in pairs
+        ]
+        return np.where(target.known, hits, np.nan)
+    said = np.array([to_number(cell or "") for cell in answers], float)
+    if (unreadable := answers.filter(np.isnan(said)).drop_nulls()).len():
+        raise SociolectError(
+            f"{target.name} is a number, but a prediction is {listing(unreadable, 1)}. "
+            "Give the --map or --target that the model was trained with."
+        )
+    worst = np.maximum(
+        target.values - np.nanmin(target.values), np.nanmax(target.values) - target.values
+    )
+    return np.where(np.isnan(said), worst, said - target.values)
+
+
+def _formulas(
+    targets: list[Target], outcomes: dict[str, NDArray], joint: bool
+) -> dict[tuple[str, str], Formula]:
+    formulas = {}
+    for target in (target for target in targets if target.known.any()):
+        if target.is_numeric:
+            formulas[target.name, "RMSE"] = rmse(outcomes[target.name])
+        else:
+            formulas[target.name, "accuracy"] = Formula(outcomes[target.name], is_proportion=True)
+    hits = [formula.quantities for formula in formulas.values() if formula.is_proportion]
+    if joint and len(hits) > 1 and not np.isnan(all_right := np.prod(hits, axis=0)).all():
+        formulas[JOINT, "joint accuracy"] = Formula(all_right, is_proportion=True)
+    return formulas
+
+
+def _rankings(draws: Draws) -> Draws:
+    """The measures by which PAN ranked its entries."""
+    joint = draws.get((JOINT, "joint accuracy"), draws.get(("gender", "accuracy")))
+    if joint is not None and all((trait, "RMSE") in draws for trait in TRAITS):
+        error = np.mean([draws[trait, "RMSE"] for trait in TRAITS], axis=0)
+        return {("traits", "RMSE"): error, ("overall", "global"): (1 - error + joint) / 2}
+    if (JOINT, "joint accuracy") in draws:
+        accuracies = [drawn for (_, name), drawn in draws.items() if name.endswith("accuracy")]
+        return {("overall", "ranking"): np.mean(accuracies, axis=0)}
+    return {}

@@ -1,0 +1,73 @@
+"""The `sociolect` command. Each subcommand imports the library only when it runs."""
+
+import logging
+import signal
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from sociolect import __version__
+from sociolect.errors import SociolectError
+from sociolect.progress import log, printable
+
+COMMANDS = [
+    "demo",
+    "train",
+    "predict",
+    "evaluate",
+    "score",
+    "features",
+]
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for _name in COMMANDS:
+    app.command(_name)(getattr(import_module(f"{__name__}.{_name}"), _name))
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"sociolect {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Learn from labelled authors to estimate attributes of others from their writing.
+
+    The answers are uncertain estimates, and no ground for a decision about a person.
+    """
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = {logging.WARNING: "Note: ", logging.ERROR: "Error: "}.get(record.levelno, "")
+        print(prefix + printable(record.getMessage()), file=sys.stderr)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    notes, level = _Notes(), log.level
+    log.addHandler(notes)
+    log.setLevel(logging.INFO)
+    # Leaving by an exception removes temporary files.
+    earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        app(arguments, prog_name="sociolect")
+    except SociolectError as error:
+        log.error(str(error))
+        sys.exit(2)
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
+        log.removeHandler(notes)
+        log.setLevel(level)

@@ -1,0 +1,96 @@
+"""Which authors train, and are answered by, the model of which language."""
+
+from collections.abc import Collection
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sociolect.corpus import Corpus, Target
+from sociolect.corpus.columns import counted, listing
+from sociolect.errors import SociolectError
+from sociolect.profiler.training import FEWEST_AUTHORS, is_learnable
+from sociolect.progress import log
+
+# A language other than the corpus's main one needs this many authors for a model.
+FEWEST_FOR_A_LANGUAGE = 10
+
+Routes = dict[str | None, NDArray[np.int64]]
+
+
+def route(corpus: Corpus, languages: Collection[str | None]) -> Routes:
+    """The authors with text whom each language's model answers.
+
+    A single model also takes authors of no stated language, and everyone if it has none itself.
+    """
+    spoken, has_text = np.array(corpus.languages, object), corpus.sizes > 0
+    routes = {}
+    for language in languages:
+        fits = spoken == language
+        if len(languages) == 1:
+            fits |= (spoken == None) | (language is None)  # noqa: E711 (compares each element)
+        if (fits & has_text).any():
+            routes[language] = np.flatnonzero(fits & has_text)
+    return routes
+
+
+def training_routes(corpus: Corpus) -> Routes:
+    """The labelled authors of each language that has enough of them."""
+    corpus.require_targets()
+    if not corpus.sizes.any():
+        raise SociolectError(
+            f"{corpus.name} has no text: every document is empty. Give a copy with the texts, "
+            "or name the column that holds them with --text-column."
+        )
+    usable = (corpus.sizes > 0) & np.any([t.known for t in corpus.targets.values()], axis=0)
+    spoken = np.array(corpus.languages, object)
+    present = sorted(set(spoken[usable]), key=lambda language: language or "")
+    everyone = {language: np.flatnonzero(usable & (spoken == language)) for language in present}
+    most = max(map(len, everyone.values()), default=0)
+    enough = [
+        one for one, rows in everyone.items() if len(rows) >= min(most, FEWEST_FOR_A_LANGUAGE)
+    ]
+    stated = [language for language in enough if language is not None]
+    routes = {
+        language: rows[usable[rows]]
+        for language, rows in route(corpus, stated if len(stated) == 1 else enough).items()
+    }
+    routes = _with_learnable_targets(corpus, routes)
+    left_out = usable.copy()
+    left_out[np.concatenate(list(routes.values()))] = False
+    if left_out.any():
+        log.warning(
+            f"{counted(int(left_out.sum()), 'author')} left out: too few, or too alike in their labels, "
+            f"for a model of their language ({listing(sorted({one or 'unknown' for one in spoken[left_out]}))})."
+        )
+    return routes
+
+
+def _with_learnable_targets(corpus: Corpus, routes: Routes) -> Routes:
+    for target in corpus.targets.values():
+        lacking = [one for one, rows in routes.items() if not is_learnable(target.take(rows))]
+        if len(lacking) == len(routes):
+            raise SociolectError(f"{corpus.name}: {_why_not(target.take(corpus.sizes > 0))}")
+        if lacking:
+            names = listing(language or "unknown" for language in lacking)
+            log.info(
+                f"{target.name} has too few labels or only one value in {names}: not learned there."
+            )
+    return {
+        language: rows
+        for language, rows in routes.items()
+        if any(is_learnable(target.take(rows)) for target in corpus.targets.values())
+    }
+
+
+def _why_not(target: Target) -> str:
+    labels = [label for label in target.labels() if label is not None]
+    other = "or choose other targets with --target."
+    if len(set(labels)) == 1:
+        return (
+            f"{target.name} has only one {'value' if target.is_numeric else 'class'}, "
+            f"{listing(labels[:1])}. Add authors with another, {other}"
+        )
+    return (
+        f"{target.name} has {counted(len(labels), 'labelled author')} with text, and needs "
+        f"{FEWEST_AUTHORS} in one language, not all alike. Label more authors, {other}"
+    )

@@ -1,0 +1,85 @@
+"""A method with its settings, and the search among several settings."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sociolect.corpus import Target
+from sociolect.errors import SociolectError
+from sociolect.methods import method_class
+from sociolect.methods.base import Context, Method, Training, take
+from sociolect.methods.settings import candidates
+from sociolect.profiler.sample import Sample
+from sociolect.progress import log, track
+from sociolect.stats.intervals import Bootstrap, percentile_interval
+
+_LONG_RUN_SECONDS = 1800
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    grid: list[Any]  # of the method's Settings
+    seed: int
+    device: str
+
+    @classmethod
+    def of(cls, name: str, settings: Mapping[str, Any] | None, seed: int, device: str) -> "Recipe":
+        if not 0 <= seed < 2**32:
+            raise SociolectError(
+                f"The seed cannot be {seed}. Give a whole number from 0 to 2**32 - 1."
+            )
+        return cls(name, candidates(method_class(name).Settings, settings or {}), seed, device)
+
+    def method(self, settings: Any, language: str | None) -> Method:
+        return method_class(self.name)(settings, Context(language, self.seed, self.device))
+
+    def announce(self, corpus_size: int, targets: int, trainings: int = 1) -> None:
+        """Say at the start if the work will take very long."""
+        each = [self.method(one, None).expected_seconds(corpus_size, targets) for one in self.grid]
+        seconds = trainings * (sum(each) + max(each) * (len(each) > 1))
+        if seconds > _LONG_RUN_SECONDS:
+            log.warning(
+                f"{self.name} may take about {seconds / 3600:.1f} hours here. "
+                "Fewer folds, targets or settings, or a GPU, would shorten that."
+            )
+
+    def search(
+        self,
+        sample: Sample,
+        training: Training,
+        validation: NDArray[np.bool_],
+        language: str | None,
+    ) -> tuple[Any, list[dict[str, Any]]]:
+        """The settings that do best on the validation authors, and a row for each one tried."""
+        inside, outside = np.flatnonzero(~validation), np.flatnonzero(validation)
+        tested = [target.take(outside) for target in training.targets]
+        bootstrap = Bootstrap(training.groups[outside], self.seed)
+        tried = [asdict(settings) for settings in self.grid]
+        varied = [name for name, value in tried[0].items() if any(t[name] != value for t in tried)]
+        table = []
+        for settings in track(self.grid, "Trying settings"):
+            method = self.method(settings, language)
+            features = sample.features(method)
+            method.fit(take(features, inside), training.take(inside))
+            scores = method.score(take(features, outside))
+            merits = [_merit(scores[t.name], t, bootstrap) for t in tested if t.known.any()]
+            merit = percentile_interval(np.mean(merits, axis=0))
+            shown = {name: getattr(settings, name) for name in varied}
+            table.append({"settings": shown, **merit._asdict(), "authors": len(outside)})
+        best = int(np.argmax(np.nan_to_num([row["value"] for row in table], nan=-np.inf)))
+        return self.grid[best], [row | {"chosen": n == best} for n, row in enumerate(table)]
+
+
+def _merit(scores: NDArray, target: Target, bootstrap: Bootstrap) -> NDArray[np.float64]:
+    """Draws of the accuracy, or for a number of 1 - RMSE / deviation."""
+    pooled = scores.mean(axis=2)
+    if not target.is_numeric:
+        return bootstrap.draws(
+            np.where(target.known, pooled.argmax(axis=1) == target.values, np.nan)
+        )
+    deviation = np.nanstd(target.values) or 1.0
+    return 1 - np.sqrt(bootstrap.draws((pooled[:, 0] - target.values) ** 2)) / deviation

@@ -1,0 +1,119 @@
+"""Training the model of one language: search, fit, calibrate, and assess."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sociolect.corpus import Target
+from sociolect.errors import SociolectError
+from sociolect.features.familiarity import Familiarity
+from sociolect.methods.base import Training
+from sociolect.profiler.fitted_target import FittedTarget, HeldOut, blank_answers, calibrate, record
+from sociolect.profiler.language_model import LanguageModel
+from sociolect.profiler.recipe import Recipe
+from sociolect.profiler.sample import Sample
+from sociolect.stats.calibration import Examples
+from sociolect.stats.folds import assign_folds
+from sociolect.stats.intervals import Bootstrap
+from sociolect.stats.measures import Answers, beats_baseline, measure
+
+INNER_FOLDS = 5
+FEWEST_AUTHORS = 4
+# Authors × classes that one calibration uses; more would add time and no precision.
+_MOST_CALIBRATION_CELLS = 60_000
+
+
+def is_learnable(target: Target) -> bool:
+    known = target.values[target.known]
+    return len(known) >= FEWEST_AUTHORS and np.ptp(known) > 0
+
+
+def train(sample: Sample, recipe: Recipe, language: str | None, assess: bool) -> LanguageModel:
+    """A model of the targets that can be learned from this sample."""
+    targets = [_without_empty_classes(t) for t in sample.targets if is_learnable(t)]
+    if len(np.unique(sample.groups)) < 2:
+        raise SociolectError(
+            "The training authors are all one group, so none can be held out to calibrate the "
+            "model. Give more groups, or use --group none."
+        )
+    folds = assign_folds(targets, sample.groups, INNER_FOLDS, recipe.seed)
+    training = Training(targets, sample.texts, sample.groups, sample.genres, folds)
+    settings, search, chose_settings = recipe.grid[0], [], np.zeros(len(sample), np.bool_)
+    if len(recipe.grid) > 1:
+        chose_settings = folds == folds.max()
+        settings, search = recipe.search(sample, training, chose_settings, language)
+    method = recipe.method(settings, language)
+    scores = method.fit_and_hold_out(sample.features(method), sample.owners, training)
+    # Authors who chose the settings flatter them, so they neither calibrate nor score the model.
+    calibrations = [_Calibrator(t, scores[t.name], sample, ~chose_settings) for t in targets]
+    familiarity = None
+    if sample.profiles is not None:
+        familiarity = Familiarity.fit(sample.profiles, sample.sizes, sample.owners)
+    fitted = {one.target.name: one.fitted() for one in calibrations}
+    measures = []
+    if assess:
+        answers = [one.cross_fitted(folds, recipe.seed) for one in calibrations]
+        bootstrap = Bootstrap(sample.groups, recipe.seed)
+        measures = measure(answers, bootstrap)
+        for one in answers:
+            fitted[one.truth.name] = replace(
+                fitted[one.truth.name],
+                held_out=HeldOut.of(one, sample.sizes, sample.groups),
+                beats_baseline=bool(beats_baseline(one, bootstrap)),
+            )
+    characters = int(sample.sizes[: len(sample)].sum())
+    return LanguageModel(method, fitted, familiarity, len(sample), characters, measures, search)
+
+
+def _without_empty_classes(target: Target) -> Target:
+    if target.is_numeric:
+        return target
+    present = np.unique(target.values[target.known])
+    values = np.where(target.known, np.searchsorted(present, target.values), np.nan)
+    return Target(target.name, tuple(target.classes[int(index)] for index in present), values)
+
+
+class _Calibrator:
+    """One target's held-out scores, for authors and excerpts."""
+
+    def __init__(
+        self, target: Target, scores: NDArray, sample: Sample, allowed: NDArray[np.bool_]
+    ) -> None:
+        self.target, self.groups = target, sample.groups
+        usable = allowed & target.known & np.isfinite(scores[: len(sample)]).all(axis=(1, 2))
+        most = max(2000, _MOST_CALIBRATION_CELLS // max(scores.shape[1], 10))
+        candidates = np.flatnonzero(usable)
+        usable[np.random.default_rng(0).permutation(candidates)[most:]] = False
+        self.rows = np.flatnonzero(usable[sample.owners])
+        self.owners = sample.owners[self.rows]
+        columns = scores[self.rows], sample.sizes[self.rows], target.values[self.owners]
+        self.examples = Examples(*columns, sample.groups[self.owners])
+        self.usual_size = float(np.quantile(sample.sizes[: len(sample)][target.known], 0.75))
+
+    def fitted(self) -> FittedTarget:
+        target = self.target
+        calibration = calibrate(target, self.examples, target.values, self.usual_size)
+        return FittedTarget(target.name, target.classes, int(target.known.sum()), calibration)
+
+    def cross_fitted(self, folds: NDArray[np.int64], seed: int) -> Answers:
+        """Answers about whole authors, each from a calibration fitted without the author's fold."""
+        if len(np.unique(folds[self.owners])) < INNER_FOLDS:
+            authors = np.unique(self.owners)
+            folds = np.full(len(folds), -1)
+            if len(authors):
+                own = [self.target.take(authors)]
+                folds[authors] = assign_folds(own, self.groups[authors], INNER_FOLDS, seed)
+        answers = blank_answers(self.target)
+        for fold in np.unique(folds[self.owners]):
+            outside, labels = folds[self.owners] == fold, self.target.values[folds != fold]
+            if np.isnan(labels).all():
+                continue
+            calibration = calibrate(
+                self.target, self.examples.take(~outside), labels, self.usual_size
+            )
+            whole = outside & (self.rows == self.owners)
+            scores, sizes, *_ = self.examples.take(whole)
+            estimates = calibration.estimate(scores, sizes, np.zeros(len(sizes), np.bool_))
+            record(answers, self.owners[whole], estimates, calibration)
+        return answers

@@ -1,0 +1,179 @@
+"""From held-out scores to probabilities for classes and 90% intervals for numbers."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sociolect.stats.blending import (
+    Blend,
+    Floats,
+    blend_classes,
+    blend_numbers,
+    choose_knots,
+    knot_shares,
+    log_softmax,
+)
+
+COVERAGE = 0.9
+
+# Text unlike the training data keeps its order of classes, but the likeliest is at most this many
+# times as likely as the next.
+_UNFAMILIAR_ODDS = 1.5
+# With fewer groups than this, even the extreme errors span less than the coverage.
+_GROUPS_FOR_COVERAGE = 19
+
+
+class Examples(NamedTuple):
+    """Held-out scores (texts × outputs × views) with each text's length, label and group."""
+
+    scores: NDArray[np.floating]
+    sizes: NDArray[np.int64]
+    values: Floats
+    groups: NDArray[np.int64]
+
+    def take(self, rows: NDArray) -> "Examples":
+        return Examples(*(column[rows] for column in self))
+
+
+def _neutral_blend(examples: Examples, usual_size: float) -> Blend:
+    _, outputs, views = examples.scores.shape
+    return Blend(
+        np.log([usual_size]), np.zeros((1, views)), np.zeros((1, outputs)), np.zeros(outputs)
+    )
+
+
+@dataclass(frozen=True)
+class ClassCalibration:
+    blend: Blend
+    prior: Floats
+    support: Floats  # independent held-out authors of each class
+
+    @classmethod
+    def fit(cls, examples: Examples, labels: Floats, usual_size: float) -> Self:
+        """`labels` are those of all the training authors, held out or not."""
+        count = examples.scores.shape[1]
+        shares = np.bincount(labels.astype(int), minlength=count) + 0.5
+        prior = shares / shares.sum()
+        classes = examples.values.astype(int)
+        support = np.bincount(np.unique(examples.groups * count + classes) % count, minlength=count)
+        blend = _neutral_blend(examples, usual_size)
+        if np.count_nonzero(support) > 1:
+            knots = choose_knots(examples.sizes, usual_size)
+            blend = blend_classes(examples.scores, examples.sizes, knots, classes, np.log(prior))
+        return cls(blend, prior, support.astype(float))
+
+    def estimate(self, scores: NDArray, sizes: NDArray, unfamiliar: NDArray) -> Floats:
+        """Probabilities, a column per class."""
+        logits = self.blend.apply(scores, sizes) + np.log(self.prior)
+        if unfamiliar.any():
+            second, first = np.sort(logits[unfamiliar], axis=1)[:, -2:].T
+            lead = (first - second) / np.log(_UNFAMILIAR_ODDS)
+            logits[unfamiliar] /= np.hypot(2, lead)[:, None]
+        # n held-out authors cannot show that an answer fails less than once in n + 1.
+        doubt = 1 / (self.support.sum() + 1)
+        return (1 - doubt) * np.exp(log_softmax(logits)) + doubt / len(self.prior)
+
+    def guess(self) -> Floats:
+        """The estimate for an author of whom nothing is known."""
+        return self.prior
+
+    def adapted(self, scores: NDArray, sizes: NDArray) -> Self:
+        """The calibration whose mean probabilities for these authors are the prior."""
+        logits, shift = self.blend.apply(scores, sizes) + np.log(self.prior), 0 * self.prior
+        for _ in range(100):
+            shares = np.exp(log_softmax(logits + shift)).mean(axis=0)
+            shift += np.log(self.prior / np.maximum(shares, 1e-9))
+        return replace(self, blend=replace(self.blend, shift=self.blend.shift + shift))
+
+    def evidence(self, probabilities: Floats) -> Floats:
+        """Log10 likelihood ratios of each class against the others, taken as equally likely.
+
+        Among n authors, no error rate below 1 / (n + 1) can be shown, so that caps the ratio.
+        """
+        likelihoods = np.maximum(probabilities, 1e-12) / self.prior
+        count = len(self.prior)
+        others = likelihoods @ (1 - np.eye(count)) / (count - 1)
+        lowest = -np.log10(self.support + 1)
+        highest = np.log10(self.support.sum() - self.support + 1)
+        return np.clip(np.log10(likelihoods / others), lowest, highest)
+
+
+@dataclass(frozen=True)
+class NumberCalibration:
+    blend: Blend
+    mean: float
+    deviation: float
+    widening: float  # log spread of errors for each deviation that the estimate lies above the mean
+    margins: Floats  # knots × (low, high), in deviations
+    usual: Floats  # the interval for an author of whom nothing is known
+    extremes: Floats  # of the training labels; estimates stay between them
+    slack: float  # how far beyond the extremes an interval may reach
+
+    @classmethod
+    def fit(cls, examples: Examples, labels: Floats, usual_size: float) -> Self:
+        """`labels` are those of all the training authors, held out or not."""
+        mean, deviation = float(labels.mean()), float(labels.std()) or 1.0
+        usual = _central_range(labels, np.ones(len(labels)), len(labels))
+        extremes = np.array([labels.min(), labels.max()])
+        # A new author seldom lies outside the range of many, and then not by much.
+        slack = float(10 * np.ptp(labels) / len(labels))
+        groups = len(np.unique(examples.groups))
+        if groups < 3:
+            blend, margins = _neutral_blend(examples, usual_size), (usual[None] - mean) / deviation
+            return cls(blend, mean, deviation, 0.0, margins, usual, extremes, slack)
+        values = (examples.values - mean) / deviation
+        knots = choose_knots(examples.sizes, usual_size)
+        blend = blend_numbers(examples.scores, examples.sizes, knots, values)
+        estimates = blend.apply(examples.scores, examples.sizes)[:, 0]
+        estimates = np.clip(estimates, *(extremes - mean) / deviation)
+        widening = _widening(estimates, np.abs(values - estimates), groups)
+        errors = (values - estimates) / _spread(widening, estimates)
+        near = knot_shares(knots, examples.sizes).T + 1 / len(errors)
+        margins = np.array([_central_range(errors, w, min(groups, w.sum())) for w in near])
+        return cls(blend, mean, deviation, widening, margins, usual, extremes, slack)
+
+    def estimate(self, scores: NDArray, sizes: NDArray, unfamiliar: NDArray) -> Floats:
+        """Three columns: the estimate, and the low and high end of its interval."""
+        estimates = self.mean + self.deviation * self.blend.apply(scores, sizes)
+        estimates = np.clip(estimates, *self.extremes)
+        spread = self.deviation * _spread(self.widening, (estimates - self.mean) / self.deviation)
+        ends = estimates + spread * (knot_shares(self.blend.knots, sizes) @ self.margins)
+        ends = np.clip(ends, self.extremes[0] - self.slack, self.extremes[1] + self.slack)
+        # For unfamiliar text, the interval also spans the usual range of all authors.
+        covered = np.hstack([ends, estimates, np.where(unfamiliar[:, None], self.usual, estimates)])
+        return np.column_stack([estimates[:, 0], covered.min(axis=1), covered.max(axis=1)])
+
+    def guess(self) -> Floats:
+        """The estimate for an author of whom nothing is known."""
+        return np.array([self.mean, *self.usual])
+
+    def adapted(self, scores: NDArray, sizes: NDArray) -> Self:
+        """The calibration whose mean estimate for these authors is the training mean."""
+        shift = self.blend.shift - self.blend.apply(scores, sizes).mean(axis=0)
+        return replace(self, blend=replace(self.blend, shift=shift))
+
+
+Calibration = ClassCalibration | NumberCalibration
+
+
+def _spread(widening: float, estimates: Floats) -> Floats:
+    return np.exp(widening * np.clip(estimates, -2, 2))
+
+
+def _widening(estimates: Floats, misses: Floats, groups: int) -> float:
+    """The slope of the relative size of errors on the estimate, shrunk where authors are few."""
+    centred = estimates - estimates.mean()
+    slope = (centred * misses).mean() / max(misses.mean(), 1e-9) / (centred.var() + 10 / groups)
+    return float(np.clip(slope, -1, 1))
+
+
+def _central_range(values: Floats, weights: Floats, independent: float) -> Floats:
+    """The range that holds a new value with probability COVERAGE, as in conformal prediction."""
+    order = np.argsort(values, kind="stable")
+    places = (np.cumsum(weights[order]) - weights[order] / 2) / weights.sum()
+    reach = COVERAGE / 2 * (independent + 1) / independent
+    middle, *ends = np.interp([0.5, 0.5 - reach, 0.5 + reach], places, values[order])
+    stretch = max(1.0, np.sqrt(_GROUPS_FOR_COVERAGE / independent))
+    return middle + (np.array(ends) - middle) * stretch

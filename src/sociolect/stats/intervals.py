@@ -1,0 +1,75 @@
+"""95% intervals that treat a group of authors as one observation."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Z = 1.959964
+_DRAWS = 2000
+# More groups than this are resampled in random bundles, which is as valid and much quicker.
+_MOST_UNITS = 400
+
+# Maps means of per-author quantities (draws × quantities) to a value for each draw.
+Statistic = Callable[[NDArray[np.float64]], NDArray[np.float64]]
+
+
+class Interval(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+class Bootstrap:
+    """One set of resamples of the groups, so that differences between methods are paired."""
+
+    def __init__(self, groups: NDArray[np.integer], seed: int = 0) -> None:
+        generator = np.random.default_rng(seed)
+        distinct, self.group_of = np.unique(groups, return_inverse=True)
+        self.units = min(len(distinct), _MOST_UNITS)
+        self.unit_of = generator.permutation(len(distinct))[self.group_of] % self.units
+        picks = generator.integers(self.units, size=(_DRAWS, self.units))
+        picks += self.units * np.arange(_DRAWS)[:, None]
+        counts = np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape)
+        # The first row is the sample itself.
+        self.counts = np.vstack([np.ones(self.units), counts])
+
+    def draws(self, quantities: NDArray, statistic: Statistic | None = None) -> NDArray[np.float64]:
+        """A statistic, by default the mean, of the sample and then of each resample.
+
+        `quantities` has a row per author; rows with NaN are left out.
+        """
+        table = quantities.reshape(len(quantities), -1)
+        known = ~np.isnan(table).any(axis=1)
+        columns = [np.ones(known.sum()), *table[known].T]
+        sums = [np.bincount(self.unit_of[known], column, self.units) for column in columns]
+        totals = self.counts @ np.column_stack(sums)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            means = totals[:, 1:] / totals[:, :1]
+            return statistic(means) if statistic else means[:, 0]
+
+    def proportion(self, hits: NDArray) -> Interval:
+        """Wilson's interval for the mean of 0s and 1s, widened for groups that err together."""
+        known = ~np.isnan(hits)
+        group_of, hits = self.group_of[known], hits[known]
+        share, sizes = float(hits.mean()), np.bincount(group_of)
+        # At worst each group is one observation; at best each author is.
+        independent = fewest = len(hits) ** 2 / np.square(sizes).sum()
+        variance = np.square(np.bincount(group_of, hits - share)).sum() / len(hits) ** 2
+        if variance > 0:
+            independent = np.clip(share * (1 - share) / variance, fewest, len(hits))
+        pull = _Z**2 / independent
+        margin = _Z * np.sqrt((share * (1 - share) + pull / 4) / independent)
+        low, high = (share + pull / 2 + np.array([-margin, margin])) / (1 + pull)
+        return Interval(share, float(np.clip(low, 0, share)), float(np.clip(high, share, 1)))
+
+
+def percentile_interval(draws: NDArray[np.float64], comparisons: int = 1) -> Interval:
+    """The interval of `Bootstrap.draws`. With several comparisons, all hold at once (Bonferroni)."""
+    defined = draws[1:][np.isfinite(draws[1:])]
+    if not (np.isfinite(draws[0]) and len(defined)):
+        return Interval(np.nan, np.nan, np.nan)
+    tail = 0.025 / comparisons
+    low, high = np.quantile(defined, [tail, 1 - tail])
+    return Interval(float(draws[0]), float(min(low, draws[0])), float(max(high, draws[0])))

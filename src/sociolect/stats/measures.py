@@ -1,0 +1,183 @@
+"""How right some answers are, with 95% intervals, beside the answer that ignores the text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sociolect.corpus import Target
+from sociolect.stats.intervals import Bootstrap, Interval, Statistic, percentile_interval
+
+Floats = NDArray[np.float64]
+
+JOINT = "joint"
+CONFIDENCE_BINS = 10
+
+
+@dataclass(frozen=True)
+class Answers:
+    """Estimates beside the truth. A row of NaN is an author who got no answer.
+
+    For classes, `estimates` has a probability and `evidence` a log10 likelihood ratio per class;
+    for numbers, `estimates` has the estimate and its interval. `guesses` has the same form, but
+    comes from the training labels alone.
+    """
+
+    truth: Target
+    estimates: Floats
+    guesses: Floats
+    evidence: Floats | None = None
+
+    @property
+    def scored(self) -> NDArray[np.bool_]:
+        return self.truth.known & ~np.isnan(self.estimates[:, 0])
+
+    @property
+    def hits(self) -> Floats:
+        """1 for the right class, 0 for a wrong one, NaN where there is nothing to compare."""
+        return np.where(self.scored, self.estimates.argmax(axis=1) == self.truth.values, np.nan)
+
+    def only(self, kept: NDArray[np.bool_]) -> "Answers":
+        """The same rows, with no answer for those not kept."""
+        return replace(self, estimates=np.where(kept[:, None], self.estimates, np.nan))
+
+    def take(self, rows: NDArray) -> "Answers":
+        evidence = None if self.evidence is None else self.evidence[rows]
+        return Answers(self.truth.take(rows), self.estimates[rows], self.guesses[rows], evidence)
+
+
+class Measure(NamedTuple):
+    target: str
+    measure: str
+    value: float
+    low: float
+    high: float
+    baseline: float
+    authors: int
+
+
+class Formula(NamedTuple):
+    """A measure as a function of the means of per-author quantities, so it can be resampled."""
+
+    quantities: Floats
+    statistic: Statistic | None = None
+    baseline: float = np.nan
+    is_proportion: bool = False
+
+    def interval(self, bootstrap: Bootstrap) -> Interval:
+        if self.is_proportion:
+            return bootstrap.proportion(self.quantities)
+        return percentile_interval(self.draws(bootstrap))
+
+    def draws(self, bootstrap: Bootstrap) -> Floats:
+        return bootstrap.draws(self.quantities, self.statistic)
+
+
+def measure(answers: Sequence[Answers], bootstrap: Bootstrap) -> list[Measure]:
+    """Every measure of every target, and joint accuracy where there are several class targets."""
+    measures = []
+    for (target, name), formula in formulas(answers).items():
+        first = formula.quantities.reshape(len(formula.quantities), -1)[:, 0]
+        authors = int(np.count_nonzero(~np.isnan(first)))
+        interval = formula.interval(bootstrap)
+        measures.append(Measure(target, name, *interval, float(formula.baseline), authors))
+    return measures
+
+
+def formulas(answers: Sequence[Answers]) -> dict[tuple[str, str], Formula]:
+    """By target and measure."""
+    answers = [one for one in answers if one.scored.any()]
+    found = {}
+    for one in answers:
+        for name, formula in (_of_numbers if one.truth.is_numeric else _of_classes)(one).items():
+            formula.quantities[~one.scored] = np.nan
+            found[one.truth.name, name] = formula
+    classes = [one for one in answers if not one.truth.is_numeric]
+    if len(classes) > 1:
+        hits = np.prod([one.hits for one in classes], axis=0)
+        labels = np.column_stack([one.truth.values for one in classes])[~np.isnan(hits)]
+        if len(labels):
+            commonest = np.unique(labels, axis=0, return_counts=True)[1].max() / len(labels)
+            found[JOINT, "joint accuracy"] = Formula(hits, None, commonest, True)
+    return found
+
+
+def beats_baseline(answers: Answers, bootstrap: Bootstrap) -> bool:
+    """Whether the 95% interval of the accuracy, or of the gain in squared error, clears it."""
+    if not answers.scored.any():
+        return False
+    if answers.truth.is_numeric:
+        ours, theirs = (
+            one[:, 0] - answers.truth.values for one in (answers.estimates, answers.guesses)
+        )
+        return percentile_interval(bootstrap.draws(theirs**2 - ours**2)).low > 0
+    return bootstrap.proportion(answers.hits).low > _class_shares(answers).max()
+
+
+def rmse(errors: Floats, baseline: float = np.nan) -> Formula:
+    return Formula(errors**2, lambda means: np.sqrt(means[:, 0]), baseline)
+
+
+def confidence_bins(probabilities: Floats) -> NDArray[np.int64]:
+    """The tenth in which each author's highest probability lies."""
+    confidence = np.nan_to_num(probabilities.max(axis=1))
+    return np.minimum(confidence * CONFIDENCE_BINS, CONFIDENCE_BINS - 1).astype(int)
+
+
+def _class_shares(answers: Answers) -> Floats:
+    classes = answers.truth.values[answers.scored].astype(int)
+    return np.bincount(classes, minlength=len(answers.truth.classes)) / len(classes)
+
+
+def _of_classes(answers: Answers) -> dict[str, Formula]:
+    classes = np.arange(len(answers.truth.classes))
+    true = answers.truth.values[:, None] == classes
+    said = answers.estimates.argmax(axis=1)[:, None] == classes
+    # The commonest class of the tested authors: no constant answer does better on them.
+    shares = _class_shares(answers)
+    majority = shares.max()
+    majority_f1 = 2 * majority / (1 + majority) / np.count_nonzero(shares)
+    loss, guess_loss = (
+        -np.log(np.maximum((chances * true).sum(axis=1), 1e-6))
+        for chances in (answers.estimates, answers.guesses)
+    )
+    in_bin = confidence_bins(answers.estimates)[:, None] == np.arange(CONFIDENCE_BINS)
+    gaps = in_bin * (answers.hits - answers.estimates.max(axis=1))[:, None]
+    found = {
+        "accuracy": Formula(answers.hits, None, majority, True),
+        "macro-F1": Formula(
+            np.hstack([2.0 * (true & said), 1.0 * true + said]), _mean_ratio, majority_f1
+        ),
+        "log loss": Formula(loss, None, guess_loss[answers.scored].mean()),
+        "calibration error": Formula(gaps, lambda means: np.abs(means).sum(axis=1)),
+    }
+    if answers.evidence is not None:
+        missed = (np.log2(1 + 10**-answers.evidence) * true).sum(axis=1)
+        misled = (np.log2(1 + 10**answers.evidence) * ~true).sum(axis=1) / (len(classes) - 1)
+        costs = true * ((missed + misled) / 2)[:, None]
+        found["Cllr"] = Formula(np.hstack([costs, true]), _mean_ratio, 1.0)
+    return found
+
+
+def _of_numbers(answers: Answers) -> dict[str, Formula]:
+    truth, (estimate, low, high) = answers.truth.values, answers.estimates.T
+    baseline = np.sqrt(np.mean((answers.guesses[:, 0] - truth)[answers.scored] ** 2))
+    x, y = (values - values[answers.scored].mean() for values in (estimate, truth))
+    return {
+        "RMSE": rmse(estimate - truth, baseline),
+        "correlation": Formula(np.column_stack([x, y, x * x, y * y, x * y]), _correlation, 0.0),
+        "interval coverage": Formula(1.0 * ((low <= truth) & (truth <= high)), is_proportion=True),
+    }
+
+
+def _mean_ratio(means: Floats) -> Floats:
+    """The first half of the columns over the second, averaged over the classes that occur."""
+    above, below = np.hsplit(means, 2)
+    return np.where(below > 0, above / below, 0).sum(axis=1) / (below > 0).sum(axis=1)
+
+
+def _correlation(means: Floats) -> Floats:
+    x, y, xx, yy, xy = means.T
+    return np.clip((xy - x * y) / np.sqrt((xx - x * x) * (yy - y * y)), -1, 1)
