@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from sociolect.analysis.correlation import correlate as correlate
     from sociolect.analysis.evaluation import evaluate as evaluate
     from sociolect.analysis.scoring import score as score
+    from sociolect.analysis.shares import shares as shares
     from sociolect.corpus import Corpus as Corpus
     from sociolect.corpus import read_batches as read_batches
     from sociolect.corpus import read_corpus as read_corpus
@@ -32,6 +33,7 @@ _MODULES = {
     "read_batches": "corpus",
     "read_corpus": "corpus",
     "score": "analysis.scoring",
+    "shares": "analysis.shares",
     "write_table": "corpus",
 }
 __all__ = list(_MODULES)

@@ -14,11 +14,14 @@ from sociolect.progress import log, printable
 
 COMMANDS = [
     "demo",
+    "check",
     "train",
     "predict",
     "evaluate",
     "score",
+    "shares",
     "features",
+    "correlate",
 ]
 
 app = typer.Typer(

@@ -41,6 +41,8 @@ _MAIN_SCRIPT, _KNOWN_SCRIPT, _FEWEST_LETTERS = 1 / 3, 0.02, 4
 _FOREIGN_SHARE, _LEAST_FOREIGNNESS, _STANDARD_ERRORS = 0.002, 0.3, 2
 # No single habit, such as rows of exclamation marks, counts for more than this squared deviation.
 _LARGEST_DEVIATION = 36
+# In variances between authors. One gender or variety lies within 0.1 of the rest of its genre.
+_LARGEST_SHIFT = 0.25
 
 
 class _Norms(NamedTuple):
@@ -78,6 +80,7 @@ class _Norms(NamedTuple):
 class Familiarity:
     """What the training texts are like. Rows of limits have a column for each of `_LENGTHS`."""
 
+    authors: int
     norms: _Norms
     scripts: Flags
     foreignness_limit: float
@@ -101,6 +104,7 @@ class Familiarity:
             norms = _Norms.of(authors[folds[first_rows] != fold])
             measures[:, folds == fold] = norms.measure(profiles[folds == fold])
         return cls(
+            len(authors),
             _Norms.of(authors),
             _known_scripts(profiles),
             max(float(np.quantile(foreignness, 1 - _FOREIGN_SHARE)), _LEAST_FOREIGNNESS),
@@ -111,11 +115,11 @@ class Familiarity:
 
     @classmethod
     def _accepting_everything(cls) -> Self:
-        norms = _Norms(np.ones(HABITS.stop), np.ones(HABITS.stop), 1.0)
-        scripts = np.ones(SCRIPTS.stop - SCRIPTS.start, bool)
         never = 1e9
+        norms = _Norms(np.ones(HABITS.stop), np.full(HABITS.stop, never), 1.0)
+        scripts = np.ones(SCRIPTS.stop - SCRIPTS.start, bool)
         limits = np.outer([0, 0, never, never], np.ones(len(_LENGTHS)))
-        return cls(norms, scripts, never, limits[2:], limits, np.array([0, never]))
+        return cls(1, norms, scripts, never, limits[2:], limits, np.array([0, never]))
 
     def unfamiliar(self, profiles: Profiles, sizes: NDArray) -> Flags:
         """Which texts are unlike the training texts. An empty text is not."""
@@ -139,23 +143,24 @@ class Familiarity:
             | (short_posts & ((distances > far) | (addresses > many)))
         )
 
-    def drift(self, profiles: Profiles) -> float:
-        """How far the mean habits of many authors lie from the training authors'.
+    def shifted(self, total: Floats, authors: int) -> bool:
+        """Whether some authors, whose profiles add up to `total`, write differently on average.
 
-        The unit is the variance between training authors, so this shows a shift that is too
-        small to make any one author unfamiliar.
+        This shows a change of genre that is too small to make any one of them unfamiliar.
         """
-        rates, spreads, _ = self.norms
-        length = profiles[:, CHARACTERS].sum()
-        gaps = _squared_gaps(profiles[:, HABITS].sum(axis=0), length * rates) - 0.25
-        return float(gaps.sum() / (length * spreads.sum()))
+        rates, spreads, usual_length = self.norms
+        length = max(total[CHARACTERS], 1)
+        gaps = _squared_gaps(total[HABITS], length * rates) - 0.25
+        shift = np.mean(gaps / length / (spreads + 0.25 / usual_length))
+        return bool(shift > _LARGEST_SHIFT + 2 / self.authors + 4 / authors)
 
     def state(self) -> dict[str, Any]:
         return vars(self) | {"norms": self.norms._asdict()}
 
     @classmethod
     def restore(cls, state: dict[str, Any]) -> Self:
-        return cls(**state | {"norms": _Norms(**state["norms"])})
+        rebuilt: dict[str, Any] = {"norms": _Norms(**state["norms"])}
+        return cls(**state | rebuilt)
 
 
 def _known_scripts(profiles: Profiles) -> Flags:
@@ -172,8 +177,10 @@ def _post_lengths(profiles: Profiles) -> Floats:
 
 def _post_limits(authors: Profiles) -> Floats:
     lengths, posts = authors[:, CHARACTERS], _post_lengths(authors)
-    # An author who wrote a few words in all says nothing of how short posts are.
-    shortest = np.quantile(posts[lengths >= np.quantile(lengths, 0.25)], _STRICT)
+    # An author who wrote a few words in all says nothing of how short posts are, and a
+    # handful with very short ones do not make a genre.
+    telling = posts[lengths >= np.minimum(np.quantile(lengths, 0.25), 1000)]
+    shortest = np.quantile(telling, min(0.005 + 3 / len(telling), _LOOSE))
     longest = np.quantile(posts, 1 - _STRICT)
     return np.array([shortest / _LAYOUT_MARGIN, longest * _LAYOUT_MARGIN])
 

@@ -121,11 +121,10 @@ def _count(
         point = np.int64(points[at])
         kind = classes[point]
         # Names and links are spelled alike in all languages, so their letters are passed over.
-        in_address = in_address and _SPACE < point < _ASCII
-        if in_address or kind == MARK:
+        if (in_address and _SPACE < point < _ASCII) or kind == MARK:
             continue
         in_address = _starts_address(points, at)
-        if letters and kind != LETTER:
+        if letters and (in_address or kind != LETTER):
             profile[word * _WORD_HASHES >> 31] += letters <= _SHORT_WORD
             word = letters = 0
         if in_address:

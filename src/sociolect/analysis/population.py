@@ -1,0 +1,99 @@
+"""What a model makes of a population, gathered batch by batch in bounded memory."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from sociolect.corpus import Corpus
+from sociolect.features.familiarity import style_profiles
+from sociolect.profiler import Profiler
+from sociolect.profiler.language_model import LanguageModel, Reading
+from sociolect.profiler.languages import route
+
+# Beyond this many authors, the model's own uncertainty is nearly all that is left.
+MOST_KEPT = 20_000
+_MOST_PROFILED = 500  # of a batch
+
+
+@dataclass
+class Speakers:
+    """The authors whom one language's model answers."""
+
+    model: LanguageModel
+    count: int = 0
+    unfamiliar: int = 0
+    # A random part of the familiar authors: those whose ids have the lowest hashes.
+    estimates: dict[str, NDArray[np.float32]] = field(default_factory=dict)
+    _hashes: NDArray[np.uint64] = field(default_factory=lambda: np.zeros(0, np.uint64))
+    _profiles: NDArray[np.float64] = field(default_factory=lambda: np.zeros(1))
+    _profiled: int = 0
+
+    def add(
+        self, corpus: Corpus, reading: Reading, estimates: dict[str, NDArray], seed: int
+    ) -> None:
+        familiar = np.flatnonzero(~reading.unfamiliar)
+        self.count += len(corpus)
+        self.unfamiliar += len(corpus) - len(familiar)
+        hashes = np.append(self._hashes, pl.Series(corpus.authors).hash(seed).to_numpy()[familiar])
+        kept = np.argsort(hashes, kind="stable")[:MOST_KEPT]
+        self._hashes = hashes[kept]
+        for name, new in estimates.items():
+            earlier = self.estimates.get(name, new[:0])
+            self.estimates[name] = np.vstack([earlier, new[familiar]], dtype=np.float32)[kept]
+        if corpus.rates is None and len(familiar):
+            some = familiar[:: -(-len(familiar) // _MOST_PROFILED)]
+            self._profiles = self._profiles + style_profiles(corpus.take(some).texts()).sum(axis=0)
+            self._profiled += len(some)
+
+    @property
+    def shifted(self) -> bool:
+        """Whether the authors who pass one by one are, as a whole, of another kind."""
+        familiarity = self.model.familiarity
+        if familiarity is None or not self._profiled:
+            return False
+        return familiarity.shifted(self._profiles, self._profiled)
+
+
+class Population:
+    """The authors of a corpus, or of one part of it. `labelled` are ids to keep estimates for."""
+
+    def __init__(self, model: Profiler, labelled: set[str], seed: int) -> None:
+        self._model, self._labelled, self._seed = model, labelled, seed
+        self.count = self.without_text = 0
+        self.speakers: dict[str | None, Speakers] = {}
+        self.totals = {name: np.zeros(len(classes) or 1) for name, classes in model.targets.items()}
+        self.labelled: list[str] = []
+        self.labelled_estimates: dict[str, list[NDArray[np.float64]]] = defaultdict(list)
+
+    def add(self, corpus: Corpus) -> None:
+        self.count += len(corpus)
+        self.without_text += int((corpus.sizes == 0).sum())
+        tables = {name: self._guesses(name, len(corpus)) for name in self.totals}
+        for language, rows in route(corpus, self._model.models).items():
+            model, authors = self._model.models[language], corpus.take(rows)
+            reading = model.read(authors)
+            # Labels can correct any estimate, so those of unfamiliar text are not flattened.
+            estimates = model.estimate(reading._replace(unfamiliar=np.zeros(len(rows), np.bool_)))
+            speakers = self.speakers.setdefault(language, Speakers(model))
+            speakers.add(authors, reading, estimates, self._seed)
+            for name, own in estimates.items():
+                tables[name][rows] = self.in_all_classes(model, name, own)
+        rows = np.flatnonzero([author in self._labelled for author in corpus.authors])
+        self.labelled += [corpus.authors[row] for row in rows]
+        for name, table in tables.items():
+            self.totals[name] += table.sum(axis=0)
+            self.labelled_estimates[name].extend(table[rows])
+
+    def in_all_classes(self, model: LanguageModel, name: str, columns: NDArray) -> NDArray:
+        """From a column per class of one language to a column per class of any language."""
+        own, classes = model.targets[name].classes, self._model.targets[name]
+        return columns @ np.equal.outer(own, classes) if own else columns[..., :1]
+
+    def _guesses(self, name: str, authors: int) -> NDArray[np.float64]:
+        """What stands for authors who get no estimate. Any constant would do."""
+        model = next(one for one in self._model.models.values() if name in one.targets)
+        guess = self.in_all_classes(model, name, model.targets[name].calibration.guess())
+        return np.tile(guess, (authors, 1))

@@ -1,0 +1,29 @@
+from typing import Annotated
+
+from typer import Option
+
+from sociolect.cli import options
+
+
+@options.reads_corpus
+def shares(
+    reading: options.Reading,
+    model: options.Model,
+    source: options.Source,
+    by: Annotated[
+        str | None, Option(metavar="COLUMN", help="Give shares for each value of this column.")
+    ] = None,
+    output: options.Table = None,
+    seed: options.Seed = 0,
+    device: options.Device = "auto",
+) -> None:
+    """Estimate what part of a population is in each class, with 95% intervals.
+
+    With --labels for a random part of the authors, the estimates hold on any genre.
+    """
+    from sociolect.analysis.shares import shares
+    from sociolect.profiler import load
+    from sociolect.report.terminal import write_or_show
+
+    options.check_table(output, [model, source, reading.get("labels")])
+    write_or_show([shares(load(model, device), source, by, seed=seed, **reading)], output)

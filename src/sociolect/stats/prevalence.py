@@ -1,0 +1,110 @@
+"""Class shares and means among a given set of authors, with 95% intervals."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtri, stdtrit
+
+Floats = NDArray[np.float64]
+
+_UPPER_TAIL = 0.975
+# Jeffreys' prior. It keeps a class that seems absent from getting an interval of no width.
+_PRIOR_COUNT = 0.5
+_NEWTON_STEPS = 100
+
+
+class Prevalence(NamedTuple):
+    shares: Floats
+    variances: Floats
+
+    def intervals(self) -> Floats:
+        """A row per class: the share, and the low and high end."""
+        margins = ndtri(_UPPER_TAIL) * np.sqrt(self.variances)
+        return np.clip(self.shares[:, None] + np.outer(margins, [0, -1, 1]), 0, 1)
+
+
+def adjusted_shares(likelihoods: NDArray, support: Floats, population: int) -> Prevalence:
+    """The shares that best explain the authors' scores (Saerens et al. 2002).
+
+    Args:
+        likelihoods: Authors × classes: calibrated probabilities, divided by the training shares.
+        support: For each class, the number of independent authors behind that calibration.
+        population: The number of authors of whom the rows are a random part, or all.
+    """
+    count, classes = likelihoods.shape
+    likelihoods = np.maximum(likelihoods.astype(np.float64), 1e-9)
+    shares = np.full(classes, 1 / classes)
+    for _ in range(_NEWTON_STEPS):
+        # An error of the calibration is shared by all authors, so more of them add ever less.
+        effective = 1 / (1 / count + np.square(shares) @ (1 / (support + 1)))
+        chances = likelihoods * shares / (likelihoods @ shares)[:, None]
+        found, together = chances.mean(axis=0), chances.T @ chances / count
+        curvature = effective * together + _PRIOR_COUNT * np.eye(classes)
+        slope = effective * (found - shares) + _PRIOR_COUNT * (1 - classes * shares)
+        step = np.linalg.solve(curvature, slope)
+        if np.abs(step).max() < 1e-8:
+            break
+        shares *= 1 + step / max(1, -1.25 * step.min())
+        shares /= shares.sum()
+    # Doubt about each author's class, with what doubt about the shares adds to it.
+    doubt = np.diag(found) - together
+    noise = doubt + effective * doubt @ np.linalg.solve(curvature, doubt)
+    # The same matrix says how far the shares move if a class's log odds are off for everyone,
+    # as they are by the chance mix of classes among held-out texts of any one length.
+    of_offsets = np.square(noise) @ (1 / (support + 1))
+    of_sampling = found * (1 - found) * (1 / count - 1 / population)
+    return Prevalence(found, np.diag(noise) / effective + of_offsets + of_sampling)
+
+
+def pooled(parts: list[Prevalence], authors: list[int]) -> Prevalence:
+    """The shares among all the authors of parts that were estimated independently."""
+    weights = np.divide(authors, sum(authors))
+    shares, variances = np.array(parts).transpose(1, 0, 2)
+    return Prevalence(weights @ shares, np.square(weights) @ variances)
+
+
+def corrected_mean(values: Floats, estimates: Floats, overall: float, population: int) -> Floats:
+    """The mean of a number, and its interval, from its values for a random part of the authors.
+
+    `estimates` are a model's for the same authors, and `overall` is their mean for everyone.
+    """
+    (mean,), (variance,) = _regress(values[:, None], estimates[:, None], overall, population, 0)
+    return mean + _students_t(len(values)) * np.sqrt(variance) * np.array([0, -1, 1])
+
+
+def corrected_shares(labels: NDArray, chances: Floats, overall: Floats, population: int) -> Floats:
+    """Like `corrected_mean`, for class numbers and probabilities. Gives a row per class."""
+    count, classes = chances.shape
+    # A model that made no error on a few authors may still make some.
+    shares, variances = _regress(np.eye(classes)[labels], chances, overall, population, 0.25)
+    shares = np.maximum(shares, 0) / np.maximum(shares, 0).sum()
+    # Wilson's interval, for the number of labels that would be as precise without a model.
+    spread, unlabelled = shares * (1 - shares), 1 - count / population
+    seen = np.isin(np.arange(classes), labels) & (spread > 0)
+    per_label = np.where(seen, variances / np.where(seen, spread, 1), unlabelled / count)
+    pull = _students_t(count) ** 2 * per_label
+    margins = np.sqrt(pull * (spread + pull / 4))
+    low, high = (shares + pull / 2 + np.outer([-1, 1], margins)) / (1 + pull)
+    return np.column_stack([shares, np.clip(low, 0, shares), np.clip(high, shares, 1)])
+
+
+def _regress(
+    values: Floats, estimates: Floats, overall: Floats | float, population: int, least_error: float
+) -> tuple[Floats, Floats]:
+    """The regression estimator of survey sampling, with one slope for all columns.
+
+    The model only narrows the interval: where it is no help, this is the mean of the values.
+    """
+    count, means, expected = len(values), values.mean(axis=0), estimates.mean(axis=0)
+    values, estimates, gaps = values - means, estimates - expected, overall - expected
+    squares = np.square(estimates).sum()
+    inverse = 1 / squares if squares > 1e-12 * count * np.square(expected).sum() else 0
+    slope = max((values * estimates).sum() * inverse, 0)
+    errors = (np.square(values - slope * estimates).sum(axis=0) + least_error) / (count - 2)
+    of_slope = np.square(gaps) * inverse if slope else 0
+    return means + slope * gaps, errors * (1 / count - 1 / population + of_slope)
+
+
+def _students_t(count: int) -> float:
+    return float(stdtrit(count - 2, _UPPER_TAIL))
