@@ -3,8 +3,10 @@ import subprocess
 import sys
 
 import numpy as np
+import polars as pl
 import pytest
 
+import sociolect
 from sociolect.corpus import Target
 from sociolect.errors import SociolectError
 from sociolect.methods import method_class
@@ -126,6 +128,18 @@ def test_choosing_the_epoch_does_not_flatter_held_out_scores():
         fair.append(validation.unflattered_scores(noise, rows, target, rows, seed=0))
     assert (np.argmax(flattered, axis=2) == target.values).mean() > 0.7
     assert (np.argmax(fair, axis=2) == target.values).mean() == pytest.approx(0.5, abs=0.04)
+
+
+def test_shuffled_labels_on_34_authors_give_little_confidence():
+    confidence = []
+    for seed in range(10):
+        labels = np.random.default_rng(seed).permutation(["female", "male"] * 27)
+        columns = {"author": np.arange(100, 154).astype(str), "text": made_up(54, seed)[0]}
+        corpus = sociolect.read_corpus(pl.DataFrame(columns | {"gender": labels}))
+        model = sociolect.Profiler("cnn", settings=TINY, seed=seed).fit(corpus.take(range(34)))
+        male = model.predict(corpus.take(range(34, 54)))["gender.male"].to_numpy()
+        confidence.append(np.maximum(male, 1 - male).mean())
+    assert np.mean(confidence) < 0.67
 
 
 def test_noise_stops_early_keeps_the_best_epoch_and_logs_each(caplog):
