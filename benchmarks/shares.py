@@ -10,7 +10,7 @@ import numpy as np
 from harness import data
 
 import sociolect
-from sociolect.stats.prevalence import adjusted_shares
+from sociolect.analysis.population import shares_by_model
 
 SAMPLE, UNSEEN, SAMPLES_PER_SHARE = 500, 1200, 30
 
@@ -19,13 +19,11 @@ def estimate(model, unseen, samples):
     """Each sample's share of men, low, high, and counted share. Authors are scored only once."""
     estimates = model.estimate(unseen)
     chances = estimates.answers["gender"].estimates
-    calibration = model.models["en"].targets["gender"].calibration
+    target = model.models["en"].targets["gender"]
     results = []
     for rows in samples:
         familiar = rows[~estimates.unfamiliar[rows]]
-        found = adjusted_shares(
-            chances[familiar] / calibration.prior, calibration.support, len(familiar)
-        )
+        found = shares_by_model(target, chances[familiar], unseen.sizes[familiar], len(familiar))
         results.append([*found.intervals()[1], chances[rows].argmax(axis=1).mean()])
     for rows, result in ((samples[0], results[0]), (samples[-1], results[-1])):
         public = sociolect.shares(model, unseen.take(np.sort(rows))).row(1)[2:]

@@ -38,10 +38,10 @@ def measured(texts):
     return style_profiles(texts), np.array([len(text) for text in texts])
 
 
-def fitted(texts):
+def fitted(texts, genres=None):
     parts = [(owner, part) for owner, text in enumerate(texts) for part in excerpts(text, 0)]
     owners = np.array([*range(len(texts)), *(owner for owner, _ in parts)])
-    return Familiarity.fit(*measured([*texts, *(part for _, part in parts)]), owners)
+    return Familiarity.fit(*measured([*texts, *(part for _, part in parts)]), owners, genres)
 
 
 def flagged(familiarity, texts):
@@ -110,6 +110,16 @@ def test_posts_are_unfamiliar_to_a_model_of_prose_but_not_to_a_model_of_both():
     assert (
         flagged(fitted(prose + writers(30, seed=3)), posts + writers(50, seed=4, **PROSE)) <= 0.02
     )
+
+
+def test_named_genres_are_familiar_however_rare_and_in_any_mix():
+    texts = writers(300, seed=1, **PROSE) + writers(12, seed=2) + writers(1, seed=3, **PROSE)
+    familiarity = fitted(texts, np.repeat([5, 2, 7], [300, 12, 1]))
+    prose, posts = writers(100, seed=4, **PROSE), writers(100, seed=5)
+    assert flagged(familiarity, prose + posts) <= 0.02
+    assert flagged(familiarity, writers(20, seed=6, language=1)) == 1
+    for some in prose, posts, prose + posts:
+        assert not familiarity.shifted(style_profiles(some).sum(axis=0), len(some))
 
 
 def test_a_script_without_spaces():

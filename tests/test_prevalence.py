@@ -6,7 +6,13 @@ from scipy.special import softmax
 from scipy.stats import t
 from statsmodels.stats.proportion import proportion_confint
 
-from sociolect.stats.prevalence import adjusted_shares, corrected_mean, corrected_shares, pooled
+from sociolect.stats.prevalence import (
+    Reference,
+    adjusted_shares,
+    corrected_mean,
+    corrected_shares,
+    pooled,
+)
 
 PERFECT = 1e12
 
@@ -61,6 +67,18 @@ def test_intervals_include_the_error_of_a_calibration_from_few_authors():
     honest, trusting = np.mean(hits, axis=0)
     assert honest > 0.92
     assert trusting < 0.6
+
+
+def test_held_out_authors_take_out_the_bias_of_a_wrong_calibration():
+    rng = np.random.default_rng(0)
+    (known, labels), (new, _) = (scores_of(rng, n, 1.3) for n in [(9000, 9000), (4000, 16_000)])
+    known, new = (softmax(1.15 * scores + [0.2, 0], axis=1) for scores in (known, new))
+    found = [
+        adjusted_shares(new, np.full(2, 9000), 20_000, Reference(known, labels, part)).shares[0]
+        for part in (0, 1)
+    ]
+    assert found[0] > 0.23
+    assert found[1] == pytest.approx(0.2, abs=0.01)
 
 
 def test_an_absent_class_keeps_an_interval_however_many_the_authors():

@@ -10,8 +10,11 @@ from numpy.typing import NDArray
 from sociolect.corpus import Corpus
 from sociolect.features.familiarity import style_profiles
 from sociolect.profiler import Profiler
+from sociolect.profiler.fitted_target import FittedTarget
 from sociolect.profiler.language_model import LanguageModel, Reading
 from sociolect.profiler.languages import route
+from sociolect.stats.calibration import ClassCalibration
+from sociolect.stats.prevalence import Prevalence, Reference, adjusted_shares
 
 # Beyond this many authors, the model's own uncertainty is nearly all that is left.
 MOST_KEPT = 20_000
@@ -26,6 +29,7 @@ class Speakers:
     count: int = 0
     unfamiliar: int = 0
     # A random part of the familiar authors: those whose ids have the lowest hashes.
+    sizes: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
     estimates: dict[str, NDArray[np.float32]] = field(default_factory=dict)
     _hashes: NDArray[np.uint64] = field(default_factory=lambda: np.zeros(0, np.uint64))
     _profiles: NDArray[np.float64] = field(default_factory=lambda: np.zeros(1))
@@ -39,7 +43,7 @@ class Speakers:
         self.unfamiliar += len(corpus) - len(familiar)
         hashes = np.append(self._hashes, pl.Series(corpus.authors).hash(seed).to_numpy()[familiar])
         kept = np.argsort(hashes, kind="stable")[:MOST_KEPT]
-        self._hashes = hashes[kept]
+        self._hashes, self.sizes = hashes[kept], np.append(self.sizes, corpus.sizes[familiar])[kept]
         for name, new in estimates.items():
             earlier = self.estimates.get(name, new[:0])
             self.estimates[name] = np.vstack([earlier, new[familiar]], dtype=np.float32)[kept]
@@ -55,6 +59,19 @@ class Speakers:
         if familiarity is None or not self._profiled:
             return False
         return familiarity.shifted(self._profiles, self._profiled)
+
+
+def shares_by_model(
+    target: FittedTarget, chances: NDArray, sizes: NDArray, authors: int
+) -> Prevalence:
+    """The class shares among some authors, from the probabilities of a random part of them."""
+    calibration, held_out = target.calibration, target.held_out
+    assert isinstance(calibration, ClassCalibration) and held_out is not None
+    as_long = float(np.mean(sizes >= np.quantile(held_out.sizes, 0.02)))
+    reference = Reference(
+        held_out.estimates / calibration.prior, held_out.values.astype(int), as_long
+    )
+    return adjusted_shares(chances / calibration.prior, calibration.support, authors, reference)
 
 
 class Population:

@@ -10,22 +10,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from sociolect.analysis.population import Population, Speakers
-from sociolect.corpus import Corpus, ReadOptions, read_batches, read_corpus
+from sociolect.analysis.population import Population, Speakers, shares_by_model
+from sociolect.corpus import Corpus, ReadOptions, read_batches
 from sociolect.corpus.columns import column_key, counted, listing
 from sociolect.corpus.reading import corpus_of_pieces, read_labels
 from sociolect.corpus.spelling import natural_order
 from sociolect.errors import SociolectError
 from sociolect.profiler import Profiler
 from sociolect.progress import log, track
-from sociolect.stats.calibration import ClassCalibration
-from sociolect.stats.prevalence import (
-    Prevalence,
-    adjusted_shares,
-    corrected_mean,
-    corrected_shares,
-    pooled,
-)
+from sociolect.stats.prevalence import Prevalence, corrected_mean, corrected_shares, pooled
 
 FEWEST_LABELS = 10
 # Up to this share of authors, or two, may be left out as unfit for the model.
@@ -150,7 +143,11 @@ def _gather(
     without_value = 0
     with nullcontext(corpus) if are_batches else read_batches(corpus, **reading) as batches:
         for batch in track(batches, "Reading authors"):
-            batch = read_corpus(batch, **reading)
+            if not isinstance(batch, Corpus):
+                raise SociolectError(
+                    f"The batches hold a {type(batch).__name__}, not a Corpus. Give one source, "
+                    "or join several with read_corpus."
+                )
             split = batch.split_by(by) if by else {"": batch}
             without_value += len(batch) - len({a for part in split.values() for a in part.authors})
             for value, part in split.items():
@@ -221,9 +218,6 @@ def _from_model(population: Population, name: str, classes: int) -> tuple[NDArra
 
 
 def _adjusted(population: Population, speakers: Speakers, name: str) -> Prevalence:
-    model = speakers.model
-    calibration = model.targets[name].calibration
-    assert isinstance(calibration, ClassCalibration)
-    likelihoods = speakers.estimates[name] / calibration.prior
-    own = adjusted_shares(likelihoods, calibration.support, speakers.count - speakers.unfamiliar)
+    model, familiar = speakers.model, speakers.count - speakers.unfamiliar
+    own = shares_by_model(model.targets[name], speakers.estimates[name], speakers.sizes, familiar)
     return Prevalence(*population.in_all_classes(model, name, np.array(own)))

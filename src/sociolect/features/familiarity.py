@@ -1,217 +1,81 @@
-"""Whether a text is like those that a model was trained on.
-
-A text is unfamiliar by its script, its language, its habits of wording and punctuation, or its
-number of mentions, hashtags and links. Every limit depends on the length of the text.
-"""
+"""Whether a text is like those that a model was trained on, in any of its genres."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect.features.style import (
-    ADDRESSES,
-    CHARACTERS,
-    DOCUMENT_BREAKS,
-    HABITS,
-    LINE_BREAKS,
-    LONGEST_SAMPLE,
-    SCRIPTS,
-    WORDS,
-    style_profiles,
-)
+from sociolect.features.style import CHARACTERS, HABITS, style_profiles
+from sociolect.features.usual_style import Flags, Floats, Profiles, UsualStyle, squared_gaps
 
 __all__ = ["Familiarity", "style_profiles"]
 
-Profiles = NDArray[np.float32]
-Floats = NDArray[np.floating]
-Flags = NDArray[np.bool_]
-
-_MOST_AUTHORS, _FOLDS = 3000, 4
-_LENGTHS = np.geomspace(32, LONGEST_SAMPLE, 17)
-
-# The share of familiar texts that a check may flag. An odd layout flags nothing by itself, since
-# it may come from how the text was stored, but it brings in the looser share.
-_STRICT, _LOOSE = 0.001, 0.05
-_LAYOUT_MARGIN, _MANY_DOCUMENTS, _HARDLY_ANY_ADDRESSES = 1.25, 10, 1 / 2000
-# A script is known if it makes up a third of the letters in one training text of fifty.
-_MAIN_SCRIPT, _KNOWN_SCRIPT, _FEWEST_LETTERS = 1 / 3, 0.02, 4
-# Foreignness is 0 for the training texts' words and 1 for random ones, less a margin for chance.
-_FOREIGN_SHARE, _LEAST_FOREIGNNESS, _STANDARD_ERRORS = 0.002, 0.3, 2
-# No single habit, such as rows of exclamation marks, counts for more than this squared deviation.
-_LARGEST_DEVIATION = 36
+_FEWEST_OF_A_GENRE, _MOST_GENRES = 10, 8
 # In variances between authors. One gender or variety lies within 0.1 of the rest of its genre.
 _LARGEST_SHIFT = 0.25
 
 
-class _Norms(NamedTuple):
-    rates: Floats  # of each habit, per character
-    spreads: Floats  # the variance between authors of the square root of each rate
-    usual_length: float
-
-    @classmethod
-    def of(cls, authors: Profiles) -> Self:
-        counts, lengths = authors[:, HABITS], authors[:, CHARACTERS, None]
-        rates = (counts.sum(axis=0) + 0.5) / lengths.sum()
-        excess = (_squared_gaps(counts, lengths * rates) - 0.25).sum(axis=0)
-        spreads = np.maximum(excess, 0) / lengths.sum()
-        # Two made-up authors with the typical spread stand in for those not seen.
-        spreads += 2 * spreads.mean() / len(authors)
-        return cls(rates, spreads, float(np.quantile(lengths, 0.9)))
-
-    def measure(self, profiles: Profiles) -> tuple[Floats, Floats]:
-        """The distance of the habits, and the foreignness of the words."""
-        read = profiles[:, CHARACTERS, None]
-        # The norms are no more precise than the training texts allow, however long a new text is.
-        lengths = np.minimum(read, self.usual_length)
-        counts = profiles[:, HABITS] * (lengths / np.maximum(read, 1))
-        deviations = _squared_gaps(counts, lengths * self.rates) / (0.25 + lengths * self.spreads)
-        distances = np.log(np.minimum(deviations, _LARGEST_DEVIATION).mean(axis=1) + 0.01)
-        chances = self.rates[WORDS] / self.rates[WORDS].sum()
-        rarity = -np.log(chances + 0.05 / len(chances))
-        rarity -= chances @ rarity
-        words = counts[:, WORDS].sum(axis=1) + 1
-        margins = _STANDARD_ERRORS * np.sqrt(chances @ np.square(rarity) / words)
-        return distances, (counts[:, WORDS] @ rarity / words - margins) / max(rarity.mean(), 0.01)
-
-
 @dataclass(frozen=True)
 class Familiarity:
-    """What the training texts are like. Rows of limits have a column for each of `_LENGTHS`."""
-
-    authors: int
-    norms: _Norms
-    scripts: Flags
-    foreignness_limit: float
-    distance_limits: Floats  # strict and loose
-    address_limits: Floats  # the fewest, strict and loose, then the most
-    post_limits: Floats  # the shortest and the longest
+    styles: list[UsualStyle]  # the commonest genre first; none if there was too little text
 
     @classmethod
-    def fit(cls, profiles: Profiles, sizes: NDArray, owners: NDArray) -> Self:
-        """The rows are whole authors and then excerpts; `owners` gives each row's author."""
+    def fit(
+        cls, profiles: Profiles, sizes: NDArray, owners: NDArray, genres: NDArray | None = None
+    ) -> Self:
+        """The rows are whole authors and then excerpts; `owners` gives each row's author.
+
+        With `genres`, a number for each author, a rare genre is as familiar as a common one.
+        """
         written = sizes > 0
-        chosen = np.random.default_rng(0).permutation(np.unique(owners[written]))[:_MOST_AUTHORS]
-        if len(chosen) < 2:
-            return cls._accepting_everything()
-        rows = np.flatnonzero(np.isin(owners, chosen) & written)
-        _, first_rows, owners = np.unique(owners[rows], return_index=True, return_inverse=True)
-        profiles, folds = profiles[rows], owners % _FOLDS
-        authors = profiles[first_rows]
-        distances, foreignness = measures = np.zeros((2, len(profiles)))
-        for fold in np.unique(folds):
-            norms = _Norms.of(authors[folds[first_rows] != fold])
-            measures[:, folds == fold] = norms.measure(profiles[folds == fold])
-        return cls(
-            len(authors),
-            _Norms.of(authors),
-            _known_scripts(profiles),
-            max(float(np.quantile(foreignness, 1 - _FOREIGN_SHARE)), _LEAST_FOREIGNNESS),
-            _distance_limits(distances, profiles[:, CHARACTERS], len(authors)),
-            _address_limits(authors),
-            _post_limits(authors),
-        )
-
-    @classmethod
-    def _accepting_everything(cls) -> Self:
-        never = 1e9
-        norms = _Norms(np.ones(HABITS.stop), np.full(HABITS.stop, never), 1.0)
-        scripts = np.ones(SCRIPTS.stop - SCRIPTS.start, bool)
-        limits = np.outer([0, 0, never, never], np.ones(len(_LENGTHS)))
-        return cls(1, norms, scripts, never, limits[2:], limits, np.array([0, never]))
+        authors = np.unique(owners[written])
+        if len(authors) < 2:
+            return cls([])
+        kinds = _kinds(np.zeros(len(authors)) if genres is None else genres[authors])
+        members = (written & np.isin(owners, authors[kinds == kind]) for kind in np.unique(kinds))
+        return cls([UsualStyle.fit(profiles[rows], owners[rows]) for rows in members])
 
     def unfamiliar(self, profiles: Profiles, sizes: NDArray) -> Flags:
-        """Which texts are unlike the training texts. An empty text is not."""
-        lengths, addresses = profiles[:, CHARACTERS], profiles[:, ADDRESSES]
-        farthest, far, fewest, few, most, many = (
-            np.interp(lengths, _LENGTHS, limits)
-            for limits in (*self.distance_limits, *self.address_limits)
-        )
-        distances, foreignness = self.norms.measure(profiles)
-        letters, known = profiles[:, SCRIPTS].sum(axis=1), profiles[:, SCRIPTS] @ self.scripts
-        posts, (shortest, longest) = _post_lengths(profiles), self.post_limits
-        long_posts = posts > longest
-        short_posts = (posts < shortest) & (profiles[:, DOCUMENT_BREAKS] + 1 >= _MANY_DOCUMENTS)
-        return (
-            ((letters >= _FEWEST_LETTERS) & (known < _MAIN_SCRIPT * letters))
-            | (foreignness > self.foreignness_limit)
-            | (distances > farthest)
-            | (addresses + 1 <= fewest)
-            | (addresses > most)
-            | (long_posts & (addresses + 1 <= few) & (addresses < _HARDLY_ANY_ADDRESSES * lengths))
-            | (short_posts & ((distances > far) | (addresses > many)))
-        )
+        """Which texts are unlike those of every training genre. An empty text is not."""
+        flags = (sizes > 0) & bool(self.styles)
+        for style in self.styles:
+            if flags.any():
+                flags[flags] = style.unfamiliar(profiles[flags])
+        return flags
 
     def shifted(self, total: Floats, authors: int) -> bool:
         """Whether some authors, whose profiles add up to `total`, write differently on average.
 
         This shows a change of genre that is too small to make any one of them unfamiliar.
         """
-        rates, spreads, usual_length = self.norms
-        length = max(total[CHARACTERS], 1)
-        gaps = _squared_gaps(total[HABITS], length * rates) - 0.25
-        shift = np.mean(gaps / length / (spreads + 0.25 / usual_length))
-        return bool(shift > _LARGEST_SHIFT + 2 / self.authors + 4 / authors)
+        if not self.styles:
+            return False
+        from scipy.optimize import nnls
+
+        # The authors may be any mix of the training genres: take the mix that is nearest.
+        rates = np.array([style.norms.rates for style in self.styles])
+        variances = np.array([style.variances() for style in self.styles])
+        counts, length = total[HABITS], max(total[CHARACTERS], 1)
+        weights = 1 / np.sqrt(variances.mean(axis=0) * rates.mean(axis=0))
+        mix = nnls((rates * weights).T, counts / length * weights)[0] + 1e-9
+        mix /= mix.sum()
+        gaps = (squared_gaps(counts, length * mix @ rates) - 0.25) / length
+        chance = 4 / authors + mix @ [2 / style.authors for style in self.styles]
+        return bool(np.mean(gaps / (mix @ variances)) > _LARGEST_SHIFT + chance)
 
     def state(self) -> dict[str, Any]:
-        return vars(self) | {"norms": self.norms._asdict()}
+        return {"styles": [style.state() for style in self.styles]}
 
     @classmethod
     def restore(cls, state: dict[str, Any]) -> Self:
-        rebuilt: dict[str, Any] = {"norms": _Norms(**state["norms"])}
-        return cls(**state | rebuilt)
+        return cls([UsualStyle.restore(style) for style in state["styles"]])
 
 
-def _known_scripts(profiles: Profiles) -> Flags:
-    letters = profiles[:, SCRIPTS]
-    main = letters > _MAIN_SCRIPT * letters.sum(axis=1, keepdims=True)
-    return main.mean(axis=0) >= _KNOWN_SCRIPT
-
-
-def _post_lengths(profiles: Profiles) -> Floats:
-    """The mean length of the documents, or of the lines where all was pasted into one."""
-    documents, lines = profiles[:, DOCUMENT_BREAKS], profiles[:, LINE_BREAKS]
-    return profiles[:, CHARACTERS] / (np.where(documents > 0, documents, lines) + 1)
-
-
-def _post_limits(authors: Profiles) -> Floats:
-    lengths, posts = authors[:, CHARACTERS], _post_lengths(authors)
-    # An author who wrote a few words in all says nothing of how short posts are, and a
-    # handful with very short ones do not make a genre.
-    telling = posts[lengths >= np.minimum(np.quantile(lengths, 0.25), 1000)]
-    shortest = np.quantile(telling, min(0.005 + 3 / len(telling), _LOOSE))
-    longest = np.quantile(posts, 1 - _STRICT)
-    return np.array([shortest / _LAYOUT_MARGIN, longest * _LAYOUT_MARGIN])
-
-
-def _squared_gaps(counts: Floats, expected: Floats) -> Floats:
-    """On Anscombe's scale, where chance alone gives any count a variance of 1/4."""
-    return np.square(np.sqrt(counts + 0.375) - np.sqrt(expected + 0.375))
-
-
-def _distance_limits(distances: Floats, lengths: Floats, authors: int) -> Floats:
-    """Quantiles of the distances, once their level and scatter at each length are taken out."""
-    near = np.exp(-2 * np.square(np.log(_LENGTHS[:, None] / lengths))) + 1e-3 / len(lengths)
-    near /= near.sum(axis=1, keepdims=True)
-    levels = near @ distances
-    excess = distances - np.interp(lengths, _LENGTHS, levels)
-    scatter = np.sqrt(near @ np.square(excess) + 1e-3)
-    limits = np.quantile(excess / np.interp(lengths, _LENGTHS, scatter), [1 - _STRICT, 1 - _LOOSE])
-    # A few authors do not show how far the oddest go.
-    return levels + scatter * limits[:, None] + np.array([[4], [1]]) / np.sqrt(authors)
-
-
-def _address_limits(authors: Profiles) -> Floats:
-    """Quantiles of counts drawn at the authors' own rates, and a little beyond the extreme ones."""
-    counts, lengths = authors[:, ADDRESSES], authors[:, CHARACTERS]
-    random, levels = np.random.default_rng(0), (np.arange(4000) + 0.5) / 4000
-
-    def quantiles(rates: Floats, shares: list[float]) -> Floats:
-        ordered = np.concatenate([[0], np.sort(rates), [2 * rates.max()]])
-        spread = np.interp(levels, np.linspace(0, 1, len(ordered)), ordered)
-        return np.quantile(random.poisson(np.outer(_LENGTHS, spread)), shares, axis=1)
-
-    # No address in a short text does not show a rate of zero, and addresses come in bursts.
-    most = quantiles((counts + 1) / (lengths + 100), [1 - _STRICT, 1 - _LOOSE]) + 3
-    return np.vstack([quantiles(counts / lengths, [_STRICT, _LOOSE]), most])
+def _kinds(genres: NDArray) -> NDArray[np.int64]:
+    """Number the genres by size. The smallest are one kind, or if still few join the largest."""
+    _, genre_of, counts = np.unique(genres, return_inverse=True, return_counts=True)
+    ranks = np.argsort(np.argsort(-counts, kind="stable"))
+    small = (counts < _FEWEST_OF_A_GENRE) | (ranks >= _MOST_GENRES)
+    ranks[small] = _MOST_GENRES if counts[small].sum() >= _FEWEST_OF_A_GENRE else 0
+    return ranks[genre_of]

@@ -12,6 +12,7 @@ _UPPER_TAIL = 0.975
 # Jeffreys' prior. It keeps a class that seems absent from getting an interval of no width.
 _PRIOR_COUNT = 0.5
 _NEWTON_STEPS = 100
+_FEWEST_OF_A_CLASS = 10
 
 
 class Prevalence(NamedTuple):
@@ -24,21 +25,40 @@ class Prevalence(NamedTuple):
         return np.clip(self.shares[:, None] + np.outer(margins, [0, -1, 1]), 0, 1)
 
 
-def adjusted_shares(likelihoods: NDArray, support: Floats, population: int) -> Prevalence:
+class Reference(NamedTuple):
+    """Held-out training authors, who stand for the part of a population that wrote as much."""
+
+    likelihoods: Floats
+    labels: NDArray[np.integer]
+    part: float
+
+    def bias(self, shares: Floats) -> Floats:
+        """How far their mean probabilities are from the shares, if they are mixed in those."""
+        counts = np.bincount(self.labels, minlength=len(shares))
+        if counts.min() < _FEWEST_OF_A_CLASS:
+            return np.zeros(len(shares))
+        return self.part * (
+            (shares / counts)[self.labels] @ _chances(self.likelihoods, shares) - shares
+        )
+
+
+def adjusted_shares(
+    likelihoods: NDArray, support: Floats, population: int, reference: Reference | None = None
+) -> Prevalence:
     """The shares that best explain the authors' scores (Saerens et al. 2002).
 
     Args:
         likelihoods: Authors × classes: calibrated probabilities, divided by the training shares.
         support: For each class, the number of independent authors behind that calibration.
         population: The number of authors of whom the rows are a random part, or all.
+        reference: Shows what the calibration still gets wrong, to be taken out of the shares.
     """
     count, classes = likelihoods.shape
-    likelihoods = np.maximum(likelihoods.astype(np.float64), 1e-9)
     shares = np.full(classes, 1 / classes)
     for _ in range(_NEWTON_STEPS):
         # An error of the calibration is shared by all authors, so more of them add ever less.
         effective = 1 / (1 / count + np.square(shares) @ (1 / (support + 1)))
-        chances = likelihoods * shares / (likelihoods @ shares)[:, None]
+        chances = _chances(likelihoods, shares)
         found, together = chances.mean(axis=0), chances.T @ chances / count
         curvature = effective * together + _PRIOR_COUNT * np.eye(classes)
         slope = effective * (found - shares) + _PRIOR_COUNT * (1 - classes * shares)
@@ -49,7 +69,10 @@ def adjusted_shares(likelihoods: NDArray, support: Floats, population: int) -> P
         shares /= shares.sum()
     # Doubt about each author's class, with what doubt about the shares adds to it.
     doubt = np.diag(found) - together
-    noise = doubt + effective * doubt @ np.linalg.solve(curvature, doubt)
+    gain = np.eye(classes) + effective * doubt @ np.linalg.inv(curvature)
+    noise = gain @ doubt
+    if reference is not None:
+        found = _valid(found - gain @ reference.bias(shares))
     # The same matrix says how far the shares move if a class's log odds are off for everyone,
     # as they are by the chance mix of classes among held-out texts of any one length.
     of_offsets = np.square(noise) @ (1 / (support + 1))
@@ -78,7 +101,7 @@ def corrected_shares(labels: NDArray, chances: Floats, overall: Floats, populati
     count, classes = chances.shape
     # A model that made no error on a few authors may still make some.
     shares, variances = _regress(np.eye(classes)[labels], chances, overall, population, 0.25)
-    shares = np.maximum(shares, 0) / np.maximum(shares, 0).sum()
+    shares = _valid(shares)
     # Wilson's interval, for the number of labels that would be as precise without a model.
     spread, unlabelled = shares * (1 - shares), 1 - count / population
     seen = np.isin(np.arange(classes), labels) & (spread > 0)
@@ -87,6 +110,15 @@ def corrected_shares(labels: NDArray, chances: Floats, overall: Floats, populati
     margins = np.sqrt(pull * (spread + pull / 4))
     low, high = (shares + pull / 2 + np.outer([-1, 1], margins)) / (1 + pull)
     return np.column_stack([shares, np.clip(low, 0, shares), np.clip(high, shares, 1)])
+
+
+def _chances(likelihoods: NDArray, shares: Floats) -> Floats:
+    joint = np.maximum(likelihoods, 1e-9) * shares
+    return joint / joint.sum(axis=1, keepdims=True)
+
+
+def _valid(shares: Floats) -> Floats:
+    return np.maximum(shares, 0) / np.maximum(shares, 0).sum()
 
 
 def _regress(
