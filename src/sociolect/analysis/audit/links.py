@@ -58,7 +58,7 @@ def links_between(train: Corpus, test: Corpus) -> Iterator[Finding]:
             code,
             f"{counted(len(own), 'author')} of {train.name} and {len(others):,} of {test.name} "
             f"{relation}.",
-            "A score on these authors is too high. Remove them from one of the two corpora.",
+            "Remove them from one of the two corpora, since a score on them would be too high.",
             own,
             others,
         )
