@@ -11,6 +11,8 @@ from harness import data
 import sociolect
 
 GENRES = ["pan14/blogs", "pan14/reviews", "pan14/socialmedia", "pan15/en"]
+# By the name that the reader gives each one's genre.
+CORPUS_OF = dict(zip(["blog", "review", "socialmedia", "en"], GENRES, strict=True))
 OFFICIAL_TEST = "gender 0.500, age 0.385 (five bands)"
 
 
@@ -27,7 +29,10 @@ def show(result, genre=None):
             "{value:8.3f} [{low:.3f}, {high:.3f}]{baseline:10.3f}".format(**by_target[target])
             for target in ("gender", "age")
         )
-        print(f"{genre or split:20}{part['authors'][0]:7}{''.join(cells)}", flush=True)
+        print(
+            f"{genre or CORPUS_OF.get(split, split):20}{part['authors'][0]:7}{''.join(cells)}",
+            flush=True,
+        )
 
 
 def heading(title):

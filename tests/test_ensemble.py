@@ -176,7 +176,7 @@ def test_the_model_records_its_tagger(caplog):
     texts, target = writers(9)
     method = fitted(texts, target, language=None, tagger="textblob")
     state = method.state()
-    assert method.details()["tagger"]["name"] == "textblob"
+    assert method.details()["tagger"].startswith("textblob ")
     state["reader"]["tagger"]["version"] = "0.1"
     np.testing.assert_allclose(scores(restored(method, state), texts), scores(method, texts))
     assert "textblob 0.1" in caplog.text

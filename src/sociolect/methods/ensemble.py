@@ -184,7 +184,8 @@ class Ensemble(Method):
             for target, table in self.weights.items()
         }
         read = self.reader.state()
-        return {"tagger": read["tagger"], "stop words": len(read["stop_words"]), "votes": weights}
+        tagger = "{name} {version}".format(**read["tagger"]) if read["tagger"] else "none"
+        return {"tagger": tagger, "stop words": len(read["stop_words"]), "votes": weights}
 
     def state(self) -> State:
         return {
