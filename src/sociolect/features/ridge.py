@@ -4,6 +4,8 @@ The lanes of `text.lanes` are the problems: an output of a target, trained witho
 pass over the matrix serves them all, so time and memory are linear in the number of authors.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
@@ -14,38 +16,76 @@ from sociolect.text.lanes import LANES, lane_rows, load, multiply_add, splat, st
 Lanes = NDArray[np.float32]
 
 _LOOK_AHEAD = 16
+_HALF = LANES // 2
+
+
+class Fit(NamedTuple):
+    """A row's score is `scale * (row @ weights) + biases`; `sums` lacks only the biases."""
+
+    weights: Lanes
+    biases: NDArray[np.float32]
+    scales: Lanes
+    sums: Lanes
 
 
 def products(rows: csr_array, lanes: Lanes, power: int = 1) -> Lanes:
     """`rows ** power @ lanes`, for a power of 0 (presence), 1 or 2."""
-    if lanes.shape != (rows.shape[1], LANES):
-        raise ValueError(f"lanes of shape {lanes.shape} do not fit rows of shape {rows.shape}")
     result = lane_rows(rows.shape[0])
-    _products(rows.indptr.astype(np.int64), rows.indices, rows.data, power, lanes, result)
+    _products(*arrays_of(rows), power, lanes, result)
     return result
 
 
 def unit_scales(rows: csr_array, importance: Lanes) -> Lanes:
     """What brings each row to unit length, once column c is scaled by `sqrt(importance[c])`."""
-    squares = products(rows, importance, power=2)
-    return np.divide(1, np.sqrt(squares), out=squares, where=squares > 0)
+    return _inverse_root(products(rows, importance, power=2))
+
+
+def pack(weights: NDArray, importance: NDArray) -> list[Lanes]:
+    """Blocks with eight columns of each table, so that scoring reads one cache line a feature."""
+    blocks = []
+    for start in range(0, weights.shape[1], _HALF):
+        block, width = lane_rows(len(weights)), min(_HALF, weights.shape[1] - start)
+        block[:, :width] = weights[:, start : start + width]
+        block[:, _HALF : _HALF + width] = importance[:, start : start + width]
+        blocks.append(block)
+    return blocks
+
+
+def unpack(blocks: list[Lanes], width: int) -> tuple[NDArray, NDArray]:
+    weights = np.hstack([block[:, :_HALF] for block in blocks])
+    return weights[:, :width], np.hstack([block[:, _HALF:] for block in blocks])[:, :width]
+
+
+def apply(rows: csr_array, blocks: list[Lanes]) -> tuple[NDArray, NDArray]:
+    """`rows @ weights` and the `unit_scales`, for the tables in blocks from `pack`."""
+    moments = np.zeros((len(blocks), 2, rows.shape[0], LANES), np.float32)
+    for block, (sums, squares) in zip(blocks, moments, strict=True):
+        _two_products(*arrays_of(rows), block, sums, squares)
+    return np.hstack(moments[:, 0, :, :_HALF]), _inverse_root(np.hstack(moments[:, 1, :, _HALF:]))
+
+
+def arrays_of(rows: csr_array) -> tuple[NDArray[np.int64], NDArray[np.uint32], NDArray]:
+    """A matrix in the one form that kernels are compiled for. Unsigned indices need no checks."""
+    indices = rows.indices.astype(np.int32, copy=False).view(np.uint32)
+    return rows.indptr.astype(np.int64), indices, rows.data
 
 
 def solve(
     columns: csr_array,
     importance: Lanes,
-    scales: Lanes,
     labels: Lanes,
     included: Lanes,
-    penalty: float,
+    penalty: Lanes,
     steps: int,
-) -> tuple[Lanes, NDArray[np.float32]]:
-    """Weights and biases such that `scales * (columns.T @ weights) + biases` fits the labels.
+) -> Fit:
+    """Ridge regressions on rows of unit length, by conjugate gradients on the dual problem.
 
     `columns` has a row per feature. `included` is 1 for the authors that a lane learns from, and
-    the others have no effect on it. The dual problem is solved by conjugate gradients.
+    the others have no effect on it. `penalty` is an author's inverse weight.
     """
-    bounds = columns.indptr.astype(np.int64)
+    matrix, squares = arrays_of(columns), lane_rows(len(labels))
+    _column_squares(*matrix, importance, squares)
+    scales = _inverse_root(squares)
     share = included / np.maximum(included.sum(axis=0), 1)
 
     def centred(values: Lanes) -> Lanes:
@@ -53,7 +93,7 @@ def solve(
 
     def similarities(duals: Lanes) -> Lanes:
         inputs, result = lane_rows(len(duals), duals * scales), lane_rows(len(duals))
-        _gram_product(bounds, columns.indices, columns.data, importance, inputs, result)
+        _gram_product(*matrix, importance, inputs, result)
         return result * scales
 
     residual = centred(labels)
@@ -73,7 +113,11 @@ def solve(
         direction = residual + _ratio(size, earlier, active) * direction
     weights = products(columns, lane_rows(len(duals), duals * scales))
     weights *= importance
-    return weights, ((labels - fitted) * share).sum(axis=0)
+    return Fit(weights, ((labels - fitted - penalty * duals) * share).sum(axis=0), scales, fitted)
+
+
+def _inverse_root(squares: NDArray) -> NDArray[np.float32]:
+    return np.divide(1, np.sqrt(squares), out=squares, where=squares > 0)
 
 
 def _ratio(above: NDArray, below: NDArray, wanted: NDArray[np.bool_]) -> NDArray[np.float32]:
@@ -98,6 +142,38 @@ def _products(
             value = value * value if power == 2 else value
             total = multiply_add(splat(value), load(lanes, indices[entry]), total)
         store(result, row, total)
+
+
+@kernel
+def _two_products(
+    bounds: NDArray[np.int64],
+    indices: NDArray,
+    values: Lanes,
+    lanes: Lanes,
+    sums: Lanes,
+    squares: Lanes,
+) -> None:
+    last = np.uint64(len(indices) - 1)
+    for row in range(len(bounds) - 1):
+        first, second = splat(0), splat(0)
+        for entry in range(np.uint64(bounds[row]), np.uint64(bounds[row + 1])):
+            prefetch(lanes, indices[min(entry + np.uint64(_LOOK_AHEAD), last)] * LANES)
+            value, own = values[entry], load(lanes, indices[entry])
+            first = multiply_add(splat(value), own, first)
+            second = multiply_add(splat(value * value), own, second)
+        store(sums, row, first)
+        store(squares, row, second)
+
+
+@kernel
+def _column_squares(
+    bounds: NDArray[np.int64], authors: NDArray, values: Lanes, importance: Lanes, result: Lanes
+) -> None:
+    for feature in range(len(bounds) - 1):
+        own = load(importance, feature)
+        for entry in range(np.uint64(bounds[feature]), np.uint64(bounds[feature + 1])):
+            author, square = authors[entry], values[entry] * values[entry]
+            store(result, author, multiply_add(splat(square), own, load(result, author)))
 
 
 @kernel

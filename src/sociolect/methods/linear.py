@@ -75,7 +75,8 @@ def name_strongest(
 ) -> dict[str, dict[str, Any]]:
     """For each target, the names and effects (n-grams × outputs) of a view's strongest n-grams.
 
-    An effect should be a weight times the feature's mean value, so that rare oddities lose.
+    An effect should be a weight times the feature's mean value, so that rare oddities lose. It
+    may have a last axis for several regressions.
     """
     chosen = {target: _extremes(effect) for target, effect in effects.items()}
     columns = np.unique(np.concatenate(list(chosen.values())))
@@ -100,6 +101,7 @@ def indicators(named: Iterable[Mapping[str, Any]]) -> Indicators:
 def _extremes(effects: NDArray) -> NDArray[np.int64]:
     if len(effects) <= 2 * _INDICATORS_KEPT:
         return np.arange(len(effects))
+    effects = effects.sum(axis=2) if effects.ndim == 3 else effects
     directions = effects.T if effects.shape[1] > 1 else (effects[:, 0], -effects[:, 0])
     best = [np.argpartition(one, -_INDICATORS_KEPT)[-_INDICATORS_KEPT:] for one in directions]
     return np.unique(best)

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
-from sociolect.corpus import Target
 from sociolect.errors import SociolectError
+from sociolect.features.svm import fit_svms
 from sociolect.methods import linear
 from sociolect.methods.base import (
     Attribution,
@@ -17,7 +19,10 @@ from sociolect.methods.base import (
     State,
     Training,
 )
-from sociolect.text.counting import View, count_ngrams
+from sociolect.methods.outputs import Outputs, label_columns
+from sociolect.parallel import thread_map
+from sociolect.text.counting import Bags, View, count_ngrams
+from sociolect.text.lanes import LANES
 from sociolect.text.tfidf import Tfidf
 
 
@@ -50,44 +55,50 @@ class Ngram(Method):
         return count_ngrams(authors.texts, self.views)
 
     def fit(self, features: Features, training: Training) -> None:
-        self.tfidf, parts = {}, []
-        for name in self.views:
-            self.tfidf[name], rows = Tfidf.learn(features[name], self.settings.min_df, True)
-            parts.append(rows)
-        rows = hstack(parts, format="csr")
-        del parts
-        self.models = {target.name: self._fit_svm(rows, target) for target in training.targets}
-        mean_row = rows.sum(axis=0)[:, None] / len(training)
+        learned = list(thread_map(self._learn_tfidf, [features[name] for name in self.views]))
+        self.tfidf = {name: tfidf for name, (tfidf, _) in zip(self.views, learned, strict=True)}
+        rows = hstack([rows for _, rows in learned], format="csr")
+        del learned
+        self.outputs = Outputs.of(training.targets)
+        self.model = self._fit_svms(rows, label_columns(training.targets))
         self.named = {}
+        effects = self.model.weights * (rows.sum(axis=0)[:, None] / len(training))
         for name, columns in self._columns().items():
-            effects = {t: m.weights[columns] * mean_row[columns] for t, m in self.models.items()}
+            own = {t: e[..., 0] for t, e in self.outputs.scores(effects[columns]).items()}
             vocabulary, view = self.tfidf[name].vocabulary, self.views[name]
-            self.named[name] = linear.name_strongest(effects, vocabulary, view, training.texts)
+            self.named[name] = linear.name_strongest(own, vocabulary, view, training.texts)
 
-    def _fit_svm(self, rows: csr_array, target: Target) -> linear.Linear:
-        from sklearn.svm import LinearSVC, LinearSVR
+    def _learn_tfidf(self, bags: Bags) -> tuple[Tfidf, csr_array]:
+        return Tfidf.learn(bags, self.settings.min_df, sublinear=True)
 
-        kind = LinearSVR if target.is_numeric else LinearSVC
-        return linear.fit_linear(
-            kind(C=self.settings.c, random_state=self.context.seed), rows, target
-        )
+    def _fit_svms(self, rows: csr_array, labels: NDArray) -> linear.Linear:
+        is_number, count = self.outputs.classes_of_columns == 0, len(self.outputs)
+        c, seed = self.settings.c, self.context.seed
+        blocks = [slice(start, start + LANES) for start in range(0, count, LANES)]
+        solved = thread_map(lambda b: fit_svms(rows, labels[:, b], is_number[b], c, seed), blocks)
+        weights, biases = zip(*solved, strict=True)
+        return linear.Linear(np.hstack(weights)[:, :count].copy(), np.hstack(biases)[:count])
 
     def _columns(self) -> dict[str, slice]:
         words = len(self.tfidf["words"].vocabulary)
         return {"words": slice(words), "characters": slice(words, None)}
 
     def score(self, features: Features) -> Scores:
-        rows = hstack([self.tfidf[name].rows(features[name]) for name in self.views], format="csr")
-        return {target: model.apply(rows)[..., None] for target, model in self.models.items()}
+        sums = [
+            self.tfidf[name].rows(features[name]) @ self.model.weights[columns]
+            for name, columns in self._columns().items()
+        ]
+        return self.outputs.scores(sum(sums) + self.model.bias)
 
     def attribute(self, text: str, target: str) -> Attribution:
-        features, model = self.extract(Authors([text])), self.models[target]
-        parts = []
+        features, parts = self.extract(Authors([text])), []
         for name, columns in self._columns().items():
             tfidf = self.tfidf[name]
-            row, weights = tfidf.rows(features[name]), model.weights[columns]
+            row, weights = tfidf.rows(features[name]), self.model.weights[columns]
             parts.append(linear.spread(text, self.views[name], tfidf.vocabulary, row, weights))
-        return linear.attribution(parts, model.bias)
+        starts, ends, amounts = map(np.concatenate, zip(*parts, strict=True))
+        base = self.outputs.scores(self.model.bias[None])[target][0]
+        return Attribution(starts, ends, self.outputs.scores(amounts)[target], base)
 
     def indicators(self, target: str) -> Indicators:
         return linear.indicators(named[target] for named in self.named.values())
@@ -95,11 +106,12 @@ class Ngram(Method):
     def state(self) -> State:
         return {
             "tfidf": {name: tfidf.state() for name, tfidf in self.tfidf.items()},
-            "models": {target: model._asdict() for target, model in self.models.items()},
+            "outputs": self.outputs.classes,
+            "model": self.model._asdict(),
             "named": self.named,
         }
 
     def restore(self, state: State) -> None:
         self.tfidf = {name: Tfidf.restore(state["tfidf"][name]) for name in self.views}
-        self.models = {target: linear.Linear(**model) for target, model in state["models"].items()}
+        self.outputs, self.model = Outputs(state["outputs"]), linear.Linear(**state["model"])
         self.named = state["named"]

@@ -54,9 +54,8 @@ def _required(hint: Any) -> Any:
 
 
 def _parse(value: Any, hint: Any, field: dataclasses.Field) -> Any:
-    if value is None or str(value).lower() == "none":
-        if hint != _required(hint):
-            return None
+    if str(value).lower() == "none" and hint != _required(hint):
+        return None
     hint = _required(hint)
     if get_origin(hint) is tuple:
         parts = value if isinstance(value, tuple | list) else str(value).split(",")

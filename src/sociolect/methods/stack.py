@@ -1,13 +1,15 @@
-"""The default method: ridge regressions on several views, plain and weighted by the labels."""
+"""The default method: ridge regressions on words and characters, each weighting them its own way.
+
+Weighted by how unevenly the classes use them, rare words such as place names decide. Unweighted,
+frequent words and signs carry the style. The calibration blends the regressions' scores.
+"""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
-from sociolect.features import ridge
 from sociolect.methods import linear
 from sociolect.methods.base import (
     Attribution,
@@ -20,79 +22,34 @@ from sociolect.methods.base import (
     Training,
     held_out_folds,
 )
-from sociolect.methods.stack_problems import Outputs, Problems
-from sociolect.parallel import thread_map
+from sociolect.methods.outputs import Outputs
+from sociolect.methods.stack_problems import Problems, Regression
+from sociolect.methods.stack_view import FittedView, fit_view
 from sociolect.text.counting import View, count_ngrams
-from sociolect.text.lanes import LANES, lane_rows
-from sociolect.text.tfidf import dampen
-from sociolect.text.vocabulary import Vocabulary
 
 
 class Part(NamedTuple):
-    """A view, and for each regression on it how strongly the labels weight the features."""
-
     view: View
-    supervision: tuple[float, ...]
-    authors_per_feature: int  # an n-gram must be used by one author in so many, and by two
+    regressions: tuple[Regression, ...]
+    rarest: int  # an n-gram counts if one author in so many uses it, and at least two do
 
 
 PARTS = {
-    "words": Part(View("word", once_per_document=True), (0, 1), 10_000),
-    "characters": Part(View("char", 4, 4, once_per_document=True), (0, 1), 800),
+    "words": Part(View("word"), (Regression(0, 2, 1.0), Regression(0, 0, 0.1)), 1500),
+    "pairs": Part(View("word", 1, 2), (Regression(1, 0.5, 0.15),), 1000),
+    "signs": Part(
+        View("char", 1, 3, False), (Regression(0, 2, 0.3), Regression(0.8, 0, 0.05)), 800
+    ),
+    "stems": Part(View("char", 5, 5), (Regression(0.6, 1, 0.3),), 400),
 }
-# Held-out authors cost little here, and the blend of the views gains from more of them.
+# Held-out authors cost little here, and the blend gains from more of them.
 _ENOUGH_HELD_OUT = 2000
 
 
 @dataclass(frozen=True)
 class Settings:
-    penalty: float = 0.3
-    steps: int = 14
-
-
-@dataclass(frozen=True)
-class Regressions:
-    """The fitted regressions of one view. Column r * outputs + o is output o of regression r."""
-
-    vocabulary: Vocabulary
-    weights: list[ridge.Lanes]  # in blocks of LANES columns
-    importance: list[ridge.Lanes]
-    biases: NDArray[np.float32]
-
-    def rows(self, bags: Any) -> csr_array:
-        return dampen(self.vocabulary.matrix(bags))
-
-    def scales(self, rows: csr_array) -> NDArray[np.float32]:
-        return self.joined([ridge.unit_scales(rows, block) for block in self.importance])
-
-    def apply(self, rows: csr_array) -> NDArray[np.float32]:
-        sums = self.joined([ridge.products(rows, block) for block in self.weights])
-        return sums * self.scales(rows) + self.biases
-
-    def joined(self, blocks: list[ridge.Lanes]) -> NDArray[np.float32]:
-        return np.hstack(blocks)[:, : len(self.biases)]
-
-    def state(self) -> State:
-        weights, importance = self.joined(self.weights), self.joined(self.importance)
-        return {
-            "keys": self.vocabulary.keys,
-            "weights": weights,
-            "importance": importance,
-            "biases": self.biases,
-        }
-
-    @classmethod
-    def of(
-        cls, keys: NDArray, weights: NDArray, importance: NDArray, biases: NDArray
-    ) -> "Regressions":
-        def blocks(table: NDArray) -> list[ridge.Lanes]:
-            table = table.reshape(len(keys), len(biases))
-            return [
-                lane_rows(len(keys), table[:, at : at + LANES])
-                for at in range(0, len(biases), LANES)
-            ]
-
-        return cls(Vocabulary(keys), blocks(weights), blocks(importance), biases)
+    penalty: float = 1.0  # multiplies each regression's own
+    steps: int = 16
 
 
 class Stack(Method):
@@ -105,94 +62,63 @@ class Stack(Method):
         self._fit(features, np.arange(len(training)), training, folds=[])
 
     def fit_and_hold_out(self, features: Features, owners: NDArray, training: Training) -> Scores:
-        return self._fit(
-            features, owners, training, held_out_folds(training.folds, _ENOUGH_HELD_OUT)
-        )
+        folds = held_out_folds(training.folds, _ENOUGH_HELD_OUT)
+        return self._fit(features, owners, training, folds)
 
     def _fit(
         self, features: Features, owners: NDArray, training: Training, folds: list[int]
     ) -> Scores:
         self.outputs = Outputs.of(training.targets)
-        self.fitted, self.named, held_out = {}, {}, []
-        for name, part in PARTS.items():
-            problems = Problems(
-                training, self.outputs, part.supervision, folds, part.authors_per_feature
+        self.views, self.named, held_out = {}, {}, []
+        for name, (view, regressions, rarest) in PARTS.items():
+            scaled = [
+                one._replace(penalty=one.penalty * self.settings.penalty) for one in regressions
+            ]
+            problems, fewest_users = (
+                Problems(training, scaled, folds),
+                max(2, len(training) // rarest),
             )
-            held_out.append(self._fit_part(name, features[name], owners, problems))
+            fit = fit_view(features[name], owners, problems, fewest_users, self.settings.steps)
+            self.views[name] = fit.view
+            held_out.append(fit.held_out)
+            self.named[name] = linear.name_strongest(
+                self.outputs.scores(fit.effects), fit.view.vocabulary, view, training.texts
+            )
         return self.outputs.scores(np.hstack(held_out))
 
-    def _fit_part(self, name: str, bags: Any, owners: NDArray, problems: Problems) -> NDArray:
-        authors = len(problems.training)
-        vocabulary = Vocabulary.learn(bags[:authors], problems.fewest_users)
-        rows = dampen(vocabulary.matrix(bags))
-        columns = _first_rows(rows, authors).T.tocsr()
-        width = problems.width
-        held_out = np.full((len(owners), width), np.nan, np.float32)
-        weights, importance, effects = np.zeros((3, len(vocabulary), width), np.float32)
-        biases = np.zeros(width, np.float32)
-
-        def solve(lanes: range) -> None:
-            labels, included = problems.labels(lanes)
-            weighting = problems.importance(columns, lanes)
-            scales = ridge.unit_scales(rows, weighting)
-            settings = self.settings.penalty, self.settings.steps
-            solved, bias = ridge.solve(
-                columns, weighting, scales[:authors], labels, included, *settings
-            )
-            scores = ridge.products(rows, solved) * scales + bias
-            for lane, (fold, column) in enumerate(map(problems.place, lanes)):
-                if fold is None:
-                    weights[:, column], importance[:, column] = solved[:, lane], weighting[:, lane]
-                    biases[column] = bias[lane]
-                    effects[:, column] = solved[:, lane] * np.median(scales[:authors, lane])
-                else:
-                    unseen = problems.training.folds[owners] == fold
-                    held_out[unseen, column] = scores[unseen, lane]
-
-        list(thread_map(solve, problems.blocks()))
-        self.fitted[name] = Regressions.of(vocabulary.keys, weights, importance, biases)
-        effects *= (columns.sum(axis=1) / authors)[:, None]
-        by_target = {t: one.mean(axis=2) for t, one in self.outputs.scores(effects).items()}
-        self.named[name] = linear.name_strongest(
-            by_target, vocabulary, PARTS[name].view, problems.training.texts
-        )
-        return held_out
-
     def score(self, features: Features) -> Scores:
-        parts = [fitted.apply(fitted.rows(features[name])) for name, fitted in self.fitted.items()]
-        return self.outputs.scores(np.hstack(parts))
+        return self.outputs.scores(np.hstack([v.score(features[n]) for n, v in self.views.items()]))
 
     def attribute(self, text: str, target: str) -> Attribution:
         features, parts = self.extract(Authors([text])), []
-        base = np.concatenate([fitted.biases for fitted in self.fitted.values()])
-        start = 0
-        for name, fitted in self.fitted.items():
-            row, weights = fitted.rows(features[name]), fitted.joined(fitted.weights)
-            starts, ends, own = linear.spread(
-                text, PARTS[name].view, fitted.vocabulary, row, weights
+        for name, fitted in self.views.items():
+            row = fitted.rows(features[name])
+            starts, ends, sums = linear.spread(
+                text, PARTS[name].view, fitted.vocabulary, row, fitted.weights
             )
-            amounts = np.zeros((len(own), len(base)), np.float32)
-            amounts[:, start : start + own.shape[1]] = own * fitted.scales(row)
-            parts.append((starts, ends, self.outputs.scores(amounts)[target]))
-            start += own.shape[1]
+            amounts = self.outputs.scores(sums * fitted.sums_and_scales(row)[1])[target]
+            parts.append((starts, ends, _among_all_regressions(amounts, name)))
+        biases = np.concatenate([fitted.biases for fitted in self.views.values()])
         starts, ends, amounts = map(np.concatenate, zip(*parts, strict=True))
-        return Attribution(starts, ends, amounts, self.outputs.scores(base[None])[target][0])
+        return Attribution(starts, ends, amounts, self.outputs.scores(biases[None])[target][0])
 
     def indicators(self, target: str) -> Indicators:
-        return linear.indicators(named[target] for named in self.named.values())
+        named = {part: by_target[target] for part, by_target in self.named.items()}
+        amounts = [_among_all_regressions(one["amounts"], part) for part, one in named.items()]
+        return Indicators(
+            [name for one in named.values() for name in one["names"]], np.vstack(amounts)
+        )
 
     def state(self) -> State:
-        fitted = {name: one.state() for name, one in self.fitted.items()}
-        return {"outputs": self.outputs.state(), "fitted": fitted, "named": self.named}
+        views = {name: fitted.state() for name, fitted in self.views.items()}
+        return {"outputs": self.outputs.classes, "views": views, "named": self.named}
 
     def restore(self, state: State) -> None:
-        self.outputs, self.named = Outputs.restore(state["outputs"]), state["named"]
-        self.fitted = {name: Regressions.of(**state["fitted"][name]) for name in PARTS}
+        self.outputs, self.named = Outputs(state["outputs"]), state["named"]
+        self.views = {name: FittedView.restore(**state["views"][name]) for name in PARTS}
 
 
-def _first_rows(rows: csr_array, count: int) -> csr_array:
-    """Slicing would copy."""
-    end = rows.indptr[count]
-    return csr_array(
-        (rows.data[:end], rows.indices[:end], rows.indptr[: count + 1]), (count, rows.shape[1])
-    )
+def _among_all_regressions(amounts: NDArray, part: str) -> NDArray:
+    """Pad the last axis, which has one part's regressions, with zeros for those of the others."""
+    counts, place = [len(one.regressions) for one in PARTS.values()], list(PARTS).index(part)
+    return np.pad(amounts, [(0, 0), (0, 0), (sum(counts[:place]), sum(counts[place + 1 :]))])

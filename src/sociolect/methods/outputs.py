@@ -1,0 +1,51 @@
+"""Targets as columns of one table: one for a number or two classes, otherwise one per class."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sociolect.corpus import Target
+from sociolect.methods.base import Scores
+
+
+@dataclass(frozen=True)
+class Outputs:
+    classes: dict[str, int]  # of each target; 0 for a number
+
+    @classmethod
+    def of(cls, targets: Sequence[Target]) -> "Outputs":
+        return cls({target.name: len(target.classes) for target in targets})
+
+    def __len__(self) -> int:
+        return sum(map(_width, self.classes.values()))
+
+    @property
+    def classes_of_columns(self) -> NDArray[np.int64]:
+        counts = list(self.classes.values())
+        return np.repeat(counts, list(map(_width, counts)))
+
+    def scores(self, table: NDArray) -> Scores:
+        """Split by target a table that has these columns once for each view."""
+        by_view = table.reshape(len(table), table.shape[1] // len(self), len(self))
+        scores, start = {}, 0
+        for name, classes in self.classes.items():
+            own = by_view[:, :, start : start + _width(classes)].transpose(0, 2, 1)
+            scores[name] = np.hstack([-own, own]) if classes == 2 else own
+            start += _width(classes)
+        return scores
+
+
+def label_columns(targets: Sequence[Target]) -> NDArray[np.float64]:
+    """The numbers, or +1 for a member of a column's class and -1 for others; NaN if missing."""
+    columns = []
+    for target in targets:
+        values, classes = target.values[:, None], np.arange(len(target.classes))
+        signs = np.where(values == classes[-_width(len(classes)) :], 1, -1)
+        columns.append(values if target.is_numeric else np.where(np.isnan(values), np.nan, signs))
+    return np.hstack(columns)
+
+
+def _width(classes: int) -> int:
+    return classes if classes > 2 else 1
