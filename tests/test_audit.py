@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -8,6 +9,7 @@ from scipy.stats.contingency import association, crosstab
 
 import sociolect
 from sociolect.analysis.audit import overlap
+from sociolect.cli import main
 
 GENDERS = ("female", "male")
 
@@ -115,6 +117,21 @@ def test_damaged_ids(rng, authors, damaged):
     frame = pl.DataFrame({"author": authors, "text": posts(rng, len(authors))})
     finding = findings(sociolect.read_corpus(frame)).get("damaged-id")
     assert (finding.authors if finding else []) == sorted(authors[:damaged])
+
+
+def test_check_lists_the_rounded_ids_that_the_reader_refuses(tmp_path, capsys):
+    texts, labels = str(tmp_path / "posts.csv"), str(tmp_path / "labels.csv")
+    Path(texts).write_text("author,text\n9.06e+17,one post\n17,another post\n")
+    Path(labels).write_text("author,gender\n9.06e+17,F\n17,M\n")
+    with pytest.raises(sociolect.SociolectError, match="spreadsheet"):
+        sociolect.read_corpus(texts)
+    found = {one.code: one.authors for one in sociolect.check(texts).findings}
+    assert found["damaged-id"] == ["9.06e+17"]
+    with pytest.raises(SystemExit) as stop:
+        main(["check", texts, "--labels", labels, "--json"])
+    assert stop.value.code == 0
+    shown = {one["code"]: one["authors"] for one in json.loads(capsys.readouterr().out)["findings"]}
+    assert shown["damaged-id"] == ["9.06e+17"]
 
 
 @pytest.mark.parametrize(("column", "code"), [("genre", "genre"), ("lang", "language")])

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sociolect.analysis.audit import check as check
+    from sociolect.analysis.cluster_prediction import predict_on_cluster as predict_on_cluster
     from sociolect.analysis.correlation import correlate as correlate
     from sociolect.analysis.evaluation import evaluate as evaluate
+    from sociolect.analysis.explanation import explain as explain
     from sociolect.analysis.scoring import score as score
     from sociolect.analysis.shares import shares as shares
     from sociolect.corpus import Corpus as Corpus
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from sociolect.errors import SociolectError as SociolectError
     from sociolect.profiler import Profiler as Profiler
     from sociolect.profiler import load as load
+    from sociolect.report.pages import write_report as write_report
 
 __version__ = "0.1.0"
 
@@ -29,11 +32,14 @@ _MODULES = {
     "check": "analysis.audit",
     "correlate": "analysis.correlation",
     "evaluate": "analysis.evaluation",
+    "explain": "analysis.explanation",
     "load": "profiler",
+    "predict_on_cluster": "analysis.cluster_prediction",
     "read_batches": "corpus",
     "read_corpus": "corpus",
     "score": "analysis.scoring",
     "shares": "analysis.shares",
+    "write_report": "report.pages",
     "write_table": "corpus",
 }
 __all__ = list(_MODULES)

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import polars as pl
 import pytest
 
-from sociolect.corpus import read_predictions, write_pan_answers, write_table
+from sociolect.corpus import pan_answers_in, read_predictions, write_table
 from sociolect.errors import SociolectError
 from sociolect.files import atomic_path, check_output
 
@@ -29,6 +29,12 @@ ODD_IDS = sorted(
         "two\nlines",
     ]
 )
+
+
+def write_pan_answers(frames, folder, edition):
+    with pan_answers_in(folder, edition) as add:
+        for frame in frames:
+            add(frame)
 
 
 def answers(authors, **targets):

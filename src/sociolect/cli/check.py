@@ -21,6 +21,7 @@ def check(
     from sociolect.report.audit import print_audit
     from sociolect.report.terminal import print_json
 
+    reading |= {"damaged_ids": True}
     corpus = read_corpus(*sources, **reading, targets=targets)
     # The test corpus need not have the targets.
     other = None if test is None else read_corpus(test, **reading)

@@ -1,10 +1,17 @@
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from sociolect.cli import options
+from sociolect.errors import SociolectError
+
+if TYPE_CHECKING:
+    from polars import DataFrame
+
+    from sociolect.profiler.prediction import Answered
 
 
 @options.reads_corpus
@@ -25,22 +32,45 @@ def predict(
     device: options.Device = "auto",
 ) -> None:
     """Estimate each author's attributes, with probabilities and intervals."""
-    from sociolect.corpus import read_batches, write_pan_answers
+    from sociolect.analysis.cluster_prediction import answered_on_cluster
+    from sociolect.corpus import pan_answers_in, read_batches
     from sociolect.profiler import load
-    from sociolect.profiler.prediction import Answered, Request, answer_batch, with_notes
+    from sociolect.profiler.prediction import Request, answer_batch, with_notes
     from sociolect.progress import log, track
     from sociolect.report.terminal import write_or_show
 
+    if adapt and cluster:
+        raise SociolectError("--adapt works on one machine only. Leave out --adapt or --cluster.")
     options.check_table(output, [model, source, reading.get("labels")])
     request = Request(min_confidence, evidence, pan is not None)
     profiler = load(model, device)
-    with read_batches(source, **reading, unlabelled=True) as batches:
-        models = (profiler.adapted(batches) if adapt else profiler).models
-        answered = (answer_batch(models, request, batch) for batch in track(batches, "Predicting"))
-        results: Iterable[Answered] = with_notes(models, answered)
+    models = profiler.models
+    with ExitStack() as stack:
+        add_to_pan = None
         if pan is not None:
-            results = list(results) if output else results
-            write_pan_answers((one.for_pan for one in results), pan, profiler.edition_)
-            log.info(f"Wrote {pan}")
+            add_to_pan = stack.enter_context(pan_answers_in(pan, profiler.edition_, models))
+        if cluster:
+            answered = stack.enter_context(
+                answered_on_cluster(models, request, source, cluster, **reading)
+            )
+        else:
+            batches = stack.enter_context(read_batches(source, **reading, unlabelled=True))
+            models = profiler.adapted(batches).models if adapt else models
+            answered = (answer_batch(models, request, one) for one in track(batches, "Predicting"))
+        tables = _tables(with_notes(models, answered), add_to_pan)
         if output or pan is None:
-            write_or_show((one.table for one in results), output)
+            write_or_show(tables, output)
+        else:
+            for _ in tables:
+                pass
+    if pan is not None:
+        log.info(f"Wrote {pan}")
+
+
+def _tables(
+    answered: Iterable["Answered"], add_to_pan: Callable[["DataFrame"], None] | None
+) -> Iterator["DataFrame"]:
+    for one in answered:
+        if add_to_pan:
+            add_to_pan(one.for_pan)
+        yield one.table

@@ -20,7 +20,8 @@ def assemble(rows: pl.DataFrame, source: Source, options: ReadOptions) -> Corpus
     """Make a Corpus from all the cleaned rows of some authors. `source` gives their labels."""
     rows = sort_by_author_and_text(rows)
     authors = rows["author"].unique(maintain_order=True)
-    check_ids_are_whole(authors, source.name)
+    if not options.damaged_ids:
+        check_ids_are_whole(authors, source.name)
     notes = list(source.notes)
     tables = []
     if source.labels is not None:

@@ -14,7 +14,7 @@ from sociolect.corpus import limits
 from sociolect.corpus.assembly import assemble
 from sociolect.corpus.columns import FILE, ROW
 from sociolect.corpus.corpus import Corpus
-from sociolect.corpus.frames import stack
+from sociolect.corpus.frames import packed, stack
 from sociolect.corpus.options import ReadOptions
 from sociolect.corpus.reading import corpus_of_pieces, open_sources
 from sociolect.corpus.rows import with_clean_text
@@ -69,21 +69,19 @@ def prepared_pieces(source: Source, options: ReadOptions) -> Iterator[pl.DataFra
     yield from thread_map(prepare, pieces)
 
 
-def spill(piece: pl.DataFrame, folder: Path, name: str, buckets: int, seed: int = 0) -> None:
-    """Write each row of a prepared piece to `folder/BUCKET/name.arrow`, by a hash of its author.
-
-    Pieces need distinct names; spilling one again replaces its files.
-    """
+def _spill(piece: pl.DataFrame, folder: Path, name: str, buckets: int, seed: int = 0) -> None:
+    """Write each row of a prepared piece to `folder/BUCKET/name.arrow`, by its author's hash."""
     keyed = piece.with_columns(BUCKET=pl.col("author").hash(seed) % buckets)
     for (bucket,), rows in keyed.partition_by("BUCKET", as_dict=True, include_key=False).items():
         (folder / str(bucket)).mkdir(exist_ok=True)
-        with (folder / str(bucket) / f"{name}.arrow").open("wb") as file:
-            rows.write_ipc_stream(file, compat_level=pl.CompatLevel.oldest())
+        (folder / str(bucket) / f"{name}.arrow").write_bytes(packed(rows))
 
 
-def read_buckets(buckets: Iterable[Path], source: Source, options: ReadOptions) -> Corpus:
-    """The authors in some of the folders that `spill` filled. `source` gives name and labels."""
-    rows = stack([piece for bucket in buckets for piece in _spilled(bucket)])
+def corpus_of_bucket(
+    pieces: Iterable[pl.DataFrame], source: Source, options: ReadOptions
+) -> Corpus:
+    """Some authors of a source, from all their prepared rows. `source` gives name and labels."""
+    rows = stack(list(pieces))
     labels = source.labels
     if labels is not None:
         labels = labels.join(rows.select("author"), on="author", how="semi")
@@ -102,7 +100,8 @@ class _Batches(Sequence[Corpus]):
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return replace(self, groups=self.groups[index])
-        return read_buckets(self.groups[index], self.source, self.options)
+        pieces = chain.from_iterable(map(_spilled, self.groups[index]))
+        return corpus_of_bucket(pieces, self.source, self.options)
 
     def __iter__(self) -> Iterator[Corpus]:
         return (self[index] for index in range(len(self)))
@@ -130,7 +129,7 @@ def _spill_all(
     loads: Iterable[list[pl.DataFrame]], folder: Path, buckets: int, seed: int = 0
 ) -> None:
     for number, load in enumerate(loads):
-        spill(stack(load), folder, str(number), buckets, seed)
+        _spill(stack(load), folder, str(number), buckets, seed)
         load.clear()
 
 

@@ -120,11 +120,16 @@ class Corpus:
         """Any column as a Target, chosen or not. `name:class` and `name:number` force the kind."""
         return self.targets.get(name) or self._attributes.target(name)
 
+    @property
+    def label_names(self) -> tuple[str, ...]:
+        """The source's label columns, whether targets or not, in the order of `label_rows`."""
+        return self._attributes.label_names
+
     def label_rows(self) -> list[tuple[str | None, ...]]:
         """All of each author's labels in the source, before any map, whether targets or not."""
         columns = [
             commonest(self._attributes.tables, key, partial(normalise_label, key))
-            for key in self._attributes.label_names
+            for key in self.label_names
         ]
         return list(zip(*columns, strict=True)) if columns else [()] * len(self)
 
@@ -132,7 +137,7 @@ class Corpus:
         """A corpus for each value of a column. An author with several values is in several."""
         key = column_key(column)
         documents = self._documents.frame
-        per_author = self.rates is not None or key == "lang" or key in self._attributes.label_names
+        per_author = self.rates is not None or key == "lang" or key in self.label_names
         if per_author or key not in documents.columns:
             values = np.array(self.column(column), dtype=object)
             names = sorted(set(values) - {None}, key=natural_order)

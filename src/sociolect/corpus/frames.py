@@ -65,6 +65,11 @@ def stack(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
     return pl.concat(as_text, how="diagonal")
 
 
+def packed(frame: pl.DataFrame) -> bytes:
+    """Just these rows, as Arrow. The newer string format would add their neighbours."""
+    return frame.write_ipc_stream(None, compat_level=pl.CompatLevel.oldest()).getvalue()
+
+
 def unique_keys(headers: Sequence[object]) -> list[str]:
     """A distinct name for every column: `column 3` if it has none, `text (2)` for a repeat."""
     keys: dict[str, None] = {}

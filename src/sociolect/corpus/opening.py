@@ -21,7 +21,7 @@ from sociolect.corpus.json_records import is_json, json_pieces
 from sociolect.corpus.options import ReadOptions
 from sociolect.corpus.pan import find_truth_files, open_pan
 from sociolect.corpus.pan_truth import is_truth, parse_truth
-from sociolect.corpus.parquet import parquet_pieces, partition_columns
+from sociolect.corpus.parquet import PARQUET_MARK, parquet_pieces, with_partition_columns
 from sociolect.corpus.source import Source
 from sociolect.corpus.streams import STANDARD_INPUT, raw_blocks, utf8_blocks
 from sociolect.corpus.textfiles import PathPattern, open_text_files, open_text_folder
@@ -29,7 +29,7 @@ from sociolect.corpus.workbook import read_workbook
 from sociolect.errors import SociolectError
 
 _TABLE_NAME = re.compile(r"\.(csv|tsv|jsonl?|ndjson|parquet|pq|xlsx)(\.gz|\.bz2|\.xz)?$", re.I)
-_PARQUET, _ZIP, _OLD_EXCEL = b"PAR1\x15", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = ("xl/workbook.xml", "xl/workbook.bin", "content.xml")
 _OTHER_BINARY = re.compile(
     rb"%PDF|\$FL[23]|<stata_dta|RD[XA][23]|X\n\0|ARROW1|SQLite format|\x28\xb5\x2f\xfd|\x89PNG"
@@ -40,6 +40,8 @@ _XML = re.compile(rb"\s*<(\?xml|!DOCTYPE|author[\s>]|Blog>)")
 
 
 def open_source(given: object, options: ReadOptions, frame_name: str = "the frame") -> Source:
+    if isinstance(given, Source):
+        return given
     if is_frame(given):
         with reading(frame_name):
             return Source(frame_name, _frame_pieces(given, frame_name), is_table=True)
@@ -81,7 +83,7 @@ def _open_file(member: Member, options: ReadOptions) -> Source:
             f"{member.name} is in a binary format that sociolect does not read. Unpack it, or "
             "export it as CSV, JSON Lines, Parquet, .xlsx or plain text."
         )
-    is_binary = first.startswith((_PARQUET, _ZIP, _OLD_EXCEL))
+    is_binary = first.startswith((PARQUET_MARK, _ZIP, _OLD_EXCEL))
     is_xml = bool(_XML.match(first[:200].lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"")))
     if not (is_binary or is_xml or member.suffix == ".xml"):
         return _open_text(member, chain([first], blocks), options)
@@ -94,8 +96,8 @@ def _open_file(member: Member, options: ReadOptions) -> Source:
         return _open_xml(member.name, [member], [], options)
     file = Path(member.path or "") if content is None else BytesIO(content)
     source = Source(member.name, (), is_table=True)
-    if first.startswith(_PARQUET):
-        source.pieces = parquet_pieces(file, member.size, member.name)
+    if first.startswith(PARQUET_MARK):
+        source.pieces, source.tables = parquet_pieces(file, member.size, member.name), [member]
         return source
     if first.startswith(_ZIP):
         members = list_members(member)
@@ -149,9 +151,11 @@ def _open_folder(
     name: str, members: Sequence[Member], options: ReadOptions, is_zip: bool = False
 ) -> Source:
     if isinstance(options.labels, str):
-        labels = Path(options.labels)
+        labels = Path(options.labels).expanduser()
         same_name = [member for member in members if member.name.endswith(labels.name)]
-        own = {member for member in same_name if member.path and labels.samefile(member.path)}
+        own = {
+            one for one in same_name if one.path and Path(one.path).resolve() == labels.resolve()
+        }
         members = [member for member in members if member not in own]
     xml = [member for member in members if member.suffix == ".xml"]
     texts = [member for member in members if member.suffix == ".txt"]
@@ -165,7 +169,7 @@ def _open_folder(
         truth_files = find_truth_files(name, members)
         source, used = _open_xml(name, xml, truth_files, options), [*xml, *truth_files]
     elif used is tables:
-        source = Source(name, (), is_table=True)
+        source = Source(name, (), is_table=True, tables=tables)
         source.pieces = _table_pieces(name, tables, options, source.notes)
     else:
         tops = {member.name.removeprefix(f"{name}/").partition("/")[:2] for member in texts}
@@ -191,10 +195,8 @@ def _table_pieces(
     name: str, files: Sequence[Member], options: ReadOptions, notes: list[str]
 ) -> Iterator[pl.DataFrame]:
     for file in files:
-        partitions = partition_columns(file.name.removeprefix(name))
         with reading(file.name):
             table = _open_file(file, options)
             for piece in table.pieces:
-                absent = {key: value for key, value in partitions.items() if key not in piece}
-                yield piece.with_columns(**{k: pl.lit(v, pl.String) for k, v in absent.items()})
+                yield with_partition_columns(piece, file.name.removeprefix(name))
         notes += table.notes

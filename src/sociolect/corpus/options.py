@@ -27,6 +27,7 @@ class ReadOptions:
         labelled_only: Keep only the authors that `labels` lists.
         unlabelled: Do not interpret labels, so that a faulty one cannot stop a prediction.
         scoring: Read for the labels: no text is needed, and every labelled author is kept.
+        damaged_ids: Accept ids that a spreadsheet has rounded, so that `check` can list them.
     """
 
     targets: Sequence[str] = ()
@@ -42,6 +43,7 @@ class ReadOptions:
     labelled_only: bool = False
     unlabelled: bool = False
     scoring: bool = False
+    damaged_ids: bool = False
 
     def __post_init__(self) -> None:
         for name in ("targets", "columns", "maps", "keep"):

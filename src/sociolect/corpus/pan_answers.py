@@ -4,7 +4,9 @@ import hashlib
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
@@ -27,21 +29,24 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _ANSWER = re.compile(rb"\s*(<\?xml[^>]*>\s*)?<author\s[^<]*\bid\s*=[^<]*/>\s*")
 
 
-def write_pan_answers(
-    frames: Iterable[pl.DataFrame], folder: str | Path, edition: str | None
-) -> None:
-    """Replace the answers in a folder, once all the new ones are ready.
+@contextmanager
+def pan_answers_in(
+    folder: str | Path, edition: str | None, languages: Iterable[str | None] = ()
+) -> Iterator[Callable[[pl.DataFrame], None]]:
+    """Check the folders, give a function that adds answers, and replace the old ones at the end.
 
-    The frames have `author`, `lang`, perhaps `genre`, and a column for each target.
+    The function takes frames with `author`, `lang`, perhaps `genre`, and a column for each target.
     """
     folder = Path(folder)
+    subfolders = filter(None, languages) if edition in _FOLDER_PER_LANGUAGE else ()
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        _earlier_answers(folder)
+        for place in ("", *(_file_name(language, set()) for language in subfolders)):
+            _earlier_answers(folder / place)
         for abandoned in folder.glob(f"{_DRAFTS}*/"):
             shutil.rmtree(abandoned)
         with tempfile.TemporaryDirectory(prefix=_DRAFTS, dir=folder) as drafts:
-            _write_drafts(frames, Path(drafts), edition)
+            yield partial(_write_drafts, Path(drafts), edition, set())
             _publish(Path(drafts), folder)
     except OSError as error:
         raise unwritable(folder, error) from error
@@ -73,18 +78,16 @@ def read_pan_answers(files: Sequence[Member]) -> pl.DataFrame:
     return pl.DataFrame(rows, schema=schema).with_columns(pl.lit(None, pl.Int64).alias(ROW))
 
 
-def _write_drafts(frames: Iterable[pl.DataFrame], drafts: Path, edition: str | None) -> None:
+def _write_drafts(drafts: Path, edition: str | None, taken: set[str], frame: pl.DataFrame) -> None:
     from lxml import etree
 
-    taken: set[str] = set()
-    for frame in frames:
-        for row in frame.iter_rows(named=True):
-            by_language = edition in _FOLDER_PER_LANGUAGE and row.get("lang")
-            place = drafts / _file_name(row["lang"], set()) if by_language else drafts
-            place.mkdir(exist_ok=True)
-            element = etree.Element("author", _attributes(row, edition))
-            content = etree.tostring(element, encoding="utf-8") + b"\n"
-            (place / f"{_file_name(row['author'], taken)}.xml").write_bytes(content)
+    for row in frame.iter_rows(named=True):
+        by_language = edition in _FOLDER_PER_LANGUAGE and row.get("lang")
+        place = drafts / _file_name(row["lang"], set()) if by_language else drafts
+        place.mkdir(exist_ok=True)
+        element = etree.Element("author", _attributes(row, edition))
+        content = etree.tostring(element, encoding="utf-8") + b"\n"
+        (place / f"{_file_name(row['author'], taken)}.xml").write_bytes(content)
 
 
 def _attributes(row: Mapping[str, Any], edition: str | None) -> dict[str, str]:

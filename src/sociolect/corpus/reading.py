@@ -12,7 +12,7 @@ from sociolect.corpus.assembly import assemble
 from sociolect.corpus.columns import FILE, ROW, counted, listing
 from sociolect.corpus.corpus import Corpus
 from sociolect.corpus.failures import reading
-from sociolect.corpus.frames import check_ids_are_whole, stack
+from sociolect.corpus.frames import check_ids_are_whole, packed, stack
 from sociolect.corpus.maps import parse_maps
 from sociolect.corpus.opening import open_source
 from sociolect.corpus.options import ReadOptions
@@ -39,10 +39,14 @@ def corpus_of_pieces(pieces: list[pl.DataFrame], source: Source, options: ReadOp
     if not pieces and options.scoring and source.labels is not None:
         pieces.append(source.labels.select("author", FILE, ROW, text=pl.lit(None, pl.String)))
     if not pieces:
-        raise SociolectError(f"{source.name} has no rows. Give a table with a row per document.")
+        raise no_rows(source.name)
     rows = stack(pieces)
     pieces.clear()
     return assemble(rows, source, options)
+
+
+def no_rows(name: str) -> SociolectError:
+    return SociolectError(f"{name} has no rows. Give a table with a row per document.")
 
 
 def open_sources(given: Sequence[Any], options: ReadOptions) -> Source:
@@ -76,7 +80,8 @@ def read_labels(given: Any, options: ReadOptions) -> Source:
         raise SociolectError(
             f"{source.name} holds no labels. Give a table with a row per author, or a truth file."
         )
-    check_ids_are_whole(source.labels["author"], source.name)
+    if not options.damaged_ids:
+        check_ids_are_whole(source.labels["author"], source.name)
     return source
 
 
@@ -120,8 +125,7 @@ def _pieces(sources: list[Source], merged: Source, options: ReadOptions) -> Iter
 
 def _compact(piece: pl.DataFrame) -> pl.DataFrame:
     """Filtered strings still point into the whole piece, and would keep all of it in memory."""
-    copy = piece.write_ipc_stream(None, compat_level=pl.CompatLevel.oldest())
-    return pl.read_ipc_stream(copy.getvalue())
+    return pl.read_ipc_stream(packed(piece))
 
 
 def _default_genres(sources: Sequence[Source]) -> list[str]:

@@ -30,6 +30,7 @@ class Source:
         label_names: The columns that are known to be labels.
         default_targets: The labels that are targets by default, besides those with PAN's names.
         edition: The PAN edition.
+        tables: The files of a Parquet file or of a folder of tables, which a cluster can divide.
         notes: Remarks for the summary; reading the pieces may add to them.
     """
 
@@ -40,6 +41,7 @@ class Source:
     label_names: tuple[str, ...] = ()
     default_targets: tuple[str, ...] = ()
     edition: str | None = None
+    tables: Sequence[Member] = ()
     notes: list[str] = field(default_factory=list)
 
 

@@ -69,12 +69,12 @@ def same_person(corpora: Sequence[Corpus]) -> SamePerson:
 def _label_codes(corpora: Sequence[Corpus]) -> NDArray[np.int64]:
     """A row per author and a column per label, numbered by first appearance; 0 where missing."""
     authors = sum(map(len, corpora))
-    if min(len(corpus._attributes.label_names) for corpus in corpora) < FEWEST_LABELS:
+    if min(len(corpus.label_names) for corpus in corpora) < FEWEST_LABELS:
         return np.zeros((authors, 0), np.int64)
     tables = [
         pl.DataFrame(
             corpus.label_rows(),
-            schema=dict.fromkeys(corpus._attributes.label_names, pl.String),
+            schema=dict.fromkeys(corpus.label_names, pl.String),
             orient="row",
         )
         for corpus in corpora

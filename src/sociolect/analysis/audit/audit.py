@@ -10,7 +10,7 @@ from sociolect.analysis.audit.description import Description, count_words, descr
 from sociolect.analysis.audit.finding import Finding
 from sociolect.analysis.audit.flaws import constant_label, damaged_ids, little_text, tiny_classes
 from sociolect.analysis.audit.links import links_between, links_within
-from sociolect.corpus import Corpus
+from sociolect.corpus import read_corpus
 from sociolect.features.pairs import components
 from sociolect.features.same_person import same_person
 from sociolect.features.shared_text import shared_text
@@ -30,8 +30,13 @@ class Audit:
         return {**fields.pop("description"), "other": fields.pop("other"), **fields}
 
 
-def check(corpus: Corpus, other: Corpus | None = None) -> Audit:
-    """Describe a corpus and list what would mislead, including its links to a test corpus."""
+def check(corpus: Any, other: Any = None) -> Audit:
+    """Describe a corpus and list what would mislead, including its links to a test corpus.
+
+    Each is a Corpus, or anything that `read_corpus` takes.
+    """
+    corpus = read_corpus(corpus, damaged_ids=True)
+    other = None if other is None else read_corpus(other, damaged_ids=True)
     words = count_words(corpus)
     copies, people = shared_text([corpus]), same_person([corpus])
     groups = components(np.concatenate([copies.pairs, people.pairs]), len(corpus))
@@ -39,6 +44,7 @@ def check(corpus: Corpus, other: Corpus | None = None) -> Audit:
         *(() if other is None else links_between(corpus, other)),
         *links_within(corpus, copies, people),
         *damaged_ids(corpus),
+        *(() if other is None else damaged_ids(other)),
         *confounds(corpus, words, groups),
     ]
     for target in corpus.targets.values():
