@@ -64,15 +64,15 @@ def answer(
         search = model.search
     for target in training.targets:
         if target.known.any() and not is_learnable(target):
-            _enter_guess(estimates.answers[target.name], target)
+            _enter_guess(estimates.answers[target.name], target, training.groups)
     return estimates, search
 
 
-def _enter_guess(answers: Answers, target: Target) -> None:
+def _enter_guess(answers: Answers, target: Target, groups: NDArray) -> None:
     """Where nothing can be learned, the constant answer counts: skipping would flatter a method."""
     nothing = np.zeros(0, np.int64)
     examples = Examples(np.zeros((0, len(target.classes) or 1, 1)), nothing, np.zeros(0), nothing)
-    calibration = calibrate(target, examples, target.values, 1.0)
+    calibration = calibrate(target, groups, examples, 1.0)
     rows = np.arange(len(answers.estimates))
     columns = [answers.truth.classes.index(label) for label in target.classes] or None
     record(answers, rows, np.tile(calibration.guess(), (len(rows), 1)), calibration, columns)

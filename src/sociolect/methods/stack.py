@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sociolect.corpus import Target
 from sociolect.methods import linear
 from sociolect.methods.base import (
     Attribution,
@@ -35,12 +36,28 @@ class Part(NamedTuple):
 
 
 PARTS = {
-    "words": Part(View("word"), (Regression(0, 2, 1.0), Regression(0, 0, 0.1)), 1500),
-    "pairs": Part(View("word", 1, 2), (Regression(1, 0.5, 0.15),), 1000),
-    "signs": Part(
-        View("char", 1, 3, False), (Regression(0, 2, 0.3), Regression(0.8, 0, 0.05)), 800
+    "words": Part(View("word"), (Regression(rarity=0, supervision=0, penalty=0.1),), 1500),
+    "phrases": Part(
+        View("word", 1, 2, once_per_document=True),
+        (
+            Regression(rarity=0, supervision=2, penalty=0.7),
+            Regression(rarity=1, supervision=0.5, penalty=0.15),
+        ),
+        1000,
     ),
-    "stems": Part(View("char", 5, 5), (Regression(0.6, 1, 0.3),), 400),
+    "signs": Part(
+        View("char", 3, 3, lowercase=False),
+        (Regression(rarity=0.8, supervision=0, penalty=0.05),),
+        800,
+    ),
+    "stems": Part(
+        View("char", 4, 4, once_per_document=True),
+        (
+            Regression(rarity=0, supervision=2, penalty=0.7),
+            Regression(rarity=1, supervision=0, penalty=0.15),
+        ),
+        400,
+    ),
 }
 # Held-out authors cost little here, and the blend gains from more of them.
 _ENOUGH_HELD_OUT = 2000
@@ -69,6 +86,7 @@ class Stack(Method):
         self, features: Features, owners: NDArray, training: Training, folds: list[int]
     ) -> Scores:
         self.outputs = Outputs.of(training.targets)
+        self.ordered = [target.name for target in training.targets if _is_ordered(target)]
         self.views, self.named, held_out = {}, {}, []
         for name, (view, regressions, rarest) in PARTS.items():
             scaled = [
@@ -84,10 +102,26 @@ class Stack(Method):
             self.named[name] = linear.name_strongest(
                 self.outputs.scores(fit.effects), fit.view.vocabulary, view, training.texts
             )
-        return self.outputs.scores(np.hstack(held_out))
+        return self._scores(held_out)
 
     def score(self, features: Features) -> Scores:
-        return self.outputs.scores(np.hstack([v.score(features[n]) for n, v in self.views.items()]))
+        return self._scores([fitted.score(features[name]) for name, fitted in self.views.items()])
+
+    def _scores(self, tables: list[NDArray]) -> Scores:
+        scores = self.outputs.scores(np.hstack(tables))
+        return {target: self._with_trends(own, target) for target, own in scores.items()}
+
+    def _with_trends(self, scores: NDArray, target: str) -> NDArray:
+        """For ordered classes, each regression also gives the straight line through its scores.
+
+        Most of what tells age bands apart is one direction, from young to old, and the line keeps
+        that while it averages out the noise of single bands.
+        """
+        if target not in self.ordered:
+            return scores
+        ranks = np.linspace(-1, 1, scores.shape[1], dtype=np.float32)[:, None]
+        slopes = (scores * ranks).sum(axis=1, keepdims=True) / np.square(ranks).sum()
+        return np.concatenate([scores, slopes * ranks], axis=2)
 
     def attribute(self, text: str, target: str) -> Attribution:
         features, parts = self.extract(Authors([text])), []
@@ -98,24 +132,30 @@ class Stack(Method):
             )
             amounts = self.outputs.scores(sums * fitted.sums_and_scales(row)[1])[target]
             parts.append((starts, ends, _among_all_regressions(amounts, name)))
-        biases = np.concatenate([fitted.biases for fitted in self.views.values()])
+        base = self._scores([fitted.biases[None] for fitted in self.views.values()])[target][0]
         starts, ends, amounts = map(np.concatenate, zip(*parts, strict=True))
-        return Attribution(starts, ends, amounts, self.outputs.scores(biases[None])[target][0])
+        return Attribution(starts, ends, self._with_trends(amounts, target), base)
 
     def indicators(self, target: str) -> Indicators:
         named = {part: by_target[target] for part, by_target in self.named.items()}
         amounts = [_among_all_regressions(one["amounts"], part) for part, one in named.items()]
-        return Indicators(
-            [name for one in named.values() for name in one["names"]], np.vstack(amounts)
-        )
+        names = [name for one in named.values() for name in one["names"]]
+        return Indicators(names, self._with_trends(np.vstack(amounts), target))
 
     def state(self) -> State:
         views = {name: fitted.state() for name, fitted in self.views.items()}
-        return {"outputs": self.outputs.classes, "views": views, "named": self.named}
+        targets = {"outputs": self.outputs.classes, "ordered": self.ordered}
+        return {**targets, "views": views, "named": self.named}
 
     def restore(self, state: State) -> None:
-        self.outputs, self.named = Outputs(state["outputs"]), state["named"]
+        self.outputs, self.ordered = Outputs(state["outputs"]), state["ordered"]
+        self.named = state["named"]
         self.views = {name: FittedView.restore(**state["views"][name]) for name in PARTS}
+
+
+def _is_ordered(target: Target) -> bool:
+    """Three or more classes named by numbers, such as 18-24 and 25-34, which sort as numbers."""
+    return len(target.classes) > 2 and all(name[:1].isdecimal() for name in target.classes)
 
 
 def _among_all_regressions(amounts: NDArray, part: str) -> NDArray:

@@ -66,10 +66,12 @@ class FittedTarget:
 
 
 def calibrate(
-    target: Target, examples: Examples, labels: NDArray, usual_size: float
+    target: Target, groups: NDArray, examples: Examples, usual_size: float
 ) -> Calibration:
+    """`target` and `groups` are those of the training authors."""
     kind = NumberCalibration if target.is_numeric else ClassCalibration
-    return kind.fit(examples, labels[~np.isnan(labels)], usual_size)
+    independent = len(np.unique(groups[target.known]))
+    return kind.fit(examples, target.values[target.known], independent, usual_size)
 
 
 def blank_answers(target: Target) -> Answers:

@@ -49,7 +49,7 @@ def train(sample: Sample, recipe: Recipe, language: str | None, assess: bool) ->
     calibrations = [_Calibrator(t, scores[t.name], sample, ~chose_settings) for t in targets]
     familiarity = None
     if sample.profiles is not None:
-        familiarity = Familiarity.fit(sample.profiles, sample.sizes, sample.owners)
+        familiarity = Familiarity.fit(sample.profiles, sample.sizes, sample.owners, sample.genres)
     fitted = {one.target.name: one.fitted() for one in calibrations}
     measures = []
     if assess:
@@ -93,7 +93,7 @@ class _Calibrator:
 
     def fitted(self) -> FittedTarget:
         target = self.target
-        calibration = calibrate(target, self.examples, target.values, self.usual_size)
+        calibration = calibrate(target, self.groups, self.examples, self.usual_size)
         return FittedTarget(target.name, target.classes, int(target.known.sum()), calibration)
 
     def cross_fitted(self, folds: NDArray[np.int64], seed: int) -> Answers:
@@ -106,12 +106,11 @@ class _Calibrator:
                 folds[authors] = assign_folds(own, self.groups[authors], INNER_FOLDS, seed)
         answers = blank_answers(self.target)
         for fold in np.unique(folds[self.owners]):
-            outside, labels = folds[self.owners] == fold, self.target.values[folds != fold]
-            if np.isnan(labels).all():
+            outside, trained = folds[self.owners] == fold, self.target.take(folds != fold)
+            if not trained.known.any():
                 continue
-            calibration = calibrate(
-                self.target, self.examples.take(~outside), labels, self.usual_size
-            )
+            groups, examples = self.groups[folds != fold], self.examples.take(~outside)
+            calibration = calibrate(trained, groups, examples, self.usual_size)
             whole = outside & (self.rows == self.owners)
             scores, sizes, *_ = self.examples.take(whole)
             estimates = calibration.estimate(scores, sizes, np.zeros(len(sizes), np.bool_))

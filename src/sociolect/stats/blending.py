@@ -5,7 +5,7 @@ negative: held-out scores run against shuffled labels, and a free blend would le
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,12 @@ _FADING = 0.3
 
 # Prior standard deviations, for scores of unit spread. They matter with few authors: the blend
 # then stays near equal weights, alike at all lengths, and modest.
-_TOTAL_WEIGHT, _VIEW_DEVIATION, _TOTAL_STEP, _VIEW_STEP, _OFFSET = 2.0, 0.25, 0.6, 0.2, 1.0
+_TOTAL_WEIGHT, _VIEW_DEVIATION, _TOTAL_STEP, _VIEW_STEP, _OFFSET = 2.0, 0.25, 0.6, 0.2, 0.15
+# The likeliest total weight can be zero where its posterior mean is not. This power of the total
+# in the prior keeps it near that mean, so that the text still breaks ties between classes.
+_LIFT = 0.5
+# The likeliest blend is overconfident where groups are few: it counts for n / (n + this).
+_DOUBT = 5
 # For a standardised number the best total weight is a correlation, which is below 1.
 _NUMBER_SCALE = 0.2
 
@@ -56,15 +61,21 @@ class Blend:
 
 
 def blend_classes(
-    scores: NDArray, sizes: NDArray, knots: Floats, classes: NDArray, log_prior: Floats
+    scores: NDArray, sizes: NDArray, knots: Floats, classes: NDArray, log_prior: Floats, groups: int
 ) -> Blend:
     """The blend that, added to the log prior, best gives the log odds of the classes."""
     design = _Design(scores - scores.mean(axis=1, keepdims=True), sizes, knots)
     rows, (count, outputs, width) = np.arange(len(classes)), design.columns.shape
     shares = design.shares
 
+    is_weight = np.arange(width + len(knots) * outputs) < width
+
     def log_probabilities(parameters: Floats) -> Floats:
         return log_softmax(design.apply(parameters) + log_prior)
+
+    def loss(parameters: Floats) -> float:
+        total = max(parameters[:width].sum(), 1e-300)
+        return -log_probabilities(parameters)[rows, classes].sum() - _LIFT * np.log(total)
 
     def derivatives(parameters: Floats) -> tuple[Floats, Floats]:
         chances = np.exp(log_probabilities(parameters))
@@ -77,9 +88,14 @@ def blend_classes(
         offsets = np.repeat(shares.T @ by_knot, outputs, axis=0) * same_output - by_knot.T @ by_knot
         mixed = (shares.T @ weighted.reshape(count, -1)).reshape(-1, width)
         weights = weighted.reshape(-1, width).T @ centred.reshape(-1, width)
-        return design.gradient(errors), np.block([[weights, mixed.T], [mixed, offsets]])
+        lift = is_weight / parameters[:width].sum()
+        curvature = np.block([[weights, mixed.T], [mixed, offsets]]) + _LIFT * np.outer(lift, lift)
+        return design.gradient(errors) - _LIFT * lift, curvature
 
-    return design.fit(lambda at: -log_probabilities(at)[rows, classes].sum(), derivatives, 1.0)
+    # Unequal classes need offsets, since the scores are centred on all authors together.
+    blend = design.fit(loss, derivatives, 1.0, _OFFSET + log_prior.std())
+    trust = groups / (groups + _DOUBT)
+    return replace(blend, weights=trust * blend.weights, offsets=trust * blend.offsets)
 
 
 def blend_numbers(scores: NDArray, sizes: NDArray, knots: Floats, values: Floats) -> Blend:
@@ -91,6 +107,7 @@ def blend_numbers(scores: NDArray, sizes: NDArray, knots: Floats, values: Floats
         lambda at: np.square(inputs @ at - values).sum() / 2,
         lambda at: (curvature @ at - values @ inputs, curvature),
         _NUMBER_SCALE,
+        _OFFSET,
     )
 
 
@@ -134,39 +151,40 @@ class _Design:
         self,
         loss: Callable[[Floats], float],
         derivatives: Callable[[Floats], tuple[Floats, Floats]],
-        prior_scale: float,
+        weight_scale: float,
+        offset_scale: float,
     ) -> Blend:
         knots, outputs, views = self.centres.shape
-        penalty = _prior_precision(knots, outputs, views) / prior_scale**2
-        best = _minimise(loss, derivatives, penalty, knots * views)
+        penalty = np.eye(knots * (views + outputs)) / offset_scale**2
+        penalty[: knots * views, : knots * views] = (
+            _weight_precision(knots, views) / weight_scale**2
+        )
+        start = np.where(np.arange(len(penalty)) < knots * views, weight_scale / views, 0)
+        best = _minimise(loss, derivatives, penalty, start)
         weights = best[: knots * views].reshape(knots, views) * self.scales
         offsets = best[knots * views :].reshape(knots, outputs)
         offsets = offsets - np.einsum("jkv,jv->jk", self.centres, weights)
         return Blend(self.knots, weights, offsets, np.zeros(outputs))
 
 
-def _prior_precision(knots: int, outputs: int, views: int) -> Floats:
+def _weight_precision(knots: int, views: int) -> Floats:
     total = np.ones((views, views))
     deviation = np.eye(views) - total / views
     steps = np.diff(np.eye(knots), axis=0)
     level = total / _TOTAL_WEIGHT**2 + deviation / _VIEW_DEVIATION**2
     change = total / _TOTAL_STEP**2 + deviation / _VIEW_STEP**2
-    weights = np.kron(np.eye(knots) / knots, level) + np.kron(steps.T @ steps, change)
-    precision = np.eye(knots * (views + outputs)) / _OFFSET**2
-    precision[: knots * views, : knots * views] = weights
-    return precision
+    return np.kron(np.eye(knots) / knots, level) + np.kron(steps.T @ steps, change)
 
 
 def _minimise(
     loss: Callable[[Floats], float],
     derivatives: Callable[[Floats], tuple[Floats, Floats]],
     penalty: Floats,
-    non_negative: int,
+    start: Floats,
 ) -> Floats:
-    """Newton's method on a penalised loss, keeping the first parameters from going below zero."""
-    point = np.zeros(len(penalty))
-    bounded = np.arange(len(point)) < non_negative
-    value = loss(point)
+    """Newton's method on a penalised loss. Parameters that start above zero never go below it."""
+    point, bounded = start, start > 0
+    value = loss(point) + point @ penalty @ point / 2
     for _ in range(50):
         slope, curvature = derivatives(point)
         step = _bounded_step(slope + penalty @ point, curvature + penalty, point, bounded)

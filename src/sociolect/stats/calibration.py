@@ -51,17 +51,18 @@ class ClassCalibration:
     support: Floats  # independent held-out authors of each class
 
     @classmethod
-    def fit(cls, examples: Examples, labels: Floats, usual_size: float) -> Self:
-        """`labels` are those of all the training authors, held out or not."""
+    def fit(cls, examples: Examples, labels: Floats, independent: int, usual_size: float) -> Self:
+        """`labels` are those of all training authors, held out or not, in `independent` groups."""
         count = examples.scores.shape[1]
-        shares = np.bincount(labels.astype(int), minlength=count) + 0.5
-        prior = shares / shares.sum()
         classes = examples.values.astype(int)
         support = np.bincount(np.unique(examples.groups * count + classes) % count, minlength=count)
+        prior = _class_shares(np.bincount(labels.astype(int), minlength=count), independent)
         blend = _neutral_blend(examples, usual_size)
         if np.count_nonzero(support) > 1:
             knots = choose_knots(examples.sizes, usual_size)
-            blend = blend_classes(examples.scores, examples.sizes, knots, classes, np.log(prior))
+            blend = blend_classes(
+                examples.scores, examples.sizes, knots, classes, np.log(prior), support.sum()
+            )
         return cls(blend, prior, support.astype(float))
 
     def estimate(self, scores: NDArray, sizes: NDArray, unfamiliar: NDArray) -> Floats:
@@ -112,10 +113,10 @@ class NumberCalibration:
     slack: float  # how far beyond the extremes an interval may reach
 
     @classmethod
-    def fit(cls, examples: Examples, labels: Floats, usual_size: float) -> Self:
-        """`labels` are those of all the training authors, held out or not."""
+    def fit(cls, examples: Examples, labels: Floats, independent: int, usual_size: float) -> Self:
+        """`labels` are those of all training authors, held out or not, in `independent` groups."""
         mean, deviation = float(labels.mean()), float(labels.std()) or 1.0
-        usual = _central_range(labels, np.ones(len(labels)), len(labels))
+        usual = _central_range(labels, np.ones(len(labels)), independent)
         extremes = np.array([labels.min(), labels.max()])
         # A new author seldom lies outside the range of many, and then not by much.
         slack = float(10 * np.ptp(labels) / len(labels))
@@ -156,6 +157,13 @@ class NumberCalibration:
 
 
 Calibration = ClassCalibration | NumberCalibration
+
+
+def _class_shares(counts: NDArray, independent: int) -> Floats:
+    """Shares drawn towards equality as far as chance explains their differences (James-Stein)."""
+    shares, even = (counts + 0.5) / (counts + 0.5).sum(), 1 / len(counts)
+    chi_square = independent * np.square(shares - even).sum() / even
+    return even + (shares - even) * max(1 - (len(counts) - 1) / max(chi_square, 1e-9), 0.01)
 
 
 def _spread(widening: float, estimates: Floats) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sociolect.parallel import slices_by_size, thread_count, thread_map
-from sociolect.text.kernel import kernel
+from sociolect.text.kernel import helper, kernel
 from sociolect.text.streams import BREAK_SYMBOL, HALF, LINK_SYMBOL, MIX, Block, Stream
 
 Keys = NDArray[np.uint64]
@@ -17,6 +17,8 @@ Keys = NDArray[np.uint64]
 BLOCK_SIZE = 1 << 18
 # Longer texts are counted in pieces, to bound memory. N-grams across a cut are not counted.
 PIECE_SIZE = 1 << 21
+
+_ONE = np.uint64(1)
 
 
 class Occurrences(NamedTuple):
@@ -39,7 +41,9 @@ class View:
 
     def stream(self, block: Block) -> Stream:
         read = {"word": block.words, "regex-word": block.regex_words, "char": block.characters}
-        return read[self.unit](self.lowercase)
+        if (self.unit, self.lowercase) not in block.streams:
+            block.streams[self.unit, self.lowercase] = read[self.unit](self.lowercase)
+        return block.streams[self.unit, self.lowercase]
 
     def spell(self, block: Block, stream: Stream, place: int) -> str:
         """One symbol of the stream as text."""
@@ -148,15 +152,17 @@ def _runs(texts: Sequence[str]) -> Iterator[Sequence[str]]:
 
 def _count_block(block: Block, view: View) -> Bags:
     stream = view.stream(block)
-    room = len(stream.symbols) * (view.high - view.low + 1) + 1
+    room = len(stream.symbols) * (view.high - view.low + 1) + 2
     keys, counts = np.empty(room, np.uint64), np.zeros(room, np.float32)
     bounds = np.zeros(len(stream.bounds), np.int64)
     longest = int(np.diff(stream.bounds).max())
-    table = np.full(8 << longest.bit_length(), -1, np.int32)
-    scratch = table, np.empty(longest, np.uint64), np.empty(room, np.int32)
+    table = np.zeros(4 << longest.bit_length(), np.uint32)
+    last_document = np.zeros(room * view.once_per_document, np.int32)
+    scratch = table, np.empty(longest, np.uint64), last_document
     orders = view.low, view.high, view.once_per_document
     _count(stream.symbols, stream.bounds, *orders, *scratch, keys, counts, bounds)
-    return Bags(keys[: bounds[-1]], counts[: bounds[-1]], bounds[:-1], bounds[1:])
+    used = slice(1, bounds[-1] + 1)
+    return Bags(keys[used], counts[used], bounds[:-1], bounds[1:])
 
 
 def _count_long_text(text: str, views: Sequence[View]) -> list[Bags]:
@@ -219,6 +225,26 @@ def _extend(keys: Keys, symbols: Keys) -> None:
         keys[place] = (key ^ (key >> HALF)) * MIX
 
 
+@helper
+def _entry(
+    key: np.uint64, table: NDArray[np.uint32], mask: np.uint64, keys: Keys, first: int, used: int
+) -> int:
+    """Where the key stands in `keys`; at `used` if it is new.
+
+    Slots that point below `first` are left from earlier texts, and count as empty. An empty slot
+    leads to a copy of the key, so new and known keys take one path and no branch is guessed wrong.
+    """
+    keys[used] = key
+    slot = (key >> HALF) & mask
+    while True:
+        entry = np.uint64(table[slot])
+        entry = entry if entry > first else used
+        if keys[entry] == key:
+            table[slot] = entry
+            return entry
+        slot = (slot + _ONE) & mask
+
+
 @kernel
 def _count(
     symbols: Keys,
@@ -226,14 +252,14 @@ def _count(
     low: int,
     high: int,
     once_per_document: bool,
-    table: NDArray[np.int32],
+    table: NDArray[np.uint32],
     rolling: Keys,
     last_document: NDArray[np.int32],
     keys: Keys,
     counts: NDArray[np.float32],
     bounds: NDArray[np.int64],
 ) -> None:
-    used = 0
+    used = _ONE  # Entry 0 stays unused, so that a table of zeros is empty.
     for row in range(len(bounds) - 1):
         text = symbols[symbol_bounds[row] : symbol_bounds[row + 1]]
         slots = 4
@@ -244,24 +270,17 @@ def _count(
             rolling[place] = MIX
         for length in range(1, min(high, len(text)) + 1):
             _extend(rolling, text[length - 1 :])
-            if length < low:
-                continue
-            # Slots that point below `first` are left from earlier texts, and count as empty.
-            first, document = used, 0
-            for place in range(len(text) - length + 1):
-                key = rolling[place]
-                # An empty slot leads to this spare entry, so new and known keys take one path
-                # and the processor has no branch to guess wrong.
-                keys[used], last_document[used] = key, -1
-                slot = (key >> HALF) & mask
-                while True:
-                    entry = np.uint32(table[slot] if table[slot] >= first else used)
-                    if keys[entry] == key:
-                        break
-                    slot = (slot + np.uint64(1)) & mask
-                table[slot] = entry
-                used += entry == used
-                counts[entry] += np.float32(last_document[entry] != document)
-                last_document[entry] = document
-                document += (not once_per_document) | (text[place] == BREAK_SYMBOL)
-        bounds[row + 1] = used
+            first, document = used - _ONE, 1
+            if length >= low and once_per_document:
+                for place in range(len(text) - length + 1):
+                    entry = _entry(rolling[place], table, mask, keys, first, used)
+                    used += np.uint64(entry == used)
+                    counts[entry] += np.float32(last_document[entry] != document)
+                    last_document[entry] = document
+                    document += text[place] == BREAK_SYMBOL
+            elif length >= low:
+                for place in range(len(text) - length + 1):
+                    entry = _entry(rolling[place], table, mask, keys, first, used)
+                    used += np.uint64(entry == used)
+                    counts[entry] += np.float32(1)
+        bounds[row + 1] = used - _ONE

@@ -45,6 +45,7 @@ class Block:
         self.points = padded_points(self.text)
         # Text t starts at offsets[t] and ends one before offsets[t + 1].
         self.offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
+        self.streams: dict[tuple[str, bool], Stream] = {}  # shared by views of one unit and case
 
     @cached_property
     def tokens(self) -> Tokens:
@@ -113,17 +114,17 @@ def _fold_characters(
     symbols: NDArray[np.uint64],
     starts: NDArray[np.int32],
 ) -> int:
-    count = 0
+    count, one = np.uint64(0), np.uint64(1)
     for row in range(len(offsets) - 1):
         after_space = False
-        for place in range(offsets[row], offsets[row + 1] - 1):
+        for place in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1] - 1)):
             point = text[place]
             space = classes[point] == char.SPACE
-            if space & after_space:
-                symbols[count - 1] = _BLANK
+            repeated, after_space = np.uint8(space) + np.uint8(after_space) == 2, space
+            if repeated:
+                symbols[count - one] = _BLANK
                 continue
             symbols[count] = BREAK_SYMBOL if point == _BREAK else np.uint64(case[point])
             starts[count] = place
-            count += 1
-            after_space = space
-    return count
+            count += one
+    return int(count)

@@ -14,7 +14,7 @@ from sociolect.text.kernel import kernel, prefetch
 _COLUMN_BITS = np.uint64(28)
 _COLUMN_MASK = np.uint64((1 << 28) - 1)
 _ONE = np.uint64(1)
-_LOOK_AHEAD = 24
+_LOOK_AHEAD = np.uint64(24)
 
 
 class Vocabulary:
@@ -97,10 +97,10 @@ def _look_up(
     bounds: NDArray[np.int64],
 ) -> None:
     mask = np.uint64(len(table) - 1)
-    used = 0
+    used, last = np.uint64(0), np.uint64(len(keys) - 1)
     for row in range(len(starts)):
-        for place in range(starts[row], ends[row]):
-            prefetch(table, keys[min(place + _LOOK_AHEAD, len(keys) - 1)] >> shift)
+        for place in range(np.uint64(starts[row]), np.uint64(ends[row])):
+            prefetch(table, keys[min(place + _LOOK_AHEAD, last)] >> shift)
             slot, wanted = keys[place] >> shift, keys[place] << _COLUMN_BITS
             # One test for "empty or a match", which nearly always holds and so predicts well.
             while min(table[slot], table[slot] ^ wanted) > _COLUMN_MASK:
@@ -108,5 +108,5 @@ def _look_up(
             packed = table[slot]
             columns[used] = np.int64(packed & _COLUMN_MASK) - 1
             found_counts[used] = counts[place]
-            used += packed != 0
+            used += np.uint64(packed != 0)
         bounds[row + 1] = used
