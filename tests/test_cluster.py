@@ -81,6 +81,16 @@ def test_the_answers_equal_those_of_one_machine(cluster, folder, expected, sourc
     assert "1 author whose language (nl)" in caplog.text
 
 
+@pytest.mark.parametrize("method", ["ngram", "soa-lsa", "liwc", "ensemble"])
+def test_a_model_reaches_the_workers_as_it_is_in_memory(cluster, folder, posts, method):
+    if method == "ensemble":
+        pytest.importorskip("textblob")
+    training = sociolect.read_corpus(made_up_posts(20, 0), targets=["gender"])
+    model = sociolect.Profiler(method).fit(training).adapted([sociolect.read_corpus(posts)])
+    tables = sociolect.predict_on_cluster(model, folder / "parts", cluster.scheduler_address)
+    assert_frame_equal(pl.concat(tables).sort("author"), model.predict(posts))
+
+
 def test_the_command_writes_the_same_table_and_pan_answers(cluster, folder, posts, tmp_path):
     posts.select(user="author", body="text").write_parquet(tmp_path / "posts.parquet")
     posts.select("author", "lang").unique().write_csv(tmp_path / "labels.csv")

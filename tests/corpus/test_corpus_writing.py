@@ -7,7 +7,7 @@ import pytest
 
 from sociolect.corpus import pan_answers_in, read_predictions, write_table
 from sociolect.errors import SociolectError
-from sociolect.files import atomic_path, check_output
+from sociolect.files import atomic_path, check_output, check_output_folder
 
 ODD_IDS = sorted(
     [
@@ -93,6 +93,36 @@ def test_outputs_are_checked_before_the_work(tmp_path):
             check_output(path, [tmp_path / "posts.csv", tmp_path])
     with pytest.raises(SociolectError, match=r"\.parquet"):
         write_table([], tmp_path / "out.xls")
+
+
+def test_an_output_never_replaces_a_file_of_an_input_folder_or_pattern(tmp_path):
+    for name in ("tables/a.csv", "pan/a.xml", "pan/b.xml", "pan/earlier.csv", "uk/al_1.txt"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("x")
+    for path, source in [
+        ("tables/a.csv", "tables"),
+        ("tables/a.csv", "**/*.csv"),
+        ("uk/al_1.txt", "{variety}/{author}_*.txt"),
+    ]:
+        with pytest.raises(SociolectError, match="part of the input"):
+            check_output(tmp_path / path, [tmp_path / source])
+    check_output(tmp_path / "pan/earlier.csv", [tmp_path / "pan", tmp_path / "tables/*.csv"])
+    check_output_folder(tmp_path / "pan-answers", [tmp_path / "pan"])
+    with pytest.raises(SociolectError, match="part of the input"):
+        check_output_folder(tmp_path / "pan/answers", [tmp_path / "pan"])
+
+
+def test_a_pan_folder_is_checked_before_the_work_and_not_left_by_a_failure(tmp_path):
+    with pytest.raises(KeyboardInterrupt), pan_answers_in(tmp_path / "new/out", "pan17"):
+        raise KeyboardInterrupt
+    assert not list(tmp_path.iterdir())
+    (tmp_path / "en").mkdir()
+    (tmp_path / "en/a.xml").write_text("<author><document>Hi</document></author>")
+    with (
+        pytest.raises(SociolectError, match="not a PAN"),
+        pan_answers_in(tmp_path, "pan17", ["en"]),
+    ):
+        pytest.fail("the work has started")
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ Spread = Callable[[Callable[[Any, Any], Any], Any, Iterable[Any]], Iterator[Any]
 
 NEEDS_DASK = '--cluster needs Dask. In the clone of sociolect, run: pip install ".[cluster]"'
 _CONNECT_SECONDS = 10
+_LEAVE_CTRL_C_TO_THE_CLIENT = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
 
 
 class Shared:
@@ -123,6 +124,7 @@ def _local_cluster() -> Iterator[Any]:
                 worker_dashboard_address=None,
                 scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
                 silence_logs=logging.CRITICAL + 1,
+                preload=[_LEAVE_CTRL_C_TO_THE_CLIENT],
                 env={JOBS_VARIABLE: "1", "POLARS_MAX_THREADS": "1"},
             ) as cluster,
         ):

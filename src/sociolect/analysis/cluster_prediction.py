@@ -18,6 +18,7 @@ from sociolect.corpus.partitions import Part, Partitioned
 from sociolect.errors import SociolectError
 from sociolect.profiler import Profiler, load
 from sociolect.profiler.estimates import Models
+from sociolect.profiler.language_model import LanguageModel
 from sociolect.profiler.prediction import Answered, Request, answer_batch, with_notes
 from sociolect.progress import track
 
@@ -42,19 +43,19 @@ def predict_on_cluster(
         cluster: A Dask scheduler's address, "local" or a client.
         options: Those of `read_corpus`.
     """
-    models = (model if isinstance(model, Profiler) else load(os.fspath(model))).models
+    model = model if isinstance(model, Profiler) else load(os.fspath(model))
     request = Request(min_confidence, evidence)
-    with answered_on_cluster(models, request, source, cluster, **options) as answered:
-        yield from (one.table for one in with_notes(models, answered))
+    with answered_on_cluster(model, request, source, cluster, **options) as answered:
+        yield from (one.table for one in with_notes(model.models, answered))
 
 
 @contextmanager
 def answered_on_cluster(
-    models: Models, request: Request, source: object, cluster: Any, **options: Any
+    model: Profiler, request: Request, source: object, cluster: Any, **options: Any
 ) -> Iterator[Iterator[Answered]]:
     table = Partitioned(source, ReadOptions(**options))
     with connect(cluster) as client:
-        reader, predictor = share(client, table), share(client, (models, request))
+        reader, predictor = share(client, table), share(client, (_Travelling(model), request))
         wanted = _PARTS_PER_THREAD * max(1, sum(client.nthreads().values()))
         parts = client.submit(_plan, reader, wanted, pure=False).result()
         futures = client.compute(_answer_tasks(parts, reader, predictor))
@@ -63,6 +64,21 @@ def answered_on_cluster(
         finally:
             for future in futures:
                 future.release()
+
+
+class _Travelling:
+    """Pickled as the state in a model file, since a tagger or a GPU's memory cannot be sent."""
+
+    def __init__(self, model: Profiler) -> None:
+        states = {language: one.state() for language, one in model.models.items()}
+        self.arguments = states, model.method, model.seed, model.device
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, self.arguments
+
+
+def _restore(states: dict[str | None, Any], method: str, seed: int, device: str) -> Models:
+    return {key: LanguageModel.restore(one, method, seed, device) for key, one in states.items()}
 
 
 def _answer_tasks(parts: list[Part], reader: Any, predictor: Any) -> list[Any]:

@@ -34,6 +34,7 @@ def predict(
     """Estimate each author's attributes, with probabilities and intervals."""
     from sociolect.analysis.cluster_prediction import answered_on_cluster
     from sociolect.corpus import pan_answers_in, read_batches
+    from sociolect.files import check_output_folder
     from sociolect.profiler import load
     from sociolect.profiler.prediction import Request, answer_batch, with_notes
     from sociolect.progress import log, track
@@ -48,10 +49,11 @@ def predict(
     with ExitStack() as stack:
         add_to_pan = None
         if pan is not None:
+            check_output_folder(pan, [source])
             add_to_pan = stack.enter_context(pan_answers_in(pan, profiler.edition_, models))
         if cluster:
             answered = stack.enter_context(
-                answered_on_cluster(models, request, source, cluster, **reading)
+                answered_on_cluster(profiler, request, source, cluster, **reading)
             )
         else:
             batches = stack.enter_context(read_batches(source, **reading, unlabelled=True))

@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from functools import lru_cache
 from html.entities import html5
 
 import polars as pl
@@ -33,7 +34,6 @@ _RUN_OF_TAGS = re.compile(r"(?:<[^<]*|[^<]+){1,1000}")
 _BLANK_LINES = re.compile(r"\n\s*\n")
 # The semicolon is required: "&copy=1" in a link is not an entity.
 _ENTITY = re.compile(r"&(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});")
-_INVISIBLE = re.compile("[\x00\ufeff]")
 _ODD_SPACE = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f\xa0]")
 
 # Most documents hold none of these, and never reach Python. The second line is what NFC can change.
@@ -60,18 +60,18 @@ def clean_documents(documents: pl.Series) -> pl.Series:
 
 
 def _clean(document: str) -> str:
-    document = _INVISIBLE.sub("", document)
+    document = document.replace("\x00", "").replace("\ufeff", "")
     if "<" in document and _PROOF_OF_HTML.search(document):
         document = _text_of_html(document)
     elif "&" in document:
-        document = _ENTITY.sub(_character_of_entity, document)
+        document = _ENTITY.sub(lambda entity: _character_of(entity[0]), document)
     document = _ODD_SPACE.sub(" ", document.replace("\r\n", "\n").replace("\r", "\n"))
     return unicodedata.normalize("NFC", document)
 
 
-def _character_of_entity(entity: re.Match[str]) -> str:
-    known = entity[1][0] == "#" or f"{entity[1]};" in html5
-    return html.unescape(entity[0]) if known else entity[0]
+@lru_cache(4096)
+def _character_of(entity: str) -> str:
+    return html.unescape(entity) if entity[1] == "#" or entity[1:] in html5 else entity
 
 
 def _text_of_html(markup: str) -> str:

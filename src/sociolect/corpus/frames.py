@@ -59,7 +59,8 @@ def _whole(text: str) -> str:
 
 def stack(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
     """Frames one below the other. If their columns differ, all become text."""
-    if all(frame.schema == frames[0].schema for frame in frames[1:]):
+    names, kinds = frames[0].columns, frames[0].dtypes
+    if all(frame.columns == names and frame.dtypes == kinds for frame in frames[1:]):
         return pl.concat(frames)
     as_text = [frame.with_columns(pl.exclude(ROW).cast(pl.String)) for frame in frames]
     return pl.concat(as_text, how="diagonal")

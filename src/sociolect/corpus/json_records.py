@@ -51,7 +51,8 @@ def _record_lists(blocks: Iterable[bytes], name: str) -> Iterator[list[dict[str,
         records, position = [], 0
         try:
             while gap := _BETWEEN_RECORDS.match(pending, position):
-                open_arrays += gap[0].count("[") - gap[0].count("]")
+                if (between := gap[0]) != "\n":
+                    open_arrays += between.count("[") - between.count("]")
                 if (position := gap.end()) == len(pending):
                     break
                 if pending[position] != "{":
@@ -96,7 +97,9 @@ def _rows(record: dict[str, Any], options: ReadOptions) -> list[dict[str, Any]]:
 def _flatten(record: dict[str, Any], prefix: str, row: dict[str, Any]) -> None:
     for field, value in record.items():
         key = prefix + _key(field)
-        if isinstance(value, dict):
+        if type(value) is str:
+            row[key] = value
+        elif isinstance(value, dict):
             _flatten(value, f"{key}.", row)
         else:
             row[key] = str(value).lower() if isinstance(value, bool) else value

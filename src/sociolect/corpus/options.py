@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from sociolect.corpus.columns import PAN_TARGETS, column_key, split_target
@@ -55,11 +56,11 @@ class ReadOptions:
         if isinstance(self.labels, os.PathLike):
             object.__setattr__(self, "labels", os.fspath(self.labels))
 
-    @property
+    @cached_property
     def author_key(self) -> str:
         return column_key(self.author_column or "author")
 
-    @property
+    @cached_property
     def text_key(self) -> str:
         return column_key(self.text_column or "text")
 

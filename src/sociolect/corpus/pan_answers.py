@@ -5,7 +5,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -39,7 +39,9 @@ def pan_answers_in(
     """
     folder = Path(folder)
     subfolders = filter(None, languages) if edition in _FOLDER_PER_LANGUAGE else ()
+    made: list[Path] = []
     try:
+        made = [path for path in (folder, *folder.parents) if not path.exists()]
         folder.mkdir(parents=True, exist_ok=True)
         for place in ("", *(_file_name(language, set()) for language in subfolders)):
             _earlier_answers(folder / place)
@@ -50,6 +52,10 @@ def pan_answers_in(
             _publish(Path(drafts), folder)
     except OSError as error:
         raise unwritable(folder, error) from error
+    finally:
+        with suppress(OSError):  # Only a run that failed has left them empty.
+            for path in made:
+                path.rmdir()
 
 
 def read_pan_answers(files: Sequence[Member]) -> pl.DataFrame:

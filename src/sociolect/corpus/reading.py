@@ -52,6 +52,8 @@ def no_rows(name: str) -> SociolectError:
 def open_sources(given: Sequence[Any], options: ReadOptions) -> Source:
     """All the sources and the labels file as one, whose pieces lack only cleaning."""
     _check_distinct(given)
+    if [one for one in (*given, options.labels) if isinstance(one, str)].count("-") > 1:
+        raise SociolectError("Standard input can be read only once. Give a file for one of them.")
     parse_maps(options.maps)  # A mistake in one is reported before the long read.
     names = ["the frame"] if len(given) == 1 else [f"frame {n + 1}" for n in range(len(given))]
     sources = [open_source(item, options, name) for item, name in zip(given, names, strict=True)]

@@ -9,10 +9,10 @@ import polars as pl
 
 from sociolect.corpus.formulas import protect_cells
 from sociolect.errors import SociolectError
-from sociolect.files import atomic_path
+from sociolect.files import atomic_path, unwritable
+from sociolect.progress import printable
 
 _SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet")
-_CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f]"
 
 
 def check_table_path(path: str | Path | None) -> None:
@@ -28,7 +28,8 @@ def write_table(frames: Iterable[pl.DataFrame], path: str | Path | None) -> None
     # Not every reader knows NaN, and JSON does not have it: a missing number is an empty cell.
     frames = (frame.fill_nan(None) for frame in frames)
     if path is None:
-        _print(_delimited(frames, ","))
+        for text in _delimited(frames, ","):
+            _print(text)
         return
     suffix = Path(path).suffix.lower()
     with atomic_path(path) as draft:
@@ -51,16 +52,20 @@ def _delimited(frames: Iterable[pl.DataFrame], separator: str) -> Iterator[str]:
             yield protect_cells(table).write_csv(separator=separator, include_header=False)
 
 
-def _print(texts: Iterable[str]) -> None:
-    for text in texts:
+def _print(text: str) -> None:
+    try:
         if sys.stdout.isatty():  # An id must not move the cursor or retitle the window.
-            sys.stdout.write(pl.Series([text]).str.replace_all(_CONTROL, "\ufffd")[0])
+            sys.stdout.write(printable(text))
         elif hasattr(sys.stdout, "buffer"):  # A pipe gets UTF-8, whatever the locale.
             sys.stdout.flush()
             sys.stdout.buffer.write(text.encode())
         else:
             sys.stdout.write(text)
         sys.stdout.flush()
+    except BrokenPipeError:
+        raise  # The reader has seen enough, as `head` does: the command ends quietly.
+    except OSError as error:
+        raise unwritable("standard output", error) from error
 
 
 def _write_parquet(frames: Iterable[pl.DataFrame], path: Path) -> None:
