@@ -19,6 +19,7 @@ COMMANDS = [
     "predict",
     "evaluate",
     "score",
+    "explain",
     "shares",
     "features",
     "correlate",

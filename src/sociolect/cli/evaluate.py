@@ -35,13 +35,17 @@ def evaluate(
     device: options.Device = "auto",
     cluster: options.Cluster = None,
     as_json: options.Json = False,
+    report: options.Report = None,
 ) -> None:
     """Score methods on authors that they were not trained on."""
     from sociolect.analysis import evaluation
     from sociolect.profiler.groups import group_column
     from sociolect.report.evaluation import print_evaluation
+    from sociolect.report.pages import check_report_path, write_report
     from sociolect.report.terminal import print_json
 
+    if report is not None:
+        check_report_path(report, [*sources, test, test_labels, dictionary, reading.get("labels")])
     chosen = options.parse_settings(settings, dictionary)
     keep = [name for name in (group_column(group), by, *(slices or [])) if name]
     reading |= {"targets": targets, "keep": keep}
@@ -69,3 +73,5 @@ def evaluate(
         print_json(result.to_dict())
     else:
         print_evaluation(result)
+    if report is not None:
+        write_report(result, report, inputs=reading | {"test_labels": test_labels})

@@ -1,0 +1,201 @@
+"""A model's answers for one author, and the passages that moved them."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sociolect import __version__
+from sociolect.analysis.explanation.model import about_model
+from sociolect.analysis.explanation.passages import Passage, cut_passages, extremes
+from sociolect.analysis.explanation.removal import Removals, remove_passages
+from sociolect.analysis.explanation.scale import Scale
+from sociolect.analysis.explanation.split import split_passages
+from sociolect.corpus import Corpus
+from sociolect.corpus.columns import listing
+from sociolect.errors import SociolectError
+from sociolect.methods.base import Method
+from sociolect.profiler import Profiler
+from sociolect.profiler.fitted_target import FittedTarget
+from sociolect.profiler.languages import route
+from sociolect.profiler.notes import weak_target_notes
+from sociolect.stats.calibration import ClassCalibration
+
+# An exact split needs memory for every n-gram of the text, times the outputs.
+_LONGEST_SPLIT = 2_000_000
+
+Basis = Literal["split", "removal", "halves"]
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One target's answer, as `predict` gives it, and its grounds.
+
+    Attributes:
+        total: The log10 odds of `answer` against `runner_up`, or the number itself.
+        probabilities: By class, from the likeliest down.
+        log10_lr: Of `answer` against the other classes; None for unfamiliar text.
+        low, high: A number's 90% interval.
+        basis: What a passage's amount is. "split": its exact part of `total`. "removal": what
+            `total` loses without it. "halves": the mean of that loss over random halves of the
+            text, where most single removals change nothing. None for a table of rates.
+        passages: From the highest amount to the lowest.
+        remainder: Where the split is exact, what the passages lack to add up to `total`: the
+            `other_text`, the model's `start`, and the `limits` on its confidence or range.
+    """
+
+    target: str
+    answer: str | float
+    total: float
+    beats_baseline: bool
+    runner_up: str | None = None
+    probabilities: dict[str, float] = field(default_factory=dict)
+    log10_lr: float | None = None
+    low: float | None = None
+    high: float | None = None
+    basis: Basis | None = None
+    passages: list[Passage] = field(default_factory=list)
+    remainder: dict[str, float] | None = None
+
+
+@dataclass(frozen=True)
+class AuthorExplanation:
+    """The answers for one author. `model` and `scores` are as in a ModelExplanation.
+
+    Attributes:
+        language: That of the model which answered.
+        characters: None for a table of rates.
+        sha256: The fingerprint of the author's id and text.
+    """
+
+    author: str
+    corpus: str
+    language: str | None
+    characters: int | None
+    sha256: str
+    unfamiliar: bool
+    answers: list[Answer]
+    model: dict[str, Any]
+    scores: list[dict[str, Any]]
+    notes: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        """JSON values."""
+        return {"sociolect": __version__, **asdict(self)}
+
+
+def explain_author(model: Profiler, one: Corpus, names: list[str], top: int) -> AuthorExplanation:
+    language = _language(model, one, names)
+    fitted = model.models[language]
+    reading = fitted.read(one)
+    estimates, unfamiliar = fitted.estimate(reading), bool(reading.unfamiliar[0])
+    text = _Text(fitted.method, one.texts()[0], top) if one.rates is None else None
+    targets = {name: fitted.targets[name] for name in names if name in fitted.targets}
+    answers = []
+    for name, target in targets.items():
+        ranking = np.argsort(-estimates[name][0], kind="stable")
+        answer = _answer(target, estimates[name][0], ranking, unfamiliar)
+        scale = Scale.of(target.calibration, int(one.sizes[0]), ranking)
+        answers.append(text.ground(answer, scale, reading.scores[name][0]) if text else answer)
+    notes = weak_target_notes({language: replace(fitted, targets=targets)})
+    if unfamiliar:
+        notes.append(
+            "This text is unlike the training data, so the model cannot tell. Its answers are held "
+            "close to a guess and have no likelihood ratio, and the passages are no evidence."
+        )
+    notes += text.notes() if text else ["A table of rates has no text, so there are no passages."]
+    scores = [r for r in model.scores.to_dicts() if r["language"] == language]
+    return AuthorExplanation(
+        author=one.authors[0],
+        corpus=one.name,
+        language=language,
+        characters=int(one.sizes[0]) if text else None,
+        sha256=one.with_targets([]).fingerprint(),
+        unfamiliar=unfamiliar,
+        answers=answers,
+        model=about_model(model),
+        scores=[row for row in scores if row["target"] in targets],
+        notes=notes,
+    )
+
+
+def _language(model: Profiler, one: Corpus, names: list[str]) -> str | None:
+    who = f"The author {one.authors[0]!r} of {one.name}"
+    if not one.sizes[0]:
+        raise SociolectError(f"{who} has no text, so there is no answer. Choose another author.")
+    able = [key for key, own in model.models.items() if own.targets.keys() & names]
+    for language in route(one, model.models):
+        if language in able:
+            return language
+    raise SociolectError(
+        f"{who} writes in {one.languages[0] or 'no stated language'}, and the model knows "
+        f"{listing(names)} only in {listing(key or 'no stated language' for key in able)}. "
+        "Train on that language, or state the author's with a lang column or --lang."
+    )
+
+
+def _answer(target: FittedTarget, estimate: NDArray, ranking: NDArray, unfamiliar: bool) -> Answer:
+    if not isinstance(target.calibration, ClassCalibration):
+        number, low, high = estimate.tolist()
+        return Answer(target.name, number, number, target.beats_baseline, low=low, high=high)
+    first, second = ranking[:2]
+    return Answer(
+        target.name,
+        target.classes[first],
+        float(np.log10(estimate[first] / estimate[second])),
+        target.beats_baseline,
+        target.classes[second],
+        {target.classes[row]: float(estimate[row]) for row in ranking},
+        None if unfamiliar else float(target.calibration.evidence(estimate[None])[0, first]),
+    )
+
+
+class _Text:
+    """One author's passages. Each way of removing them is tried at most once, for all targets."""
+
+    def __init__(self, method: Method, text: str, top: int) -> None:
+        self.method, self.text, self.top = method, text, top
+        self.spans = cut_passages(text)
+        self.removals: dict[Basis, Removals] = {}
+
+    def ground(self, answer: Answer, scale: Scale, scores: NDArray) -> Answer:
+        """The answer with its passages."""
+        splittable = len(self.text) <= _LONGEST_SPLIT
+        attribution = self.method.attribute(self.text, answer.target) if splittable else None
+        if attribution is None:
+            return self._by_removal(answer, scale)
+        passages, rest = split_passages(self.text, self.spans, attribution, scale, self.top)
+        rest["limits"] = answer.total - scale.offset - float(scale.amounts(scores))
+        return replace(answer, basis="split", passages=passages, remainder=rest)
+
+    def _by_removal(self, answer: Answer, scale: Scale) -> Answer:
+        basis: Basis = "removal"
+        amounts = self._removed(basis).amounts(answer.target, scale)
+        if 2 * np.count_nonzero(amounts) < len(amounts):
+            basis = "halves"
+            amounts = self._removed(basis).amounts(answer.target, scale)
+        rows = extremes(amounts, self.top)
+        pairs = zip(self.removals[basis].spans[rows].tolist(), amounts[rows].tolist(), strict=True)
+        passages = [Passage(self.text[start:end], start, amount) for (start, end), amount in pairs]
+        return replace(answer, basis=basis, passages=passages)
+
+    def _removed(self, basis: Basis) -> Removals:
+        if basis not in self.removals:
+            by_halves = basis == "halves"
+            self.removals[basis] = remove_passages(self.method, self.text, self.spans, by_halves)
+        return self.removals[basis]
+
+    def notes(self) -> Iterator[str]:
+        removals = self.removals.get("removal")
+        if removals and len(removals.spans) < len(self.spans):
+            yield (
+                f"The answers rest on the whole text, but only a random {len(removals.spans):,} "
+                f"of its {len(self.spans):,} passages were tried by removal."
+            )
+        if removals and removals.sections > 1:
+            yield (
+                f"The text is long, so it was dealt into {removals.sections:,} sections and each "
+                "passage was removed from its section alone. Those amounts are approximate."
+            )

@@ -1,0 +1,77 @@
+"""What a model has learned, and how far it can be trusted."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from sociolect import __version__
+from sociolect.analysis.explanation.features import FeatureLists, top_features
+from sociolect.profiler import Profiler
+from sociolect.profiler.notes import weak_target_notes
+
+
+@dataclass(frozen=True)
+class LearnedTarget:
+    """One target in one language."""
+
+    language: str | None
+    target: str
+    is_numeric: bool
+    beats_baseline: bool
+    features: FeatureLists
+
+
+@dataclass(frozen=True)
+class ModelExplanation:
+    """The top features of every target.
+
+    Attributes:
+        model: The method, and for each language its settings, details and training authors.
+        scores: The rows of `Profiler.scores`.
+    """
+
+    model: dict[str, Any]
+    targets: list[LearnedTarget]
+    scores: list[dict[str, Any]]
+    notes: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        """JSON values."""
+        return {"sociolect": __version__, **asdict(self)}
+
+
+def explain_model(model: Profiler, names: list[str], top: int) -> ModelExplanation:
+    targets = [
+        LearnedTarget(
+            language,
+            name,
+            fitted.targets[name].is_numeric,
+            fitted.targets[name].beats_baseline,
+            top_features(fitted, name, top),
+        )
+        for language, fitted in model.models.items()
+        for name in names
+        if name in fitted.targets
+    ]
+    scores = [row for row in model.scores.to_dicts() if row["target"] in names]
+    notes = [f"{link} They were held out together." for link in model.links_]
+    notes += weak_target_notes(model.models)
+    return ModelExplanation(about_model(model), targets, scores, notes)
+
+
+def about_model(model: Profiler) -> dict[str, Any]:
+    languages = [
+        {
+            "language": language,
+            "authors": fitted.authors,
+            "settings": asdict(fitted.method.settings),
+            "details": fitted.method.details(),
+        }
+        for language, fitted in model.models.items()
+    ]
+    return {
+        "method": model.method,
+        "trained_by": model.version_,
+        "seed": model.seed,
+        "group": model.group,
+        "languages": languages,
+    }

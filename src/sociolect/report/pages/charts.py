@@ -1,0 +1,148 @@
+"""Charts as inline SVG. Users' labels never enter them: the page sets those as ordinary text."""
+
+import io
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from markupsafe import Markup
+from matplotlib import style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
+
+from sociolect.report.pages.tables import Row, grouped
+from sociolect.stats.calibration import COVERAGE
+
+# After Okabe and Ito, so that they differ for colour-blind readers. The markers are for print.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#b0609a", "#b8860b", "#444444")
+_MARKERS, SYMBOLS = "osD^vP", "●■◆▲▼✚"
+_GUIDE: dict[str, Any] = {
+    "color": "#7b8794",
+    "linewidth": 0.8,
+    "linestyle": (0, (4, 3)),
+    "zorder": 1,
+}
+_STYLE = {
+    "svg.fonttype": "none",
+    "font.size": 8,
+    "text.parse_math": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#9aa5b1",
+    "axes.labelcolor": "#52606d",
+    "axes.grid": True,
+    "axes.grid.axis": "y",
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-3, 5),
+    "grid.color": "#e9edf1",
+    "xtick.color": "#52606d",
+    "ytick.color": "#52606d",
+    "xtick.major.size": 2,
+    "ytick.major.size": 0,
+}
+
+
+class Chart(NamedTuple):
+    title: str
+    caption: str
+    svg: Markup
+
+
+@dataclass
+class Charts:
+    """The charts of one page, in which each method keeps its colour."""
+
+    methods: list[str]
+    drawn: int = 0
+
+    def of_target(self, tables: dict[str, list[Row]]) -> Iterator[Chart]:
+        """`tables` has one target's rows of each table of `Evaluation.to_dict`."""
+        by_truth = grouped(tables["by_true_value"], "measure")
+        wanted = [
+            ("Reliability", self._reliability, tables["reliability"]),
+            ("Accuracy against coverage", self._coverage, tables["by_confidence"]),
+            ("Bias", self._bias, by_truth.get("bias")),
+            ("Interval coverage", self._intervals, by_truth.get("interval coverage")),
+            ("By length of text", self._length, tables["by_length"]),
+        ]
+        return (self._chart(title, draw, rows) for title, draw, rows in wanted if rows)
+
+    def _chart(self, title: str, draw: Callable[[Axes, list[Row]], str], rows: list[Row]) -> Chart:
+        self.drawn += 1
+        svg = io.StringIO()
+        with style.context(["default", _STYLE, {"svg.hashsalt": str(self.drawn)}]):
+            figure = Figure(figsize=(3, 2.25))
+            axes = figure.add_axes((0.19, 0.22, 0.76, 0.73))
+            axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
+            caption = draw(axes, rows)
+            for axis in axes.xaxis, axes.yaxis:
+                if np.abs(axis.get_view_interval()).max() >= 10_000:
+                    axis.set_major_formatter(EngFormatter(sep=""))
+            figure.savefig(svg, format="svg", transparent=True)
+        # What is left has no address, no rule for the whole page and no id of another chart's.
+        box, body = re.findall(r'(viewBox=".*?").*?</defs>(.*)', svg.getvalue(), re.DOTALL)[0]
+        body = re.sub(r'(?<=<g) id=".*?"|font(-family)?: (?=\'|sans)[^;"]*|\n *(?=<)', "", body)
+        return Chart(title, caption, Markup(f'<svg role="img" aria-label="{title}" {box}>{body}'))
+
+    def _series(self, axes: Axes, rows: list[Row], x: Callable[[Row], float], gap: float) -> None:
+        """A line with 95% intervals for each method, set `gap` apart so that none hides another."""
+        for method, own in grouped(rows, "method").items():
+            number = self.methods.index(method)
+            places = np.array([x(row) for row in own]) + gap * (
+                number - (len(self.methods) - 1) / 2
+            )
+            value, low, high = (
+                np.array([row[name] for row in own], float) for name in ("value", "low", "high")
+            )
+            colour, marker = COLOURS[number % len(COLOURS)], _MARKERS[number % len(_MARKERS)]
+            axes.vlines(places, low, high, color=colour, linewidth=0.9, alpha=0.4)
+            axes.plot(places, value, color=colour, marker=marker, ms=3, lw=1.2, clip_on=False)
+
+    def _reliability(self, axes: Axes, rows: list[Row]) -> str:
+        self._series(axes, rows, lambda row: row["confidence"], 0)
+        axes.plot([0, 1], [0, 1], **_GUIDE)
+        left = np.floor(10 * min(row["confidence"] for row in rows) - 0.01) / 10
+        axes.set(xlim=(left, 1), ylim=(0, 1), xlabel="stated probability", ylabel="accuracy")
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        return "On the dashed line, probabilities mean what they say."
+
+    def _coverage(self, axes: Axes, rows: list[Row]) -> str:
+        self._series(axes, rows, lambda row: row["coverage"], 0)
+        axes.set(xlim=(0, 1.02), ylim=(None, 1), xlabel="authors answered", ylabel="accuracy")
+        axes.set_ylim(bottom=np.clip(axes.get_ylim()[0], 0, 0.9))
+        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        return "The gain from answering only above some probability."
+
+    def _length(self, axes: Axes, rows: list[Row]) -> str:
+        bins = dict(sorted(grouped(rows, "shortest").items()))
+        self._series(axes, rows, lambda row: list(bins).index(row["shortest"]), 0.06)
+        baselines = [own[0]["baseline"] for own in bins.values()]
+        axes.stairs(baselines, np.arange(len(bins) + 1) - 0.5, baseline=None, **_GUIDE)
+        names = [own[0]["characters"].replace("-", "–\n") for own in bins.values()]
+        axes.set_xticks(range(len(bins)), names, fontsize=7)
+        measure = rows[0]["measure"]
+        axes.set(
+            xlabel="characters", ylabel=measure, ylim=(0, 1 if measure == "accuracy" else None)
+        )
+        return "Authors and excerpts of them; the baseline is dashed."
+
+    def _bias(self, axes: Axes, rows: list[Row]) -> str:
+        self._by_true_value(axes, rows, 0)
+        axes.set(ylabel="estimate − truth")
+        return "A falling line means that estimates lean to the mean."
+
+    def _intervals(self, axes: Axes, rows: list[Row]) -> str:
+        self._by_true_value(axes, rows, COVERAGE)
+        axes.set(ylabel="share inside", ylim=(0, 1))
+        return f"How often the {COVERAGE:.0%} interval holds the truth."
+
+    def _by_true_value(self, axes: Axes, rows: list[Row], ideal: float) -> None:
+        span = max(row["to"] for row in rows) - min(row["from"] for row in rows)
+        self._series(axes, rows, lambda row: (row["from"] + row["to"]) / 2, span / 80)
+        axes.axhline(ideal, **_GUIDE)
+        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        axes.set(xlabel="true value, in quarters")
