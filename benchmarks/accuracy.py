@@ -9,7 +9,7 @@ import logging
 import numpy as np
 import peer_scores
 import polars as pl
-from harness import data
+from harness import BLOG_BANDS, data
 
 import sociolect
 from sociolect.corpus import Corpus
@@ -18,7 +18,6 @@ from sociolect.stats.folds import assign_folds
 from sociolect.stats.intervals import Bootstrap, percentile_interval
 from sociolect.stats.measures import measure
 
-BLOG_BANDS = "age:13..17=13-17;23..27=23-27;33..48=33-48"
 MAIN = ["pan17/en", "pan17/es", "pan17/ar", "blogs"]
 OTHERS = ["pan14/blogs", "pan14/reviews", "pan14/socialmedia"]
 GENRES = {"tweets": ["pan17/en"], "reviews": ["pan14/reviews"], "blogs": ["blogs", "pan14/blogs"]}

@@ -4,9 +4,13 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+BLOG_BANDS = "age:13..17=13-17;23..27=23-27;33..48=33-48"
 SOCIOLECT = [sys.executable, "-m", "sociolect"]
 
 
@@ -40,6 +44,11 @@ def run(*commands: list[str | Path]) -> Cost:
             sys.exit(f"{' '.join(map(str, command))} failed:\n{notes.decode()}")
         peak = max(peak, usage.ru_maxrss)
     return Cost(time.perf_counter() - start, peak / (1e6 if sys.platform == "darwin" else 1e3))
+
+
+def in_fresh_process(work: Callable[..., Any], *arguments: Any) -> Any:
+    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
+        return pool.submit(work, *arguments).result()
 
 
 def compare(what: str, ours: Cost, peer: Cost) -> None:

@@ -13,19 +13,13 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
 
 import polars as pl
+from generated import write_scattered_table
+from harness import in_fresh_process
 
 from sociolect.corpus import read_batches, read_corpus
-
-
-def in_fresh_process(work: Callable[..., Any], *arguments: Any) -> Any:
-    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
-        return pool.submit(work, *arguments).result()
 
 
 def make_tables(corpus: Path, folder: Path) -> None:
@@ -37,17 +31,6 @@ def make_tables(corpus: Path, folder: Path) -> None:
     posts.select("author").unique().head(2000).with_columns(gender=pl.lit("female")).write_csv(
         folder / "labels.csv"
     )
-
-
-def make_large_table(folder: Path, gigabytes: float) -> None:
-    """Copies of the posts, spread over proportionally more authors."""
-    posts = pl.read_csv(folder / "posts.csv", infer_schema=False)
-    copies = max(1, round(gigabytes * 1e9 / (folder / "posts.csv").stat().st_size))
-    with (folder / "large.csv").open("wb") as file:
-        for copy in range(copies):
-            twin = (pl.int_range(pl.len()) + copy) % copies
-            author = pl.when(twin == 0).then("author").otherwise(pl.format("{}-{}", "author", twin))
-            posts.with_columns(author=author).write_csv(file, include_header=copy == 0)
 
 
 def whole(path: Path) -> None:
@@ -107,8 +90,8 @@ def main() -> None:
         for kind in ("csv", "parquet", "jsonl"):
             report(f"{kind} (MB as CSV)", whole, folder / f"posts.{kind}", size)
         for gigabytes in sizes:
-            in_fresh_process(make_large_table, folder, gigabytes)
             large = folder / "large.csv"
+            in_fresh_process(write_scattered_table, large, gigabytes)
             report("scattered csv, in batches", batched, large, large.stat().st_size)
             report("scattered csv, labelled only", labelled_only, large, large.stat().st_size)
     print(f"\nOne author of 100 posts from a frame: {in_fresh_process(one_author) * 1000:.2f} ms")

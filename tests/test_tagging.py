@@ -40,7 +40,7 @@ def test_a_missing_extra_gets_the_install_command():
         "from sociolect.text.tagging import load_tagger; load_tagger('textblob')"
     )
     said = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
-    assert "SociolectError" in said and "pip install 'sociolect[pos]'" in said
+    assert "SociolectError" in said and 'pip install ".[pos]"' in said
 
 
 def test_spacy_tags_each_document_in_place(spanish):

@@ -19,7 +19,7 @@ from sociolect.text.streams import Block, Stream
 
 TEXTBLOB = "textblob"
 
-_EXTRA = "pip install 'sociolect[pos]'"
+_EXTRA = 'pip install ".[pos]"'
 _PIPELINE_NAME = re.compile(r"[a-z]{2,3}_[a-z0-9_]+")
 # spaCy publishes a pipeline that tags each of these languages.
 _SPACY_LANGUAGES = "ca da de el en es fi fr hr it ja ko lt mk nb nl pl pt ro ru sl sv uk zh"

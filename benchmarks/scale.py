@@ -1,0 +1,106 @@
+"""How the default method grows with its input.
+
+Usage: scale.py [one] [train] [long] [predict] [--gigabytes 0.5 1 5]
+"""
+
+import argparse
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from generated import recombined, write_recombined, write_scattered_table
+from harness import SOCIOLECT, data, in_fresh_process, run
+
+
+def one() -> None:
+    """One author of 100 tweets."""
+    in_library = in_fresh_process(_time_one_author, model, scratch / "one.csv")
+    print(f"one author, in the library: {in_library * 1000:.1f} ms")
+    seconds = [run([*SOCIOLECT, "predict", model, scratch / "one.csv"]).seconds for _ in range(5)]
+    print(f"one author, through the command: {statistics.median(seconds):.2f} s")
+
+
+def _time_one_author(model: Path, copy: Path) -> float:
+    import sociolect
+
+    (posts,) = recombined("pan17/en", 1)
+    authors = posts.head(20_000).select("author", "text").partition_by("author")
+    authors[0].write_csv(copy)
+    profiler, seconds = sociolect.load(model), []
+    for author in authors:
+        start = time.perf_counter()
+        profiler.predict(author)
+        seconds.append(time.perf_counter() - start)
+    return statistics.median(seconds)
+
+
+def train() -> None:
+    for name in "pan17/en", "blogs":
+        costs = []
+        for times in 1, 10:
+            in_fresh_process(write_recombined, scratch / "train.parquet", name, times)
+            costs.append(run([*SOCIOLECT, "train", scratch / "train.parquet", "-o", scratch / "m"]))
+        ratio = costs[1].seconds / costs[0].seconds
+        print(f"train on {name}: {costs[0]}; on ten times that: {costs[1]}; {ratio:.1f}x the time")
+
+
+def long() -> None:
+    """pan15/en with one more author, who wrote 100 MB."""
+    in_fresh_process(_write_long_author, scratch / "long.parquet")
+    corpus = scratch / "long.parquet"
+    print(
+        f"train with an author of 100 MB: {run([*SOCIOLECT, 'train', corpus, '-o', scratch / 'm'])}"
+    )
+    print(f"predict with an author of 100 MB: {run([*SOCIOLECT, 'predict', model, corpus])}")
+
+
+def _write_long_author(path: Path) -> None:
+    import polars as pl
+
+    columns = "author", "text", "gender"
+    long = pl.concat(recombined("pan17/en", 3)).with_columns(
+        author=pl.lit("long"), gender=pl.lit("male")
+    )
+    pl.concat([part.select(columns) for part in (*recombined("pan15/en", 1), long)]).write_parquet(
+        path
+    )
+
+
+def predict() -> None:
+    table = scratch / "large.csv"
+    for gigabytes in arguments.gigabytes:
+        in_fresh_process(write_scattered_table, table, gigabytes)
+        cost = run([*SOCIOLECT, "predict", model, table, "-o", scratch / "answers.parquet"])
+        megabytes, text = table.stat().st_size / 1e6, in_fresh_process(_text_megabytes, table)
+        print(
+            f"predict {megabytes:,.0f} MB of scattered CSV ({text:,.0f} MB of it text): {cost}; "
+            f"{megabytes / cost.seconds:.1f} MB of CSV and {text / cost.seconds:.1f} MB of text a second"
+        )
+
+
+def _text_megabytes(table: Path) -> float:
+    import polars as pl
+
+    lengths = pl.col("text").str.len_bytes().cast(pl.Int64)
+    return (
+        pl.scan_csv(table, infer_schema=False)
+        .select(lengths.sum())
+        .collect(engine="streaming")
+        .item()
+        / 1e6
+    )
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (one, train, long, predict)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("--gigabytes", type=float, nargs="+", default=[0.5, 1, 5])
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        model = scratch / "en.sociolect"
+        run([*SOCIOLECT, "train", data("pan17/en"), "-o", model])
+        for name in arguments.parts:
+            parts[name]()
