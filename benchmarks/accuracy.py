@@ -58,9 +58,7 @@ def folds(method: str, seed: int) -> None:
         gain = percentile_interval(Bootstrap(np.arange(len(difference))).draws(difference))
         gains.append(gain.value)
         cells = [f"{key} {ours[key].mean():.4f} (peer {peer[key].mean():.4f})" for key in ours]
-        print(
-            f"{name}: {', '.join(cells)}; gain {gain.value:+.1f} ({gain.low:+.1f} to {gain.high:+.1f})"
-        )
+        print(f"{name}: {', '.join(cells)}; gain {'{:+.1f} ({:+.1f} to {:+.1f})'.format(*gain)}")
     print(f"mean gain in joint accuracy on {', '.join(MAIN)}: {np.mean(gains[: len(MAIN)]):+.2f}")
 
 
@@ -117,9 +115,7 @@ def genres(method: str, seed: int) -> None:
         table = sociolect.evaluate(corpus, [name], by="genre", adapt=adapt, seed=seed).table()
         scores = dict(table.filter(measure="accuracy")["split", "value"].rows())
         cells = ", ".join(f"{genre} {value:.4f}" for genre, value in scores.items())
-        print(
-            f"gender in the genre left out, {title}: {cells}; mean {np.mean([*scores.values()]):.4f}"
-        )
+        print(f"gender, genre left out, {title}: {cells}; mean {np.mean([*scores.values()]):.4f}")
 
 
 def lengths(method: str, seed: int) -> None:

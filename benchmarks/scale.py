@@ -75,7 +75,7 @@ def predict() -> None:
         megabytes, text = table.stat().st_size / 1e6, in_fresh_process(_text_megabytes, table)
         print(
             f"predict {megabytes:,.0f} MB of scattered CSV ({text:,.0f} MB of it text): {cost}; "
-            f"{megabytes / cost.seconds:.1f} MB of CSV and {text / cost.seconds:.1f} MB of text a second"
+            f"{megabytes / cost.seconds:.1f} MB/s of CSV, {text / cost.seconds:.1f} of text"
         )
 
 

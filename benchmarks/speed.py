@@ -60,9 +60,7 @@ def start():
     corpus = data("pan15/nl")
     warm = ours("stack", corpus, corpus)
     os.environ["NUMBA_CACHE_DIR"] = str(scratch / "cold")
-    print(
-        f"compilation in the first run: {ours('stack', corpus, corpus).seconds - warm.seconds:.1f} s"
-    )
+    print(f"first compilation: {ours('stack', corpus, corpus).seconds - warm.seconds:.1f} s")
     del os.environ["NUMBA_CACHE_DIR"]
 
 

@@ -76,19 +76,20 @@ def test_the_answers_are_the_predictions_and_exact_splits_add_up(models, method)
 @pytest.mark.parametrize("method", ["stack", "ngram"])
 def test_the_remainder_hides_nothing(models, method):
     found = sociolect.explain(models[method], UNSEEN, "new-002", top=1000)
-    doubt = 1 / 121  # what the calibration mixes in for 120 held-out authors
+    model = models[method].models["en"]
+    reading = model.read(sociolect.read_corpus(UNSEEN.filter(author="new-002")))
     for answer in found.answers:
         # With every passage listed, only blanks and breaks are left.
         moved = sum(abs(one.amount) for one in answer.passages)
         assert abs(answer.remainder["other_text"]) < 0.05 * moved
-        linear = answer.total - answer.remainder["limits"]
-        if len(answer.probabilities) > 1:
-            first, second, *_ = np.array([*answer.probabilities.values()]) - doubt / len(
-                answer.probabilities
-            )
-            assert linear == pytest.approx(np.log10(first / second), abs=1e-3)
-        else:
-            assert linear == pytest.approx(answer.total, abs=1e-4)
+        fitted = model.targets[answer.target]
+        if fitted.is_numeric:
+            assert answer.remainder["calibration"] == pytest.approx(0, abs=1e-4)
+            continue
+        (blended,) = fitted.calibration.blend.apply(reading.scores[answer.target], reading.sizes)
+        logits = dict(zip(fitted.classes, blended + np.log(fitted.calibration.prior), strict=True))
+        odds = (logits[answer.answer] - logits[answer.runner_up]) / np.log(10)
+        assert answer.total - answer.remainder["calibration"] == pytest.approx(odds, abs=1e-3)
 
 
 @pytest.mark.parametrize("method", NAMES)

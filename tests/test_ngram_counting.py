@@ -15,8 +15,9 @@ from sociolect.corpus import DOCUMENT_BREAK
 from sociolect.corpus.made_up import made_up_posts
 from sociolect.features import NgramVectorizer
 from sociolect.methods.base import Authors
-from sociolect.text.counting import PIECE_SIZE, View, count_ngrams, name_ngrams
+from sociolect.text.counting import PIECE_SIZE, View, count_ngrams
 from sociolect.text.scanner import tokenize
+from sociolect.text.tracing import name_ngrams
 
 
 def random_texts(seed, count=40):

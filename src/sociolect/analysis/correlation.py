@@ -17,8 +17,9 @@ from sociolect.errors import SociolectError
 from sociolect.profiler.groups import author_groups
 from sociolect.progress import log
 from sociolect.stats.association import Regressions
-from sociolect.text.counting import View, count_ngrams, name_ngrams
+from sociolect.text.counting import View, count_ngrams
 from sociolect.text.tfidf import texts_per_column
+from sociolect.text.tracing import name_ngrams
 from sociolect.text.vocabulary import Vocabulary
 
 # Unless the user says otherwise, a feature needs this many users, and this part of all authors.

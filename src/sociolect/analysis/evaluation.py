@@ -95,7 +95,7 @@ def evaluate(
         )
     if untested := len(set(tested.authors).difference(*(one.authors for one in result.trials))):
         result.notes.append(
-            f"{counted(untested, 'author')} not tested: no text, no label or no model of the language."
+            f"{counted(untested, 'author')} not tested: no text, label or model of the language."
         )
     return result
 

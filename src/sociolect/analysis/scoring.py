@@ -29,8 +29,9 @@ def score(predictions: Any, corpus: Any) -> pl.DataFrame:
     answered = int(np.isin(corpus.authors, answers["author"].to_list()).sum())
     if not answered:
         raise SociolectError(
-            f"No predicted author is in {corpus.name}: the ids are like {listing(answers['author'], 1)} "
-            f"and {listing(corpus.authors, 1)}. Give the corpus that was predicted."
+            f"No predicted author is in {corpus.name}: the ids are like "
+            f"{listing(answers['author'], 1)} and {listing(corpus.authors, 1)}. "
+            "Give the corpus that was predicted."
         )
     if answered < len(corpus):
         log.warning(f"No answer for {counted(len(corpus) - answered, 'author')}: counted as wrong.")
@@ -84,8 +85,9 @@ def _targets(answers: pl.DataFrame, corpus: Corpus) -> list[Target]:
     targets = [known[name] for name in answers.columns if name in known]
     if not targets:
         raise SociolectError(
-            f"The predictions have {listing(answers.columns[1:]) or 'no answers'}, and {corpus.name} has "
-            f"labels for {listing(corpus.targets) or 'none of them'}. Give the labels with --labels FILE."
+            f"The predictions have {listing(answers.columns[1:]) or 'no answers'}, and "
+            f"{corpus.name} has labels for {listing(corpus.targets) or 'none of them'}. "
+            "Give the labels with --labels FILE."
         )
     if missing := [target.name for name, target in known.items() if name not in answers]:
         log.warning(

@@ -71,6 +71,9 @@ def main(arguments: list[str] | None = None) -> None:
     except SociolectError as error:
         log.error(str(error))
         sys.exit(2)
+    except OSError as error:  # Such as a full disk behind standard output.
+        log.error(f"{error}. Check the path and the free space.")
+        sys.exit(2)
     finally:
         signal.signal(signal.SIGTERM, earlier)
         log.removeHandler(notes)

@@ -9,8 +9,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from sociolect.errors import SociolectError
 from sociolect.features.texts import Texts, TextTransformer, as_texts
-from sociolect.text.counting import Bags, View, count_ngrams, name_ngrams, occurrences
+from sociolect.text.counting import Bags, View, count_ngrams
 from sociolect.text.streams import Block
+from sociolect.text.tracing import name_ngrams, occurrences
 from sociolect.text.vocabulary import Vocabulary
 
 
@@ -21,6 +22,10 @@ class NgramVectorizer(TextTransformer):
     tokens) or "char". `min_df` is the number of texts that an n-gram must stand in. The columns
     are in a fixed order that is not alphabetical.
     """
+
+    keys_: NDArray[np.uint64]
+    _names: list[str] | None
+    _texts: list[str]
 
     def __init__(
         self,
@@ -77,8 +82,8 @@ class NgramVectorizer(TextTransformer):
         if not isinstance(self.min_df, int | np.integer) or self.min_df < 1:
             raise SociolectError(f"min_df is {self.min_df!r}. Give a number of texts, 1 or more.")
         self.view_ = View(self.analyzer, int(low), int(high), bool(self.lowercase))
-        self._texts: list[str] = as_texts(authors)
-        self._names: list[str] | None = None
+        self._texts = as_texts(authors)
+        self._names = None
         bags = self._count(self._texts)
         self._vocabulary = Vocabulary.learn(bags, int(self.min_df))
         self.keys_ = self._vocabulary.keys

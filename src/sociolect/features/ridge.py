@@ -58,10 +58,10 @@ def unpack(blocks: list[Lanes], width: int) -> tuple[NDArray, NDArray]:
 
 def apply(rows: csr_array, blocks: list[Lanes]) -> tuple[NDArray, NDArray]:
     """`rows @ weights` and the `unit_scales`, for the tables in blocks from `pack`."""
-    moments = np.zeros((len(blocks), 2, rows.shape[0], LANES), np.float32)
-    for block, (sums, squares) in zip(blocks, moments, strict=True):
-        _two_products(*arrays_of(rows), block, sums, squares)
-    return np.hstack(moments[:, 0, :, :_HALF]), _inverse_root(np.hstack(moments[:, 1, :, _HALF:]))
+    sums, squares = np.zeros((2, len(blocks), rows.shape[0], LANES), np.float32)
+    for block, own_sums, own_squares in zip(blocks, sums, squares, strict=True):
+        _two_products(*arrays_of(rows), block, own_sums, own_squares)
+    return np.hstack(sums[..., :_HALF]), _inverse_root(np.hstack(squares[..., _HALF:]))
 
 
 def arrays_of(rows: csr_array) -> tuple[NDArray[np.int64], NDArray[np.uint32], NDArray]:

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sociolect.corpus import DOCUMENT_BREAK
+from sociolect.parallel import slices_by_size, thread_map
 from sociolect.text.characters import (
     CODE_POINTS,
     DIGIT,
@@ -19,6 +20,7 @@ from sociolect.text.characters import (
 from sociolect.text.kernel import helper, kernel
 
 _WINDOWS, _WINDOW = 32, 256
+_CHARACTERS_PER_TASK = 1 << 20
 LONGEST_SAMPLE = _WINDOWS * _WINDOW
 
 # Where each script's stretches of Unicode begin. Each stretch runs up to the next.
@@ -88,8 +90,12 @@ def style_profiles(texts: list[str]) -> NDArray[np.float32]:
     """A row of counts for each text, from an even sample of a long one."""
     profiles = np.zeros((len(texts), SCRIPTS.stop), np.float32)
     tables = character_classes(), case_table(True), _SIGN_COLUMNS, _SCRIPT_COLUMNS
-    for text, profile in zip(texts, profiles, strict=True):
-        _count(code_points(_sample(text) + _PADDING), *tables, profile)
+
+    def count(rows: slice) -> None:
+        for text, profile in zip(texts[rows], profiles[rows], strict=True):
+            _count(code_points(_sample(text) + _PADDING), *tables, profile)
+
+    list(thread_map(count, slices_by_size([len(text) for text in texts], _CHARACTERS_PER_TASK)))
     return profiles
 
 

@@ -10,8 +10,9 @@ from scipy.sparse import csr_array
 
 from sociolect.corpus import Target
 from sociolect.methods.base import Attribution, Indicators, output_count
-from sociolect.text.counting import View, name_ngrams, occurrences
+from sociolect.text.counting import View
 from sociolect.text.streams import Block
+from sociolect.text.tracing import name_ngrams, occurrences
 from sociolect.text.vocabulary import Vocabulary
 
 # Named features kept for each output and direction of each view.
@@ -70,13 +71,28 @@ def attribution(parts: Iterable[tuple[NDArray, NDArray, NDArray]], base: NDArray
     return Attribution(starts, ends, amounts[..., None], base[:, None])
 
 
+def effects(weights: NDArray, slopes: NDArray) -> NDArray:
+    """How far each feature moves a score between authors of different labels.
+
+    `slopes` says how much the feature rises with the label. Ranked by this, neither a rare oddity
+    nor a word that everyone uses alike comes first.
+    """
+    return weights * np.maximum(np.sign(weights) * slopes, 0)
+
+
+def label_slopes(rows: Any, labels: NDArray) -> NDArray:
+    """Each feature's covariance with each column of labels, in deviations of it. NaN is skipped."""
+    known = np.ma.masked_invalid(labels)
+    standard = ((known - known.mean(axis=0)) / known.std(axis=0) / known.count(axis=0)).filled(0)
+    return rows.T @ standard.astype(np.float32)
+
+
 def name_strongest(
     effects: Mapping[str, NDArray], vocabulary: Vocabulary, view: View, texts: Sequence[str]
 ) -> dict[str, dict[str, Any]]:
     """For each target, the names and effects (n-grams × outputs) of a view's strongest n-grams.
 
-    An effect should be a weight times the feature's mean value, so that rare oddities lose. It
-    may have a last axis for several regressions.
+    The effects may have a last axis for several regressions.
     """
     chosen = {target: _extremes(effect) for target, effect in effects.items()}
     columns = np.unique(np.concatenate(list(chosen.values())))

@@ -60,9 +60,10 @@ class Ngram(Method):
         rows = hstack([rows for _, rows in learned], format="csr")
         del learned
         self.outputs = Outputs.of(training.targets)
-        self.model = self._fit_svms(rows, label_columns(training.targets))
+        labels = label_columns(training.targets)
+        self.model = self._fit_svms(rows, labels)
         self.named = {}
-        effects = self.model.weights * (rows.sum(axis=0)[:, None] / len(training))
+        effects = linear.effects(self.model.weights, linear.label_slopes(rows, labels))
         for name, columns in self._columns().items():
             own = {t: e[..., 0] for t, e in self.outputs.scores(effects[columns]).items()}
             vocabulary, view = self.tfidf[name].vocabulary, self.views[name]

@@ -25,8 +25,8 @@ from sociolect.methods.base import (
 )
 from sociolect.methods.outputs import Outputs
 from sociolect.methods.stack_problems import Problems, Regression
-from sociolect.methods.stack_view import FittedView, fit_view
-from sociolect.text.counting import View, count_ngrams
+from sociolect.methods.stack_view import FittedView, Matrices, fit_view
+from sociolect.text.counting import Counts, View
 
 
 class Part(NamedTuple):
@@ -35,29 +35,30 @@ class Part(NamedTuple):
     rarest: int  # an n-gram counts if one author in so many uses it, and at least two do
 
 
+# The largest comes first, while memory is emptiest.
 PARTS = {
-    "words": Part(View("word"), (Regression(rarity=0, supervision=0, penalty=0.1),), 1500),
-    "phrases": Part(
-        View("word", 1, 2, once_per_document=True),
-        (
-            Regression(rarity=0, supervision=2, penalty=0.7),
-            Regression(rarity=1, supervision=0.5, penalty=0.15),
-        ),
-        1000,
-    ),
-    "signs": Part(
-        View("char", 3, 3, lowercase=False),
-        (Regression(rarity=0.8, supervision=0, penalty=0.05),),
-        800,
-    ),
     "stems": Part(
         View("char", 4, 4, once_per_document=True),
         (
             Regression(rarity=0, supervision=2, penalty=0.7),
             Regression(rarity=1, supervision=0, penalty=0.15),
         ),
-        400,
+        rarest=400,
     ),
+    "signs": Part(
+        View("char", 3, 3, lowercase=False),
+        (Regression(rarity=0.8, supervision=0, penalty=0.05),),
+        rarest=800,
+    ),
+    "phrases": Part(
+        View("word", 1, 2, once_per_document=True),
+        (
+            Regression(rarity=0, supervision=2, penalty=0.7),
+            Regression(rarity=1, supervision=0.5, penalty=0.15),
+        ),
+        rarest=1000,
+    ),
+    "words": Part(View("word"), (Regression(rarity=0, supervision=0, penalty=0.1),), rarest=1500),
 }
 # Held-out authors cost little here, and the blend gains from more of them.
 _ENOUGH_HELD_OUT = 2000
@@ -73,7 +74,7 @@ class Stack(Method):
     Settings = Settings
 
     def extract(self, authors: Authors) -> Features:
-        return count_ngrams(authors.texts, {name: part.view for name, part in PARTS.items()})
+        return Counts(authors.texts, {name: part.view for name, part in PARTS.items()})
 
     def fit(self, features: Features, training: Training) -> None:
         self._fit(features, np.arange(len(training)), training, folds=[])
@@ -96,7 +97,12 @@ class Stack(Method):
                 Problems(training, scaled, folds),
                 max(2, len(training) // rarest),
             )
-            fit = fit_view(features[name], owners, problems, fewest_users, self.settings.steps)
+            fit = fit_view(
+                Matrices.of(features, name, len(training), fewest_users),
+                owners,
+                problems,
+                self.settings.steps,
+            )
             self.views[name] = fit.view
             held_out.append(fit.held_out)
             self.named[name] = linear.name_strongest(
@@ -105,7 +111,7 @@ class Stack(Method):
         return self._scores(held_out)
 
     def score(self, features: Features) -> Scores:
-        return self._scores([fitted.score(features[name]) for name, fitted in self.views.items()])
+        return self._scores([self.views[name].score(bags) for name, bags in features.items()])
 
     def _scores(self, tables: list[NDArray]) -> Scores:
         scores = self.outputs.scores(np.hstack(tables))

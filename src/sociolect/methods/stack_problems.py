@@ -94,10 +94,13 @@ class Block:
             everyone[:] = weight * (everyone >= fewest_users)
         return users
 
+    def standard_labels(self) -> Lanes:
+        """With mean 0 and deviation 1 among a lane's authors, and 0 for the others."""
+        centred = (self.labels - self.labels.sum(axis=0) / self.authors) * self.included
+        return centred / (np.sqrt(np.square(centred).sum(axis=0) / self.authors) + 1e-30)
+
     def _membership(self) -> Lanes:
         """1 for a class's members. A number is a soft class: 1 far above its mean, 0 far below."""
-        centred = (self.labels - self.labels.sum(axis=0) / self.authors) * self.included
-        deviations = np.sqrt(np.square(centred).sum(axis=0) / self.authors) + 1e-30
-        soft = (1 + np.tanh(centred / deviations)) / 2
+        soft = (1 + np.tanh(self.standard_labels())) / 2
         member = np.where(self.classes == 0, soft, self.labels > 0) * self.included
         return lane_rows(len(member), member)

@@ -1,7 +1,7 @@
 """One view of `stack`: fitting its regressions, and scoring with them."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from sociolect.features import ridge
-from sociolect.methods.base import State
+from sociolect.methods import linear
+from sociolect.methods.base import Features, State
 from sociolect.methods.stack_problems import Block, Problems
 from sociolect.parallel import thread_map
 from sociolect.text.counting import Bags
+from sociolect.text.lanes import lane_rows
 from sociolect.text.vocabulary import Vocabulary
 
 Table = NDArray[np.float32]
@@ -55,20 +57,32 @@ class FittedView:
         return cls(Vocabulary(keys), ridge.pack(*tables), biases)
 
 
+class Matrices(NamedTuple):
+    vocabulary: Vocabulary
+    fewest_users: int
+    columns: csr_array  # features × authors
+    excerpts: csr_array  # excerpts × features
+
+    @classmethod
+    def of(cls, features: Features, view: str, authors: int, fewest_users: int) -> "Matrices":
+        bags = features[view]
+        vocabulary = Vocabulary.learn(bags[:authors], fewest_users)
+        rows, excerpts = thread_map(partial(_rows, vocabulary), [bags[:authors], bags[authors:]])
+        del bags  # The raw counts are the largest thing that training holds.
+        return cls(vocabulary, fewest_users, rows.T.tocsr(), excerpts)
+
+
 class Fit(NamedTuple):
     view: FittedView
     held_out: Table  # a row per text; NaN where no fold left its author out
-    effects: Table  # a row per feature: what it adds to the score of an average author
+    effects: Table  # a row per feature; see `linear.effects`
 
 
-def fit_view(bags: Bags, owners: NDArray, problems: Problems, fewest_users: int, steps: int) -> Fit:
-    authors = len(problems.training)
-    vocabulary = Vocabulary.learn(bags[:authors], fewest_users)
-    columns = _rows(vocabulary, bags[:authors]).T.tocsr()
-    excerpts = _rows(vocabulary, bags[authors:])
+def fit_view(matrices: Matrices, owners: NDArray, problems: Problems, steps: int) -> Fit:
+    vocabulary, fewest_users, columns, excerpts = matrices
     held_out = np.full((len(owners), problems.width), np.nan, np.float32)
-    weights, importance = np.zeros((2, len(vocabulary), problems.width), np.float32)
-    biases, usual_scales = np.zeros((2, problems.width), np.float32)
+    weights, importance, effects = np.zeros((3, len(vocabulary), problems.width), np.float32)
+    biases = np.zeros(problems.width, np.float32)
 
     def solve(block: Block) -> None:
         weighting = block.importance(columns, fewest_users)
@@ -78,18 +92,21 @@ def fit_view(bags: Bags, owners: NDArray, problems: Problems, fewest_users: int,
         of_excerpts = ridge.products(excerpts, fit.weights) * ridge.unit_scales(excerpts, weighting)
         scores = np.vstack([fit.sums, of_excerpts]) + fit.biases
         for lane, (fold, column) in enumerate(block.places):
-            if fold is None:
-                weights[:, column], importance[:, column] = fit.weights[:, lane], weighting[:, lane]
-                biases[column], usual_scales[column] = (
-                    fit.biases[lane],
-                    np.median(fit.scales[:, lane]),
-                )
-            else:
+            if fold is not None:
                 unseen = problems.training.folds[owners] == fold
                 held_out[unseen, column] = scores[unseen, lane]
+        # The problems that leave out no fold come first.
+        if kept := [column for fold, column in block.places if fold is None]:
+            lanes, own = slice(len(kept)), slice(kept[0], kept[-1] + 1)
+            contrasts = lane_rows(
+                len(fit.scales), block.standard_labels() * fit.scales / block.authors
+            )
+            slopes = ridge.products(columns, contrasts)
+            effects[:, own] = linear.effects(fit.weights[:, lanes], slopes[:, lanes])
+            weights[:, own], importance[:, own] = fit.weights[:, lanes], weighting[:, lanes]
+            biases[own] = fit.biases[lanes]
 
     list(thread_map(solve, problems.blocks()))
-    effects = weights * usual_scales * (columns.sum(axis=1) / authors)[:, None]
     return Fit(FittedView(vocabulary, ridge.pack(weights, importance), biases), held_out, effects)
 
 

@@ -83,5 +83,5 @@ class Estimates:
                 values = np.hstack([values, np.where(unsupported, np.nan, answers.evidence)])
             pairs = zip(names, np.ascontiguousarray(values.T), strict=True)
             columns += [pl.Series(column, cells, nan_to_null=True) for column, cells in pairs]
-        flags = np.where(self.answered, self.unfamiliar, None).tolist()
+        flags = np.ma.masked_array(self.unfamiliar, ~self.answered).tolist()
         return pl.DataFrame([*columns, pl.Series(UNFAMILIAR, flags, pl.Boolean)])

@@ -61,8 +61,15 @@ class FittedTarget:
     def restore(cls, state: dict[str, Any]) -> "FittedTarget":
         kind = ClassCalibration if state["classes"] else NumberCalibration
         calibration = state["calibration"] | {"blend": Blend(**state["calibration"]["blend"])}
-        rebuilt = {"calibration": kind(**calibration), "held_out": HeldOut(**state["held_out"])}
-        return cls(**state | rebuilt | {"classes": tuple(state["classes"])})
+        rebuilt: dict[str, Any] = {
+            "classes": tuple(state["classes"]),
+            "calibration": kind(**calibration),
+            "held_out": HeldOut(**state["held_out"]),
+        }
+        target = cls(**state | rebuilt)
+        if len(target.calibration.guess()) != (len(target.classes) or 3):
+            raise ValueError("the calibration is for other classes")
+        return target
 
 
 def calibrate(
@@ -94,4 +101,4 @@ def record(
         parts.append((answers.evidence, calibration.evidence(estimates)))
     for table, values in parts:
         table[rows] = 0
-        table[np.ix_(rows, range(table.shape[1]) if columns is None else columns)] = values
+        table[np.ix_(rows, np.arange(table.shape[1]) if columns is None else columns)] = values

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sociolect.corpus import Corpus
 from sociolect.features.familiarity import Familiarity, style_profiles
-from sociolect.methods.base import Features, Method, Scores
+from sociolect.methods.base import Authors, Features, Method, Scores
 from sociolect.parallel import slices_by_size, thread_count, thread_map
 from sociolect.profiler.fitted_target import FittedTarget
 from sociolect.profiler.recipe import Recipe
@@ -99,7 +99,7 @@ class LanguageModel:
         recipe = Recipe.of(name, stored, seed, device)
         method = recipe.method(recipe.grid[0], state["language"])
         method.restore(state["method"])
-        return cls(
+        model = cls(
             method,
             {target["name"]: FittedTarget.restore(target) for target in state["targets"]},
             state["familiarity"] and Familiarity.restore(state["familiarity"]),
@@ -108,3 +108,12 @@ class LanguageModel:
             [Measure(**one) for one in state["measures"]],
             state["search"],
         )
+        model._try_out()
+        return model
+
+    def _try_out(self) -> None:
+        """Answer one text, so that parts which do not fit together fail on loading."""
+        if self.familiarity is not None:
+            texts = ["A line, to try it."]
+            features, sizes = self.method.extract(Authors(texts)), np.array([len(texts[0])])
+            self.estimate(self.read_features(features, sizes, style_profiles(texts)))

@@ -58,9 +58,10 @@ def training_routes(corpus: Corpus) -> Routes:
     left_out = usable.copy()
     left_out[np.concatenate(list(routes.values()))] = False
     if left_out.any():
+        names = listing(sorted({one or "unknown" for one in spoken[left_out]}))
         log.warning(
-            f"{counted(int(left_out.sum()), 'author')} left out: too few, or too alike in their labels, "
-            f"for a model of their language ({listing(sorted({one or 'unknown' for one in spoken[left_out]}))})."
+            f"{counted(int(left_out.sum()), 'author')} left out: too few, or too alike in their "
+            f"labels, for a model of their language ({names})."
         )
     return routes
 

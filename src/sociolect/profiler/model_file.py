@@ -24,8 +24,8 @@ _SIGNS_OF_DAMAGE = (
     LookupError,
     TypeError,
     AttributeError,
-    RecursionError,
     ArithmeticError,
+    RuntimeError,
 )
 
 

@@ -63,8 +63,11 @@ class Sample:
         if key not in self._extracted:
             self._extracted.clear()  # Keeping one set at a time bounds memory.
             self._extracted[key] = extract(method, self._authors)
-        whole = len(self._rows) == len(self._authors.texts)
-        return self._extracted[key] if whole else take(self._extracted[key], self._rows)
+        if len(self._rows) == len(self._authors.texts):
+            return self._extracted[key]
+        # Parts are asked for again and again, so features made on demand are now kept.
+        self._extracted[key] = dict(self._extracted[key].items())
+        return take(self._extracted[key], self._rows)
 
     def take(self, authors: NDArray[np.integer]) -> "Sample":
         """The authors at some ascending positions, with their excerpts."""

@@ -1,14 +1,17 @@
 """Training the model of one language: search, fit, calibrate, and assess."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from sociolect.corpus import Target
 from sociolect.errors import SociolectError
 from sociolect.features.familiarity import Familiarity
 from sociolect.methods.base import Training
+from sociolect.parallel import thread_map
 from sociolect.profiler.fitted_target import FittedTarget, HeldOut, blank_answers, calibrate, record
 from sociolect.profiler.language_model import LanguageModel
 from sociolect.profiler.recipe import Recipe
@@ -26,7 +29,7 @@ _MOST_CALIBRATION_CELLS = 60_000
 
 def is_learnable(target: Target) -> bool:
     known = target.values[target.known]
-    return len(known) >= FEWEST_AUTHORS and np.ptp(known) > 0
+    return len(known) >= FEWEST_AUTHORS and bool(np.ptp(known) > 0)
 
 
 def train(sample: Sample, recipe: Recipe, language: str | None, assess: bool) -> LanguageModel:
@@ -39,21 +42,22 @@ def train(sample: Sample, recipe: Recipe, language: str | None, assess: bool) ->
         )
     folds = assign_folds(targets, sample.groups, INNER_FOLDS, recipe.seed)
     training = Training(targets, sample.texts, sample.groups, sample.genres, folds)
-    settings, search, chose_settings = recipe.grid[0], [], np.zeros(len(sample), np.bool_)
+    search: list[dict[str, Any]] = []
+    settings, chose_settings = recipe.grid[0], np.zeros(len(sample), np.bool_)
     if len(recipe.grid) > 1:
         chose_settings = folds == folds.max()
         settings, search = recipe.search(sample, training, chose_settings, language)
     method = recipe.method(settings, language)
     scores = method.fit_and_hold_out(sample.features(method), sample.owners, training)
     # Authors who chose the settings flatter them, so they neither calibrate nor score the model.
-    calibrations = [_Calibrator(t, scores[t.name], sample, ~chose_settings) for t in targets]
+    calibrators = [_Calibrator(t, scores[t.name], sample, ~chose_settings) for t in targets]
     familiarity = None
     if sample.profiles is not None:
         familiarity = Familiarity.fit(sample.profiles, sample.sizes, sample.owners, sample.genres)
-    fitted = {one.target.name: one.fitted() for one in calibrations}
-    measures = []
-    if assess:
-        answers = [one.cross_fitted(folds, recipe.seed) for one in calibrations]
+    # The matrices are small, so BLAS's own threads would only wait on each other.
+    with threadpool_limits(1, "blas"):
+        fitted = {one.name: one for one in thread_map(_Calibrator.fitted, calibrators)}
+        answers = [one.cross_fitted(folds, recipe.seed) for one in calibrators] if assess else []
         bootstrap = Bootstrap(sample.groups, recipe.seed)
         measures = measure(answers, bootstrap)
         for one in answers:
@@ -105,14 +109,16 @@ class _Calibrator:
                 own = [self.target.take(authors)]
                 folds[authors] = assign_folds(own, self.groups[authors], INNER_FOLDS, seed)
         answers = blank_answers(self.target)
-        for fold in np.unique(folds[self.owners]):
+
+        def answer(fold: int) -> None:
             outside, trained = folds[self.owners] == fold, self.target.take(folds != fold)
-            if not trained.known.any():
-                continue
-            groups, examples = self.groups[folds != fold], self.examples.take(~outside)
-            calibration = calibrate(trained, groups, examples, self.usual_size)
-            whole = outside & (self.rows == self.owners)
-            scores, sizes, *_ = self.examples.take(whole)
-            estimates = calibration.estimate(scores, sizes, np.zeros(len(sizes), np.bool_))
-            record(answers, self.owners[whole], estimates, calibration)
+            if trained.known.any():
+                groups, examples = self.groups[folds != fold], self.examples.take(~outside)
+                calibration = calibrate(trained, groups, examples, self.usual_size)
+                whole = outside & (self.rows == self.owners)
+                scores, sizes, *_ = self.examples.take(whole)
+                estimates = calibration.estimate(scores, sizes, np.zeros(len(sizes), np.bool_))
+                record(answers, self.owners[whole], estimates, calibration)
+
+        list(thread_map(answer, np.unique(folds[self.owners]).tolist()))
         return answers

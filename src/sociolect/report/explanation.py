@@ -25,18 +25,13 @@ def print_explanation(result: ModelExplanation | AuthorExplanation) -> None:
         print_text(note)
 
 
-def number(value: float | None) -> str:
-    """A target may be an income as well as a trait from 0 to 1."""
-    return f"{value:,.0f}" if value and abs(value) >= 1000 else figure(value)
-
-
 def signed(amount: float) -> str:
-    return ("+" if amount > 0 else "") + number(amount + 0.0)
+    return ("+" if amount > 0 else "") + figure(amount + 0.0)
 
 
 def probability(value: float) -> str:
     """Never rounded to certainty."""
-    return ">0.999" if value > 0.999 else "<0.001" if value < 0.001 else number(value)
+    return ">0.999" if value > 0.999 else "<0.001" if value < 0.001 else figure(value)
 
 
 def spelled_out(value: Any) -> str:
@@ -61,12 +56,12 @@ def ledger(answer: Answer) -> list[tuple[str, float]]:
     """Where the split is exact, the amounts that add up to the total."""
     if answer.remainder is None:
         return []
-    limits = "limits on the range" if answer.runner_up is None else "limits on confidence"
+    limits = "limits on the range" if answer.runner_up is None else "calibration of confidence"
     return [
         ("the model's start", answer.remainder["start"]),
         ("these passages", sum(passage.amount for passage in answer.passages)),
         ("the other text", round(answer.remainder["other_text"], 9)),
-        (limits, round(answer.remainder["limits"], 9)),
+        (limits, round(answer.remainder["calibration"], 9)),
     ]
 
 
@@ -105,15 +100,15 @@ def _print_author(result: AuthorExplanation) -> None:
             print_text(_hanging(f"  {signed(passage.amount):>8}  ", passage.text))
         if parts := ledger(answer):
             terms = ", ".join(f"{signed(amount)} from {name}" for name, amount in parts)
-            print_text(_hanging(f"  In all {number(answer.total)}: ", terms))
+            print_text(_hanging(f"  In all {figure(answer.total)}: ", terms))
         print_text("")
     _print_held_out(result)
 
 
 def _summary(answer: Answer) -> str:
     if not isinstance(answer.answer, str):
-        ends = f"{number(answer.low)} to {number(answer.high)}"
-        return f"{number(answer.answer)}, 90% interval {ends}"
+        ends = f"{figure(answer.low)} to {figure(answer.high)}"
+        return f"{figure(answer.answer)}, 90% interval {ends}"
     ratio = "" if answer.log10_lr is None else f", log10 likelihood ratio {answer.log10_lr:.2f}"
     return f"{answer.answer}, probability {probability(answer.probabilities[answer.answer])}{ratio}"
 

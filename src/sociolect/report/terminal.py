@@ -30,6 +30,8 @@ def print_text(text: str) -> None:
 def figure(value: float | None) -> str:
     if value is None or value != value:
         return ""
+    if abs(value) >= 1000:  # A target may be an income as well as a trait from 0 to 1.
+        return f"{value:,.0f}"
     return f"{value:.2g}" if 0 < abs(value) < 0.001 else f"{value:.3f}"
 
 
@@ -88,7 +90,8 @@ def write_or_show(tables: Iterable[pl.DataFrame], path: Path | None) -> None:
         if path is not None:
             log.info(f"Wrote {path}")
         return
-    header, rows, count = [], [], 0
+    rows: list[tuple[Any, ...]] = []
+    header, count = [], 0
     for table in tables:
         header, count = table.columns, count + table.height
         rows += table.head(_MOST_ROWS_SHOWN - len(rows)).rows()

@@ -15,6 +15,7 @@ from sociolect.stats.blending import (
     knot_shares,
     log_softmax,
 )
+from sociolect.stats.tempering import PLAIN, fit_mixture, mixed_probabilities
 
 COVERAGE = 0.9
 
@@ -47,6 +48,7 @@ def _neutral_blend(examples: Examples, usual_size: float) -> Blend:
 @dataclass(frozen=True)
 class ClassCalibration:
     blend: Blend
+    mixture: Floats  # knots × temperatures
     prior: Floats
     support: Floats  # independent held-out authors of each class
 
@@ -57,24 +59,32 @@ class ClassCalibration:
         classes = examples.values.astype(int)
         support = np.bincount(np.unique(examples.groups * count + classes) % count, minlength=count)
         prior = _class_shares(np.bincount(labels.astype(int), minlength=count), independent)
-        blend = _neutral_blend(examples, usual_size)
+        blend, mixture = _neutral_blend(examples, usual_size), PLAIN[None]
         if np.count_nonzero(support) > 1:
-            knots = choose_knots(examples.sizes, usual_size)
-            blend = blend_classes(
-                examples.scores, examples.sizes, knots, classes, np.log(prior), support.sum()
+            (scores, sizes, *_), log_prior = examples, np.log(prior)
+            knots = choose_knots(sizes, usual_size)
+            blend = blend_classes(scores, sizes, knots, classes, log_prior, support.sum())
+            mixture = fit_mixture(
+                blend.apply(scores, sizes), log_prior, knot_shares(knots, sizes), classes
             )
-        return cls(blend, prior, support.astype(float))
+        return cls(blend, mixture, prior, support.astype(float))
 
     def estimate(self, scores: NDArray, sizes: NDArray, unfamiliar: NDArray) -> Floats:
         """Probabilities, a column per class."""
-        logits = self.blend.apply(scores, sizes) + np.log(self.prior)
+        chances = self._probabilities(self.blend.apply(scores, sizes), sizes)
         if unfamiliar.any():
-            second, first = np.sort(logits[unfamiliar], axis=1)[:, -2:].T
+            logits = np.log(chances[unfamiliar])
+            second, first = np.sort(logits, axis=1)[:, -2:].T
             lead = (first - second) / np.log(_UNFAMILIAR_ODDS)
-            logits[unfamiliar] /= np.hypot(2, lead)[:, None]
+            chances[unfamiliar] = np.exp(log_softmax(logits / np.hypot(2, lead)[:, None]))
+        return chances
+
+    def _probabilities(self, blended: Floats, sizes: NDArray) -> Floats:
+        weights = knot_shares(self.blend.knots, sizes) @ self.mixture
+        chances = mixed_probabilities(blended, np.log(self.prior), weights)
         # n held-out authors cannot show that an answer fails less than once in n + 1.
         doubt = 1 / (self.support.sum() + 1)
-        return (1 - doubt) * np.exp(log_softmax(logits)) + doubt / len(self.prior)
+        return (1 - doubt) * chances + doubt * self.prior
 
     def guess(self) -> Floats:
         """The estimate for an author of whom nothing is known."""
@@ -82,10 +92,10 @@ class ClassCalibration:
 
     def adapted(self, scores: NDArray, sizes: NDArray) -> Self:
         """The calibration whose mean probabilities for these authors are the prior."""
-        logits, shift = self.blend.apply(scores, sizes) + np.log(self.prior), 0 * self.prior
+        blended, shift = self.blend.apply(scores, sizes), 0 * self.prior
         for _ in range(100):
-            shares = np.exp(log_softmax(logits + shift)).mean(axis=0)
-            shift += np.log(self.prior / np.maximum(shares, 1e-9))
+            shares = self._probabilities(blended + shift, sizes).mean(axis=0)
+            shift += np.log(self.prior / shares) / 2
         return replace(self, blend=replace(self.blend, shift=self.blend.shift + shift))
 
     def evidence(self, probabilities: Floats) -> Floats:

@@ -41,7 +41,7 @@ def _strata(targets: Sequence[Target]) -> NDArray[np.int64]:
     if not columns:
         values, known = targets[0].values, targets[0].known
         shares = np.arange(1, _NUMBER_STRATA) / _NUMBER_STRATA
-        cuts = np.quantile(values[known], shares) if known.any() else []
+        cuts = np.quantile(values[known], shares) if known.any() else shares
         columns = [np.where(known, np.searchsorted(cuts, values), np.nan)]
     rows = np.nan_to_num(np.column_stack(columns), nan=-1)
     return np.unique(rows, axis=0, return_inverse=True)[1].ravel()

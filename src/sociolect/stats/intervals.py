@@ -46,7 +46,7 @@ class Bootstrap:
         sums = [np.bincount(self.unit_of[known], column, self.units) for column in columns]
         totals = self.counts @ np.column_stack(sums)
         with np.errstate(invalid="ignore", divide="ignore"):
-            means = totals[:, 1:] / totals[:, :1]
+            means: NDArray = totals[:, 1:] / totals[:, :1]
             return statistic(means) if statistic else means[:, 0]
 
     def proportion(self, hits: NDArray) -> Interval:
@@ -66,7 +66,7 @@ class Bootstrap:
 
 
 def percentile_interval(draws: NDArray[np.float64], comparisons: int = 1) -> Interval:
-    """The interval of `Bootstrap.draws`. With several comparisons, all hold at once (Bonferroni)."""
+    """The interval of `Bootstrap.draws`. Several comparisons all hold at once (Bonferroni)."""
     defined = draws[1:][np.isfinite(draws[1:])]
     if not (np.isfinite(draws[0]) and len(defined)):
         return Interval(np.nan, np.nan, np.nan)

@@ -1,8 +1,8 @@
-"""Raw n-gram counts. An n-gram is known by a 64-bit key, and can be traced back to its text."""
+"""Raw n-gram counts. An n-gram is known by a 64-bit key."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import ItemsView, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,14 +19,6 @@ BLOCK_SIZE = 1 << 18
 PIECE_SIZE = 1 << 21
 
 _ONE = np.uint64(1)
-
-
-class Occurrences(NamedTuple):
-    """Each n-gram of a block, in no order: `keys[i]` stands for `block.text[starts[i]:ends[i]]`."""
-
-    keys: Keys
-    starts: NDArray[np.int32]
-    ends: NDArray[np.int32]
 
 
 @dataclass(frozen=True)
@@ -78,6 +70,26 @@ class Bags:
         return np.concatenate([self.keys[:0], *(self.keys[start:end] for start, end in runs)])
 
 
+class Counts(Mapping[str, Bags]):
+    """Views that are counted when asked for, and not kept, so memory need hold only one."""
+
+    def __init__(self, texts: Sequence[str], views: Mapping[str, View]) -> None:
+        self.texts, self.views = texts, views
+
+    def __getitem__(self, name: str) -> Bags:
+        return count_ngrams(self.texts, {name: self.views[name]})[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.views)
+
+    def __len__(self) -> int:
+        return len(self.views)
+
+    def items(self) -> ItemsView[str, Bags]:
+        """All the views, from one pass over the texts."""
+        return count_ngrams(self.texts, self.views).items()
+
+
 def count_ngrams(texts: Sequence[str], views: Mapping[str, View]) -> dict[str, Bags]:
     """Count each view of each text, on all cores."""
 
@@ -92,34 +104,6 @@ def count_ngrams(texts: Sequence[str], views: Mapping[str, View]) -> dict[str, B
         for collector, bags in zip(collectors, counted, strict=True):
             collector.add(bags)
     return {name: collector.bags() for name, collector in zip(views, collectors, strict=True)}
-
-
-def occurrences(block: Block, view: View) -> Occurrences:
-    """Where each n-gram stands."""
-    stream = view.stream(block)
-    keys, firsts, lasts = _ngram_places(stream, view)
-    return Occurrences(keys, stream.starts[firsts], stream.ends[lasts])
-
-
-def name_ngrams(keys: Keys, texts: Sequence[str], view: View) -> list[str]:
-    """The text of each key, from the first place where it stands in `texts`."""
-    names: dict[int, str] = {}
-    missing = np.unique(keys)
-    glue = "" if view.unit == "char" else " "
-    for block in blocks(texts):
-        if not len(missing):
-            break
-        stream = view.stream(block)
-        found, firsts, lasts = _ngram_places(stream, view)
-        # A coarse table rejects most n-grams before the costlier exact test.
-        maybe = np.zeros(1 << 20, np.bool_)
-        maybe[missing >> np.uint64(44)] = True
-        hits = np.flatnonzero(maybe[(found >> np.uint64(44)).astype(np.intp)])
-        met, hit, at = np.intersect1d(found[hits], missing, return_indices=True)
-        for key, first, last in zip(met.tolist(), firsts[hits[hit]], lasts[hits[hit]], strict=True):
-            names[key] = glue.join(view.spell(block, stream, i) for i in range(first, last + 1))
-        missing = np.delete(missing, at)
-    return [names[key] for key in keys.tolist()]
 
 
 def blocks(texts: Sequence[str]) -> Iterator[Block]:
@@ -201,24 +185,8 @@ class _Collector:
         return Bags(self.keys, self.counts, bounds[:-1], bounds[1:])
 
 
-def _ngram_places(stream: Stream, view: View) -> tuple[Keys, NDArray, NDArray]:
-    """Each n-gram's key, and the places of its first and last symbol in the stream."""
-    text_end = np.repeat(stream.bounds[1:], np.diff(stream.bounds))
-    places = np.arange(len(text_end))
-    rolling = np.full(len(places), MIX)
-    keys, firsts, lasts = [], [], []
-    for length in range(1, view.high + 1):
-        _extend(rolling, stream.symbols[length - 1 :])
-        if length >= view.low:
-            inside = np.flatnonzero(places + length <= text_end)
-            keys.append(rolling[inside])
-            firsts.append(inside)
-            lasts.append(inside + length - 1)
-    return np.concatenate(keys), np.concatenate(firsts), np.concatenate(lasts)
-
-
 @kernel
-def _extend(keys: Keys, symbols: Keys) -> None:
+def extend_keys(keys: Keys, symbols: Keys) -> None:
     """Lengthen each n-gram by one symbol."""
     for place in range(len(symbols)):
         key = (keys[place] + symbols[place]) * MIX
@@ -227,8 +195,13 @@ def _extend(keys: Keys, symbols: Keys) -> None:
 
 @helper
 def _entry(
-    key: np.uint64, table: NDArray[np.uint32], mask: np.uint64, keys: Keys, first: int, used: int
-) -> int:
+    key: np.uint64,
+    table: NDArray[np.uint32],
+    mask: np.uint64,
+    keys: Keys,
+    first: np.uint64,
+    used: np.uint64,
+) -> np.uint64:
     """Where the key stands in `keys`; at `used` if it is new.
 
     Slots that point below `first` are left from earlier texts, and count as empty. An empty slot
@@ -269,7 +242,7 @@ def _count(
         for place in range(len(text)):
             rolling[place] = MIX
         for length in range(1, min(high, len(text)) + 1):
-            _extend(rolling, text[length - 1 :])
+            extend_keys(rolling, text[length - 1 :])
             first, document = used - _ONE, 1
             if length >= low and once_per_document:
                 for place in range(len(text) - length + 1):

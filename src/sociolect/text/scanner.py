@@ -1,7 +1,7 @@
 """The one scanner: typed tokens with their offsets, made for social media in any script."""
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,7 +63,7 @@ def scan_points(points: Points) -> Tokens:
     size = len(points)
     tokens = Tokens(np.empty(size, np.uint8), np.empty(size, np.int32), np.empty(size, np.int32))
     count = _scan(points, char.character_classes(), _ROLES, *tokens)
-    return Tokens(*(column[:count] for column in tokens))
+    return Tokens._make(column[:count] for column in tokens)
 
 
 _BREAK = ord(DOCUMENT_BREAK)
@@ -209,7 +209,8 @@ def _scan(
     starts: NDArray[np.int32],
     ends: NDArray[np.int32],
 ) -> int:
-    count, start = 0, np.int64(0)
+    count = 0
+    start: Any = np.int64(0)  # A literal 0 would have each helper compiled twice.
     while start < len(text):
         point = text[start]
         first = classes[point]

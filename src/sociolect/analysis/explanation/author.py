@@ -43,7 +43,7 @@ class Answer:
             text, where most single removals change nothing. None for a table of rates.
         passages: From the highest amount to the lowest.
         remainder: Where the split is exact, what the passages lack to add up to `total`: the
-            `other_text`, the model's `start`, and the `limits` on its confidence or range.
+            `other_text`, the model's `start`, and the `calibration` of its confidence or range.
     """
 
     target: str
@@ -167,7 +167,7 @@ class _Text:
         if attribution is None:
             return self._by_removal(answer, scale)
         passages, rest = split_passages(self.text, self.spans, attribution, scale, self.top)
-        rest["limits"] = answer.total - scale.offset - float(scale.amounts(scores))
+        rest["calibration"] = answer.total - scale.offset - float(scale.amounts(scores))
         return replace(answer, basis="split", passages=passages, remainder=rest)
 
     def _by_removal(self, answer: Answer, scale: Scale) -> Answer:

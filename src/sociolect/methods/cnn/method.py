@@ -29,7 +29,8 @@ from sociolect.methods.cnn.sequences import FIRST_WORD, Tokens, learn_vocabulary
 from sociolect.methods.cnn.settings import Settings
 from sociolect.methods.cnn.vectors import Vectors, read_vectors
 from sociolect.progress import log
-from sociolect.text.counting import View, name_ngrams
+from sociolect.text.counting import View
+from sociolect.text.tracing import name_ngrams
 from sociolect.text.vocabulary import Vocabulary
 
 _VIEWS = {"word": View("word", lowercase=False), "char": View("char", 2, 2, lowercase=False)}

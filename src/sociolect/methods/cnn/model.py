@@ -81,4 +81,6 @@ class Model:
     def restore(cls, state: State, length: int, device: torch.device) -> "Model":
         scale = Scale(*state["scale"]) if state["scale"] else None
         network = Network.restore(state["network"], device)
+        if len(network.embedding) != FIRST_WORD + len(state["keys"]):
+            raise ValueError("the embedding is for another vocabulary")
         return cls(network, Vocabulary(state["keys"]), length, scale)

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sociolect.parallel import thread_map
-from sociolect.text.counting import Keys, View, blocks, occurrences
+from sociolect.text.counting import Keys, View, blocks
+from sociolect.text.tracing import occurrences
 from sociolect.text.vocabulary import Vocabulary
 
 # Rows of the embedding. Column c of the vocabulary is row FIRST_WORD + c.

@@ -17,6 +17,7 @@ from sociolect.files import atomic_path, check_output
 from sociolect.progress import log, printable
 from sociolect.report import explanation
 from sociolect.report.pages import highlights, tables
+from sociolect.report.terminal import figure
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "polars")
 
@@ -75,7 +76,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    filters: list[Any] = [counted, explanation.number, highlights.direction, highlights.pieces]
+    filters: list[Any] = [counted, figure, highlights.direction, highlights.pieces]
     filters += [explanation.ledger, explanation.meaning, explanation.probability]
     filters += [explanation.signed, explanation.spelled_out, tables.comparison, tables.grouped]
     environment.filters |= {function.__name__: function for function in filters}

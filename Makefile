@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN = .venv/bin
+INSTALL = PIP_CONSTRAINT="$(CURDIR)/constraints.txt" $(BIN)/python -m pip install --quiet --editable
+
+.PHONY: demo test bench reproduce
+
+demo: .venv/core
+	$(BIN)/sociolect demo
+
+test: .venv/all
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check --quiet
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest
+
+# These two need SOCIOLECT_DATA, and each takes an hour or more. Every script also runs alone.
+bench: .venv/all
+	for script in speed accuracy scale corners reading categories cnn_steps shares; do \
+		$(BIN)/python benchmarks/$$script.py || exit; \
+	done
+
+reproduce: .venv/all
+	for paper in soa_lsa liwc ensemble cnn; do \
+		$(BIN)/python benchmarks/reproduce_$$paper.py || exit; \
+	done
+
+.venv/core: pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(INSTALL) .
+	$(BIN)/python -m compileall -q src
+	touch $@
+
+.venv/all: .venv/core
+	$(INSTALL) ".[bench,cluster,cnn,dev,pos]"
+	touch $@
