@@ -1,5 +1,6 @@
 """The `sociolect` command. Each subcommand imports the library only when it runs."""
 
+import gc
 import logging
 import signal
 import sys
@@ -61,6 +62,7 @@ class _Notes(logging.Handler):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    gc.set_threshold(100_000)  # Imports make many objects and no garbage.
     notes, level = _Notes(), log.level
     log.addHandler(notes)
     log.setLevel(logging.INFO)

@@ -14,6 +14,8 @@ def demo(
     """Train, evaluate and predict on a small made-up corpus."""
     import shlex
 
+    import polars as pl
+
     from sociolect.cli import app
     from sociolect.corpus import write_table
     from sociolect.corpus.made_up import made_up_posts
@@ -27,6 +29,9 @@ def demo(
         raise unwritable(folder, error) from error
     write_table([made_up_posts(200, seed=1)], labelled)
     write_table([made_up_posts(8, seed=2, prefix="new").select("author", "lang", "text")], new)
+    population = made_up_posts(300, seed=3, prefix="public").select("author", "lang", "text")
+    month = pl.format("2030-0{}", pl.int_range(pl.len()) % 2 + 1)
+    write_table([population.with_columns(month=month)], folder / "made-up-population.csv")
     log.info(
         "The authors and their posts are made up, so the scores say nothing about real people."
     )

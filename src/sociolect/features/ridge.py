@@ -16,6 +16,7 @@ from sociolect.text.lanes import LANES, lane_rows, load, multiply_add, splat, st
 Lanes = NDArray[np.float32]
 
 _LOOK_AHEAD = 16
+_ONE = np.uint64(1)
 _HALF = LANES // 2
 
 
@@ -188,10 +189,17 @@ def _gram_product(
     """Add `X @ (importance * (X.T @ inputs))` to the result, a feature at a time."""
     for feature in range(len(bounds) - 1):
         start, end = np.uint64(bounds[feature]), np.uint64(bounds[feature + 1])
-        total = splat(0)
-        for entry in range(start, end):
+        # Two sums, so that an addition need not wait for the one before it.
+        total, other, entry = splat(0), splat(0), start
+        while entry + _ONE < end:
             total = multiply_add(splat(values[entry]), load(inputs, authors[entry]), total)
-        total = multiply_add(total, load(importance, feature), splat(0))
+            entry += _ONE
+            other = multiply_add(splat(values[entry]), load(inputs, authors[entry]), other)
+            entry += _ONE
+        if entry < end:
+            total = multiply_add(splat(values[entry]), load(inputs, authors[entry]), total)
+        own = load(importance, feature)
+        total = multiply_add(total, own, multiply_add(other, own, splat(0)))
         for entry in range(start, end):
             author = authors[entry]
             store(result, author, multiply_add(splat(values[entry]), total, load(result, author)))

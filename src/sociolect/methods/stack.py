@@ -5,7 +5,7 @@ frequent words and signs carry the style. The calibration blends the regressions
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,7 @@ from sociolect.methods.base import (
 from sociolect.methods.outputs import Outputs
 from sociolect.methods.stack_problems import Problems, Regression
 from sociolect.methods.stack_view import FittedView, Matrices, fit_view
+from sociolect.parallel import thread_map
 from sociolect.text.counting import Counts, View
 
 
@@ -88,8 +89,8 @@ class Stack(Method):
     ) -> Scores:
         self.outputs = Outputs.of(training.targets)
         self.ordered = [target.name for target in training.targets if _is_ordered(target)]
-        self.views, self.named, held_out = {}, {}, []
-        for name, (view, regressions, rarest) in PARTS.items():
+        self.views, effects, held_out = {}, {}, []
+        for name, (_, regressions, rarest) in PARTS.items():
             scaled = [
                 one._replace(penalty=one.penalty * self.settings.penalty) for one in regressions
             ]
@@ -105,9 +106,13 @@ class Stack(Method):
             )
             self.views[name] = fit.view
             held_out.append(fit.held_out)
-            self.named[name] = linear.name_strongest(
-                self.outputs.scores(fit.effects), fit.view.vocabulary, view, training.texts
-            )
+            effects[name] = fit.effects
+
+        def named(part: str) -> dict[str, dict[str, Any]]:
+            own, vocabulary = self.outputs.scores(effects[part]), self.views[part].vocabulary
+            return linear.name_strongest(own, vocabulary, PARTS[part].view, training.texts)
+
+        self.named = dict(zip(PARTS, thread_map(named, list(PARTS)), strict=True))
         return self._scores(held_out)
 
     def score(self, features: Features) -> Scores:

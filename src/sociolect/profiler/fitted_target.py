@@ -66,10 +66,7 @@ class FittedTarget:
             "calibration": kind(**calibration),
             "held_out": HeldOut(**state["held_out"]),
         }
-        target = cls(**state | rebuilt)
-        if len(target.calibration.guess()) != (len(target.classes) or 3):
-            raise ValueError("the calibration is for other classes")
-        return target
+        return cls(**state | rebuilt)
 
 
 def calibrate(

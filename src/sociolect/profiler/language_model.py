@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect.corpus import Corpus
+from sociolect.corpus import Corpus, Target
 from sociolect.features.familiarity import Familiarity, style_profiles
 from sociolect.methods.base import Authors, Features, Method, Scores
 from sociolect.parallel import slices_by_size, thread_count, thread_map
-from sociolect.profiler.fitted_target import FittedTarget
+from sociolect.profiler.fitted_target import FittedTarget, blank_answers, record
 from sociolect.profiler.recipe import Recipe
 from sociolect.profiler.sample import authors_of, extract
 from sociolect.stats.measures import Measure
@@ -116,4 +116,7 @@ class LanguageModel:
         if self.familiarity is not None:
             texts = ["A line, to try it."]
             features, sizes = self.method.extract(Authors(texts)), np.array([len(texts[0])])
-            self.estimate(self.read_features(features, sizes, style_profiles(texts)))
+            reading = self.read_features(features, sizes, style_profiles(texts))
+            for name, estimates in self.estimate(reading).items():
+                answers = blank_answers(Target(name, self.targets[name].classes, np.zeros(1)))
+                record(answers, np.arange(1), estimates, self.targets[name].calibration)

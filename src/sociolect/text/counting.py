@@ -75,9 +75,16 @@ class Counts(Mapping[str, Bags]):
 
     def __init__(self, texts: Sequence[str], views: Mapping[str, View]) -> None:
         self.texts, self.views = texts, views
+        self._waiting: dict[str, Bags] = {}
 
     def __getitem__(self, name: str) -> Bags:
-        return count_ngrams(self.texts, {name: self.views[name]})[name]
+        if name not in self._waiting:
+            # Views of the same unit share one scan, and wait here until they are asked for.
+            own = self.views[name]
+            stream = own.unit, own.lowercase
+            alike = {key: v for key, v in self.views.items() if (v.unit, v.lowercase) == stream}
+            self._waiting = count_ngrams(self.texts, alike)
+        return self._waiting.pop(name)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.views)
@@ -176,7 +183,10 @@ class _Collector:
     def add(self, bags: Bags) -> None:
         used = len(self.keys)
         for kept, new in (self.keys, bags.keys), (self.counts, bags.counts):
+            # NumPy fills a writeable array's new part with zeros, and holds up all threads for it.
+            kept.flags.writeable = False
             kept.resize(used + len(new), refcheck=False)
+            kept.flags.writeable = True
             kept[used:] = new
         self.bounds.append(bags.ends + used)
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from sociolect.parallel import thread_count, thread_map
 from sociolect.text.counting import Bags, Keys
 from sociolect.text.kernel import kernel, prefetch
 
@@ -13,6 +14,7 @@ from sociolect.text.kernel import kernel, prefetch
 # place, which comes from the key's high bits, vouches for the rest.
 _COLUMN_BITS = np.uint64(28)
 _COLUMN_MASK = np.uint64((1 << 28) - 1)
+_SORTED_AT_ONCE = 1 << 20
 _ONE = np.uint64(1)
 _LOOK_AHEAD = np.uint64(24)
 
@@ -27,7 +29,12 @@ class Vocabulary:
     def learn(cls, bags: Bags, min_texts: int = 1) -> "Vocabulary":
         """The n-grams that stand in at least `min_texts` of the texts."""
         keys = bags.all_keys()
-        keys.sort()
+        cuts = np.arange(1, thread_count()) * len(keys) // thread_count()
+        if len(keys) > _SORTED_AT_ONCE and len(cuts):
+            keys.partition(cuts)
+            list(thread_map(np.ndarray.sort, np.split(keys, cuts)))
+        else:
+            keys.sort()
         return cls(keys[: _keep_frequent(keys, min_texts)].copy())
 
     def __len__(self) -> int:
