@@ -46,5 +46,9 @@ def test_every_option_and_setting_is_documented():
     flags = set().union(*OPTIONS.values()) - {"--output"}
     assert not {flag for flag in flags if flag not in manual}
     for name in NAMES:
-        section = (ROOT / "docs/methods.md").read_text().split(f"\n## `{name}`")[1].split("\n## ")[0]
-        assert not [one for one in setting_names(method_class(name).Settings) if f"`{one}`" not in section]
+        section = (
+            (ROOT / "docs/methods.md").read_text().split(f"\n## `{name}`")[1].split("\n## ")[0]
+        )
+        assert not [
+            one for one in setting_names(method_class(name).Settings) if f"`{one}`" not in section
+        ]

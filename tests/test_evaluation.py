@@ -12,7 +12,7 @@ from sociolect import SociolectError, evaluate, read_corpus
 from sociolect.corpus import Target
 from sociolect.corpus.made_up import made_up_posts
 from sociolect.stats.folds import assign_folds
-from sociolect.stats.intervals import Bootstrap
+from sociolect.stats.intervals import Bootstrap, percentile_interval
 
 POSTS = made_up_posts(150, seed=0)
 TRUTH = POSTS.unique("author").sort("author")
@@ -184,7 +184,7 @@ def test_intervals_cover_when_groups_err_together():
     intervals = [
         bootstrap.proportion(1.0 * (generator.random(30) < 0.7)[groups]) for _ in range(400)
     ]
-    assert 0.92 < np.mean([low <= 0.7 <= high for _, low, high in intervals]) < 0.98
+    assert 0.92 < np.mean([low <= 0.7 <= high for _, low, high in intervals]) < 0.99
 
 
 def test_score_gives_pan_2015s_global_measure_and_counts_no_answer_as_wrong():
@@ -214,3 +214,51 @@ def test_score_gives_pan_2015s_global_measure_and_counts_no_answer_as_wrong():
     assert values["en", "overall"] == pytest.approx((0.9 + 0.25) / 2)
     assert values["nl", "overall"] == pytest.approx((0.9 + 0.5) / 2)
     assert values["all", "overall"] == pytest.approx((0.575 + 0.7) / 2)
+
+
+@pytest.mark.parametrize("count", [4, 6, 12])
+def test_resampling_few_groups_raises_no_more_false_alarms(count):
+    generator, groups = np.random.default_rng(0), np.repeat(np.arange(count), 10)
+    bootstrap = Bootstrap(groups)
+    found = [
+        percentile_interval(bootstrap.draws(generator.normal(size=count)[groups]))
+        for _ in range(400)
+    ]
+    assert np.mean([low > 0 or high < 0 for _, low, high in found]) < 0.09
+
+
+def test_three_groups_are_three_folds_and_too_few_for_most_intervals(tmp_path):
+    sites = POSTS.with_columns(site=NUMBER * 7919 % 101 % 3)
+    result = evaluate(sites, ["stack", "ngram"], group="site")
+    assert result.protocol == "leave one group out"
+    error = row(result.table(), measure="RMSE")
+    assert error["value"] < 0.75 * error["baseline"]
+    assert error["low"] is None
+    sociolect.write_report(result, tmp_path / "page.html")
+    assert "None" not in (tmp_path / "page.html").read_text()
+
+
+def test_chance_correlation_is_the_baseline():
+    noise = POSTS.filter(NUMBER <= 12).select("author", "text", open=NUMBER * 7919 % 101 / 100)
+    assert row(evaluate(noise, folds="loo").table(), measure="correlation")[
+        "baseline"
+    ] == pytest.approx(-1)
+
+
+def test_an_unlabelled_genre_is_skipped_with_a_note():
+    genres = POSTS.select(
+        "author", "text", genre=NUMBER % 5 % 3, gender=pl.when(NUMBER % 5 != 2).then("gender")
+    )
+    result = evaluate(genres, by="genre")
+    assert set(result.table()["split"]) == {"0", "1"}
+    assert "2 cannot be tested" in result.notes[0]
+
+
+def test_score_takes_number_codes_as_classes_if_they_were_predicted_so(caplog):
+    codes = POSTS.select("author", "text", party=NUMBER % 3)
+    model = sociolect.Profiler().fit(read_corpus(codes, targets="party:class"))
+    table = sociolect.score(
+        model.predict(first := codes.unique("author"), min_confidence=0.6), first
+    )
+    assert table["target", "measure"].rows() == [("party", "accuracy")]
+    assert "counted as wrong" in caplog.text

@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from scipy.stats import zscore
 from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -105,5 +106,5 @@ def test_the_ngram_method_scores_like_the_scikit_learn_recipe():
     assert ours["gender"][:, 1, 0] == pytest.approx(margins, abs=0.02)
     margins = LinearSVC().fit(rows, variety).decision_function(unseen)
     assert ours["variety"][..., 0] == pytest.approx(margins, abs=0.02)
-    numbers = LinearSVR(max_iter=100_000).fit(rows, openness).predict(unseen)
-    assert ours["open"][:, 0, 0] == pytest.approx(numbers, abs=0.01)
+    numbers = LinearSVR(max_iter=100_000).fit(rows, zscore(openness)).predict(unseen)
+    assert ours["open"][:, 0, 0] == pytest.approx(numbers, abs=0.03)

@@ -152,7 +152,7 @@ def test_a_grid_is_searched_on_authors_who_then_do_not_score_the_model():
         (Profiler(), POSTS.filter(NUMBER <= 3), "3 labelled authors"),
         (Profiler(), POSTS.with_columns(text=pl.lit(" ")), "text"),
         (Profiler(), POSTS.select("author", "text", mood="gender"), "--target NAME .* mood"),
-        (Profiler(group="lang"), POSTS, "all one group"),
+        (Profiler(group="lang"), POSTS, "fewer than 2 groups"),
     ],
 )
 def test_mistakes_are_named(profiler, posts, message):
@@ -169,3 +169,53 @@ def test_the_library_says_nothing_about_an_ordinary_run(caplog):
     with caplog.at_level(logging.WARNING):
         Profiler().fit(POSTS).predict(POSTS.filter(NUMBER == 1))
     assert not caplog.records
+
+
+def test_a_good_model_of_a_rare_class_is_not_called_useless():
+    posts = made_up_posts(1000, seed=2).filter((pl.col("gender") == "female") | (NUMBER % 50 == 0))
+    model = Profiler().fit(posts.drop("variety", "open"))
+    accuracy = model.scores.filter(measure="accuracy").row(0, named=True)
+    assert accuracy["low"] < accuracy["baseline"]
+    assert model.models["en"].targets["gender"].beats_baseline
+
+
+def test_a_sparsely_labelled_target_keeps_its_rare_words_and_all_its_authors():
+    crowd = pl.select(number=pl.int_range(6000)).select(
+        author=pl.format("crowd-{}", "number"),
+        gender=pl.when(pl.col("number") % 2 == 0).then(pl.lit("f")).otherwise(pl.lit("m")),
+        text=pl.format("nothing new {}", pl.col("number") % 7),
+    )
+    words = [f"{chr(0x4E00 + n % 12)} is nothing new" for n in range(60)]  # Five users each.
+    few = pl.DataFrame(
+        {"author": [f"few-{n}" for n in range(60)], "text": words, "variety": [*"ab"] * 30}
+    )
+    scores = Profiler().fit(pl.concat([crowd, few], how="diagonal")).scores
+    assert scores.filter(target="variety", measure="accuracy")["value", "authors"].row(
+        0
+    ) == pytest.approx((1, 60), abs=0.05)
+
+
+@pytest.mark.parametrize("method", ["stack", "ngram"])
+@pytest.mark.parametrize(("origin", "unit"), [(1985, 30), (1.7e9, 500), (0, 1e-12)])
+def test_a_numbers_origin_and_unit_do_not_matter(method, origin, unit):
+    posts = POSTS.filter(NUMBER <= 80).drop("gender", "variety")
+    plain, scaled = (
+        Profiler(method).fit(one).predict(UNSEEN.head(100))["open"].to_numpy()
+        for one in (posts, posts.with_columns(open=origin + unit * pl.col("open")))
+    )
+    assert (scaled - origin) / unit == pytest.approx(plain, abs=0.005)
+
+
+def test_a_few_large_groups_that_mean_nothing_cost_little(model):
+    sites = POSTS.with_columns(site=NUMBER * 7919 % 101 % 3)
+    tables = [
+        one.predict(UNSEEN, evidence=True) for one in (model, Profiler(group="site").fit(sites))
+    ]
+    plain, grouped = ((table["open.high"] - table["open.low"]).mean() for table in tables)
+    assert grouped < 1.2 * plain
+    assert tables[1]["gender.male.log10_lr"].max() > 1.5
+
+
+def test_a_minor_language_does_not_name_the_authors_who_state_none():
+    posts = POSTS.filter(NUMBER <= 60).with_columns(lang=pl.when(NUMBER <= 12).then(pl.lit("es")))
+    assert list(Profiler().fit(posts).models) == [None, "es"]

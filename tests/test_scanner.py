@@ -54,3 +54,7 @@ def test_tokens_cover_all_visible_text_once_and_in_order():
         assert all(first.end <= second.start for first, second in pairwise(tokens))
         visible = "".join(c for c in text if c not in " \n\ud800\U0010ffff")
         assert "".join(token.text for token in tokens) == visible
+
+
+def test_a_run_of_carets_is_one_token_whatever_follows():
+    assert [token.text for token in tokenize("^" * 50 + "a")] == ["^" * 50, "a"]

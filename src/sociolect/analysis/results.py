@@ -120,12 +120,14 @@ class Evaluation:
 
     def predictions(self) -> pl.DataFrame:
         """Each tested author's held-out prediction."""
-        tables = [
-            trial.estimates.take(np.arange(len(trial.authors)))
-            .table(trial.authors, 0, evidence=False)
-            .select(*(pl.lit(v, pl.String).alias(k) for k, v in trial.key.items()), pl.all())
-            for trial in self.trials
-        ]
+        tables = []
+        for trial in self.trials:
+            whole = trial.estimates.take(np.arange(len(trial.authors)))
+            keys = {
+                f"trial.{k}" if k in self.corpus.targets else k: v for k, v in trial.key.items()
+            }
+            cells = [pl.lit(value, pl.String).alias(name) for name, value in keys.items()]
+            tables.append(whole.table(trial.authors, 0, evidence=False).select(*cells, pl.all()))
         return pl.concat(tables, how="diagonal")
 
     def about(self) -> dict[str, Any]:

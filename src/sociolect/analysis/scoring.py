@@ -13,7 +13,7 @@ from sociolect.corpus.spelling import to_number
 from sociolect.errors import SociolectError
 from sociolect.progress import log
 from sociolect.stats.intervals import Bootstrap, percentile_interval
-from sociolect.stats.measures import JOINT, Formula, rmse
+from sociolect.stats.measures import JOINT, Formula, joint_accuracy, rmse
 
 Draws = dict[tuple[str, str], NDArray[np.float64]]
 
@@ -33,8 +33,6 @@ def score(predictions: Any, corpus: Any) -> pl.DataFrame:
             f"{listing(answers['author'], 1)} and {listing(corpus.authors, 1)}. "
             "Give the corpus that was predicted."
         )
-    if answered < len(corpus):
-        log.warning(f"No answer for {counted(len(corpus) - answered, 'author')}: counted as wrong.")
     if answered < answers.height:
         log.warning(f"No label for {counted(answers.height - answered, 'predicted author')}.")
     answers = pl.DataFrame({"author": corpus.authors}).join(
@@ -43,6 +41,11 @@ def score(predictions: Any, corpus: Any) -> pl.DataFrame:
     outcomes = {
         target.name: _outcomes(target, answers[column_key(target.name)]) for target in targets
     }
+    for target in targets:
+        if blank := int(
+            (answers[column_key(target.name)].is_null().to_numpy() & target.known).sum()
+        ):
+            log.warning(f"No {target.name} for {counted(blank, 'author')}: counted as wrong.")
     complete = set(corpus.targets) <= set(outcomes)
     rows, each_language = [], []
     spoken = np.array(corpus.languages, object)
@@ -82,6 +85,9 @@ def _targets(answers: pl.DataFrame, corpus: Corpus) -> list[Target]:
     for name in set(answers.columns) - {"author", *known}:
         with suppress(SociolectError):  # Predictions may have columns that the corpus lacks.
             known[name] = corpus.target(name)
+    for name in answers.select(pl.col(pl.Categorical)).columns:
+        if name in known and known[name].is_numeric:
+            known[name] = corpus.target(f"{known[name].name}:class")
     targets = [known[name] for name in answers.columns if name in known]
     if not targets:
         raise SociolectError(
@@ -90,9 +96,7 @@ def _targets(answers: pl.DataFrame, corpus: Corpus) -> list[Target]:
             "Give the labels with --labels FILE."
         )
     if missing := [target.name for name, target in known.items() if name not in answers]:
-        log.warning(
-            f"{listing(missing)} was not predicted, so there is no joint or overall measure."
-        )
+        log.warning(f"Not predicted: {listing(missing)}. So there is no joint or overall measure.")
     return targets
 
 
@@ -127,8 +131,8 @@ def _formulas(
         else:
             formulas[target.name, "accuracy"] = Formula(outcomes[target.name], is_proportion=True)
     hits = [formula.quantities for formula in formulas.values() if formula.is_proportion]
-    if joint and len(hits) > 1 and not np.isnan(all_right := np.prod(hits, axis=0)).all():
-        formulas[JOINT, "joint accuracy"] = Formula(all_right, is_proportion=True)
+    if joint and len(hits) > 1 and not np.isnan(joint_accuracy(hits).quantities).all():
+        formulas[JOINT, "joint accuracy"] = joint_accuracy(hits)
     return formulas
 
 

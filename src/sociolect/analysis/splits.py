@@ -89,9 +89,4 @@ def shared_targets(corpus: Corpus, test: Corpus) -> list[Target]:
         check_bands(f"{corpus.name} and {test.name}", name, classes)
         values = [np.nan if one is None else classes.index(one) for one in tested.labels()]
         targets.append(Target(name, classes, np.array(values, float)))
-    if not targets:
-        raise SociolectError(
-            f"{test.name} has no labels for {listing(corpus.targets)}. Give its labels with "
-            "--test-labels FILE, or use `sociolect predict`."
-        )
     return targets

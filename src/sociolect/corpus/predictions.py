@@ -17,7 +17,10 @@ from sociolect.errors import SociolectError
 
 
 def read_predictions(source: Any) -> pl.DataFrame:
-    """`author` and a String column per target, named in lower case and spelled as in a corpus."""
+    """`author` and a column per target, named in lower case and spelled as in a corpus.
+
+    The columns are String, or Categorical where probabilities show that a target has classes.
+    """
     table = _read(source)
     repeated = table.filter(pl.col("author").is_duplicated()).sort("author", maintain_order=True)
     if repeated.height:
@@ -25,10 +28,17 @@ def read_predictions(source: Any) -> pl.DataFrame:
         raise SociolectError(
             f"Author {repeated['author'][0]!r} has two predictions: {first} and {second}. Keep one."
         )
-    names = [name for name in table.columns if name not in (*NEVER_LABELS, "lang", "genre")]
     # The probabilities and intervals of a target follow it, as `gender.male` or `open.low`.
-    targets = [name for name in names if not name.startswith(tuple(f"{n}." for n in names))]
-    labels = [_normalised(table[name].cast(pl.String)) for name in targets]
+    details = {
+        name: [n for n in table.columns if n.startswith(f"{name}.")] for name in table.columns
+    }
+    labels = []
+    for name, own in details.items():
+        is_detail = any(name in others for others in details.values())
+        if not (is_detail or name in NEVER_LABELS or (name in ("lang", "genre") and not own)):
+            has_classes = own and own != [f"{name}.low", f"{name}.high"]
+            column = _normalised(table[name].cast(pl.String))
+            labels.append(column.cast(pl.Categorical) if has_classes else column)
     return pl.DataFrame([table["author"], *labels]).sort("author")
 
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+from scipy import sparse  # Its csgraph loads on first use, which prediction is spared.
 
 from sociolect.corpus.columns import counted
 
@@ -14,8 +13,10 @@ NO_PAIRS: Pairs = np.empty((0, 2), np.int64)
 
 def components(pairs: Pairs, authors: int) -> NDArray[np.int64]:
     """Each author's group, numbered from 0 in the order of the groups' first authors."""
-    graph = coo_array((np.ones(len(pairs), np.bool_), tuple(pairs.T)), shape=(authors, authors))
-    return connected_components(graph, directed=False)[1].astype(np.int64)
+    graph = sparse.coo_array(
+        (np.ones(len(pairs), np.bool_), tuple(pairs.T)), shape=(authors, authors)
+    )
+    return sparse.csgraph.connected_components(graph, directed=False)[1].astype(np.int64)
 
 
 def group_sizes(groups: NDArray) -> NDArray[np.int64]:

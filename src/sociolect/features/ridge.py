@@ -200,6 +200,6 @@ def _gram_product(
             total = multiply_add(splat(values[entry]), load(inputs, authors[entry]), total)
         own = load(importance, feature)
         total = multiply_add(total, own, multiply_add(other, own, splat(0)))
-        for entry in range(start, end):
-            author = authors[entry]
-            store(result, author, multiply_add(splat(values[entry]), total, load(result, author)))
+        for place in range(start, end):
+            author = authors[place]
+            store(result, author, multiply_add(splat(values[place]), total, load(result, author)))

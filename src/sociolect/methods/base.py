@@ -42,7 +42,10 @@ class Context:
 
 @dataclass(frozen=True)
 class Training:
-    """What is known of each training author. A class may have no author, a label may be NaN."""
+    """What is known of each training author. Numbers are standardised.
+
+    A class may have no author, and a label may be NaN.
+    """
 
     targets: list[Target]
     texts: list[str]  # for naming features; learn from the features
@@ -148,10 +151,13 @@ class Method(ABC):
         return type(self)(self.settings, self.context)
 
 
-def held_out_folds(folds: NDArray[np.int64], enough: int = ENOUGH_HELD_OUT) -> list[int]:
-    """The first folds, as many as it takes to hold out enough authors."""
-    present, sizes = np.unique(folds, return_counts=True)
-    return present[np.cumsum(sizes) - sizes < enough].tolist()
+def held_out_folds(training: Training, enough: int = ENOUGH_HELD_OUT) -> list[int]:
+    """The first folds, as many as it takes to hold out enough authors of every target."""
+    return [
+        fold
+        for fold in np.unique(training.folds).tolist()
+        if any(target.known[training.folds < fold].sum() < enough for target in training.targets)
+    ]
 
 
 def hold_out(
@@ -159,7 +165,7 @@ def hold_out(
 ) -> Scores:
     """Refit a method without each of `held_out_folds`, and score the texts of that fold."""
     held_out: Scores = {}
-    for fold in track(held_out_folds(training.folds), "Holding out folds"):
+    for fold in track(held_out_folds(training), "Holding out folds"):
         inside = np.flatnonzero(training.folds != fold)
         outside = np.flatnonzero(training.folds[owners] == fold)
         method = make()

@@ -81,7 +81,7 @@ class Stack(Method):
         self._fit(features, np.arange(len(training)), training, folds=[])
 
     def fit_and_hold_out(self, features: Features, owners: NDArray, training: Training) -> Scores:
-        folds = held_out_folds(training.folds, _ENOUGH_HELD_OUT)
+        folds = held_out_folds(training, _ENOUGH_HELD_OUT)
         return self._fit(features, owners, training, folds)
 
     def _fit(
@@ -94,16 +94,10 @@ class Stack(Method):
             scaled = [
                 one._replace(penalty=one.penalty * self.settings.penalty) for one in regressions
             ]
-            problems, fewest_users = (
-                Problems(training, scaled, folds),
-                max(2, len(training) // rarest),
-            )
-            fit = fit_view(
-                Matrices.of(features, name, len(training), fewest_users),
-                owners,
-                problems,
-                self.settings.steps,
-            )
+            problems = Problems(training, scaled, rarest, folds)
+            matrices = Matrices.of(features, name, problems)
+            fit = fit_view(matrices, owners, problems, self.settings.steps)
+            del matrices  # before the next view's are made
             self.views[name] = fit.view
             held_out.append(fit.held_out)
             effects[name] = fit.effects

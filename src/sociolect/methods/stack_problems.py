@@ -34,21 +34,30 @@ class Problems:
     """
 
     def __init__(
-        self, training: Training, regressions: Sequence[Regression], folds: Sequence[int]
+        self,
+        training: Training,
+        regressions: Sequence[Regression],
+        rarest: int,
+        folds: Sequence[int],
     ) -> None:
         self.training, self.folds = training, [None, *folds]
         self.regressions = np.array(regressions, np.float32)
         self.values = label_columns(training.targets)
         self.classes = Outputs.of(training.targets).classes_of_columns
         self.log_sizes = np.log([len(text) + 1 for text in training.texts], dtype=np.float32)
+        self.fewest_users = np.maximum(
+            2, np.count_nonzero(~np.isnan(self.values), axis=0) // rarest
+        )
         self.width = len(regressions) * len(self.classes)
 
-    def blocks(self) -> list["Block"]:
+    def blocks(self) -> list["LaneProblems"]:
         count = len(self.folds) * self.width
-        return [Block(self, range(at, min(at + LANES, count))) for at in range(0, count, LANES)]
+        return [
+            LaneProblems(self, range(at, min(at + LANES, count))) for at in range(0, count, LANES)
+        ]
 
 
-class Block:
+class LaneProblems:
     """Up to LANES problems."""
 
     def __init__(self, problems: Problems, numbers: range) -> None:
@@ -59,7 +68,7 @@ class Block:
             np.resize(numbers, LANES) % problems.width, len(problems.classes)
         )
         self.rarity, self.supervision, self.penalty = problems.regressions[regression].T
-        self.classes = problems.classes[output]
+        self.classes, self.fewest_users = problems.classes[output], problems.fewest_users[output]
         authors = len(problems.training)
         self.labels, self.included = lane_rows(authors), lane_rows(authors)
         for lane, (fold, _) in enumerate(self.places):
@@ -74,7 +83,7 @@ class Block:
         shortness = (self.included * log_sizes).sum(axis=0) / self.authors - log_sizes
         return self.penalty * np.exp(np.clip(shortness / 2, -1, 2))
 
-    def importance(self, columns: csr_array, fewest_users: int) -> Lanes:
+    def importance(self, columns: csr_array) -> Lanes:
         """Each feature's squared weight; 0 if too few of a lane's authors use it."""
         users = products(columns, self.included, power=0)
         members = products(columns, self._membership(), power=0)
@@ -91,7 +100,7 @@ class Block:
             evidence = np.maximum(log_odds, -avoided * log_odds) + 1e-3
             idf = smooth_idf(everyone, self.authors)
             weight = np.exp(self.rarity * np.log(idf) + self.supervision * np.log(evidence))
-            everyone[:] = weight * (everyone >= fewest_users)
+            everyone[:] = weight * (everyone >= self.fewest_users)
         return users
 
     def standard_labels(self) -> Lanes:

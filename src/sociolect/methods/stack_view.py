@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from sociolect.features import ridge
 from sociolect.methods import linear
 from sociolect.methods.base import Features, State
-from sociolect.methods.stack_problems import Block, Problems
+from sociolect.methods.stack_problems import LaneProblems, Problems
 from sociolect.parallel import thread_map
 from sociolect.text.counting import Bags
 from sociolect.text.lanes import lane_rows
@@ -59,33 +59,32 @@ class FittedView:
 
 class Matrices(NamedTuple):
     vocabulary: Vocabulary
-    fewest_users: int
     columns: csr_array  # features × authors
     excerpts: csr_array  # excerpts × features
 
     @classmethod
-    def of(cls, features: Features, view: str, authors: int, fewest_users: int) -> "Matrices":
-        bags = features[view]
-        vocabulary = Vocabulary.learn(bags[:authors], fewest_users)
+    def of(cls, features: Features, view: str, problems: Problems) -> "Matrices":
+        bags, authors = features[view], len(problems.training)
+        vocabulary = Vocabulary.learn(bags[:authors], int(problems.fewest_users.min()))
         rows, excerpts = thread_map(partial(_rows, vocabulary), [bags[:authors], bags[authors:]])
         del bags  # The raw counts are the largest thing that training holds.
-        return cls(vocabulary, fewest_users, rows.T.tocsr(), excerpts)
+        return cls(vocabulary, rows.T.tocsr(), excerpts)
 
 
-class Fit(NamedTuple):
+class ViewFit(NamedTuple):
     view: FittedView
     held_out: Table  # a row per text; NaN where no fold left its author out
     effects: Table  # a row per feature; see `linear.effects`
 
 
-def fit_view(matrices: Matrices, owners: NDArray, problems: Problems, steps: int) -> Fit:
-    vocabulary, fewest_users, columns, excerpts = matrices
+def fit_view(matrices: Matrices, owners: NDArray, problems: Problems, steps: int) -> ViewFit:
+    vocabulary, columns, excerpts = matrices
     held_out = np.full((len(owners), problems.width), np.nan, np.float32)
     weights, importance, effects = np.zeros((3, len(vocabulary), problems.width), np.float32)
     biases = np.zeros(problems.width, np.float32)
 
-    def solve(block: Block) -> None:
-        weighting = block.importance(columns, fewest_users)
+    def solve(block: LaneProblems) -> None:
+        weighting = block.importance(columns)
         fit = ridge.solve(
             columns, weighting, block.labels, block.included, block.penalties(), steps
         )
@@ -107,7 +106,9 @@ def fit_view(matrices: Matrices, owners: NDArray, problems: Problems, steps: int
             biases[own] = fit.biases[lanes]
 
     list(thread_map(solve, problems.blocks()))
-    return Fit(FittedView(vocabulary, ridge.pack(weights, importance), biases), held_out, effects)
+    return ViewFit(
+        FittedView(vocabulary, ridge.pack(weights, importance), biases), held_out, effects
+    )
 
 
 def _rows(vocabulary: Vocabulary, bags: Bags) -> csr_array:

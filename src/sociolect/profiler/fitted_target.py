@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from sociolect.corpus import Target
 from sociolect.stats.blending import Blend
 from sociolect.stats.calibration import Calibration, ClassCalibration, Examples, NumberCalibration
+from sociolect.stats.intervals import design_effect
 from sociolect.stats.measures import Answers
 
 
@@ -74,8 +75,11 @@ def calibrate(
 ) -> Calibration:
     """`target` and `groups` are those of the training authors."""
     kind = NumberCalibration if target.is_numeric else ClassCalibration
-    independent = len(np.unique(groups[target.known]))
-    return kind.fit(examples, target.values[target.known], independent, usual_size)
+    labels = target.values[target.known]
+    columns = (
+        labels[:, None] if target.is_numeric else np.eye(len(target.classes))[labels.astype(int)]
+    )
+    return kind.fit(examples, labels, design_effect(columns, groups[target.known]), usual_size)
 
 
 def blank_answers(target: Target) -> Answers:

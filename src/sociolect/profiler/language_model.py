@@ -108,7 +108,8 @@ class LanguageModel:
             [Measure(**one) for one in state["measures"]],
             state["search"],
         )
-        model._try_out()
+        with np.errstate(invalid="raise"):
+            model._try_out()
         return model
 
     def _try_out(self) -> None:

@@ -49,11 +49,9 @@ def training_routes(corpus: Corpus) -> Routes:
     enough = [
         one for one, rows in everyone.items() if len(rows) >= min(most, FEWEST_FOR_A_LANGUAGE)
     ]
-    stated = [language for language in enough if language is not None]
-    routes = {
-        language: rows[usable[rows]]
-        for language, rows in route(corpus, stated if len(stated) == 1 else enough).items()
-    }
+    if len(enough) == 2 and None in enough and len(everyone[None]) < most:
+        enough.remove(None)  # A few authors with no language join the only one there is.
+    routes = {language: rows[usable[rows]] for language, rows in route(corpus, enough).items()}
     routes = _with_learnable_targets(corpus, routes)
     left_out = usable.copy()
     left_out[np.concatenate(list(routes.values()))] = False
@@ -64,6 +62,19 @@ def training_routes(corpus: Corpus) -> Routes:
             f"labels, for a model of their language ({names})."
         )
     return routes
+
+
+def with_enough_groups(routes: Routes, groups: NDArray[np.int64], needed: int) -> Routes:
+    """Without the languages whose authors cannot be split, since they are too few groups."""
+    kept = {one: rows for one, rows in routes.items() if len(np.unique(groups[rows])) >= needed}
+    problem = f"fewer than {needed} groups, too few to hold some out"
+    if not kept:
+        raise SociolectError(
+            f"The authors are in {problem}. Give more groups, or use --group none."
+        )
+    if lacking := [language or "unknown" for language in routes if language not in kept]:
+        log.warning(f"Left out {listing(lacking)}, whose authors are in {problem}.")
+    return kept
 
 
 def _with_learnable_targets(corpus: Corpus, routes: Routes) -> Routes:

@@ -13,7 +13,7 @@ from sociolect.errors import SociolectError
 from sociolect.profiler.estimates import UNFAMILIAR, Estimates, all_classes, column_names
 from sociolect.profiler.groups import AUTO, author_groups
 from sociolect.profiler.language_model import LanguageModel, Reading
-from sociolect.profiler.languages import route, training_routes
+from sociolect.profiler.languages import route, training_routes, with_enough_groups
 from sociolect.profiler.model_file import read_state, write_state
 from sociolect.profiler.notes import weak_target_notes
 from sociolect.profiler.prediction import Request, answer_batch, estimate, with_notes
@@ -64,7 +64,7 @@ class Profiler:
         linked = author_groups(corpus, self.group)
         for reason in linked.reasons:
             log.warning(f"{reason} They are held out together; --group none would not.")
-        models = {}
+        routes, models = with_enough_groups(routes, linked.groups, 2), {}
         for language, rows in track(routes.items(), "Training"):
             sample = Sample.of(corpus.take(rows), linked.groups[rows], self.seed)
             models[language] = train(sample, recipe, language, assess=True)
@@ -139,12 +139,17 @@ class Profiler:
                 )
             if (seen := seen + len(batch)) >= _MOST_AUTHORS_TO_ADAPT:
                 break
+        joined = {language: Reading.join(parts) for language, parts in readings.items()}
+        check_enough_to_adapt(max((len(one.sizes) for one in joined.values()), default=0))
         adapted = copy(self)
         adapted.models_ = dict(self.models)
-        for language, parts in readings.items():
-            reading = Reading.join(parts)
-            check_enough_to_adapt(len(reading.sizes))
-            adapted.models_[language] = self.models[language].adapted(reading)
+        for language, reading in joined.items():
+            if len(reading.sizes) >= _FEWEST_AUTHORS_TO_ADAPT:
+                adapted.models_[language] = self.models[language].adapted(reading)
+            else:
+                log.warning(
+                    f"Not adapted to {language}, which has only {len(reading.sizes)} authors."
+                )
         return adapted
 
     def save(self, path: str | Path) -> None:
@@ -171,8 +176,8 @@ def load(path: str | Path, device: str = "auto") -> Profiler:
 def check_enough_to_adapt(authors: int) -> None:
     if authors < _FEWEST_AUTHORS_TO_ADAPT:
         raise SociolectError(
-            f"--adapt needs at least {_FEWEST_AUTHORS_TO_ADAPT} authors in each language, and one "
-            f"has {authors}. Give more authors, or leave out --adapt."
+            f"--adapt needs at least {_FEWEST_AUTHORS_TO_ADAPT} authors of a language, not "
+            f"{authors}. Give more authors, or leave out --adapt."
         )
 
 

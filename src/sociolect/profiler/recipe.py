@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from sociolect.corpus import Target
 from sociolect.errors import SociolectError
 from sociolect.methods import method_class
-from sociolect.methods.base import Context, Method, Training, take
+from sociolect.methods.base import Context, Method, Training
 from sociolect.methods.settings import candidates
 from sociolect.profiler.sample import Sample
 from sociolect.progress import log, track
 from sociolect.stats.intervals import Bootstrap, percentile_interval
+from sociolect.stats.measures import rmse
 
 _LONG_RUN_SECONDS = 1800
 
@@ -60,12 +61,15 @@ class Recipe:
         bootstrap = Bootstrap(training.groups[outside], self.seed)
         tried = [asdict(settings) for settings in self.grid]
         varied = [name for name, value in tried[0].items() if any(t[name] != value for t in tried)]
-        table = []
+        if not any(target.known.any() for target in tested):
+            raise SociolectError(
+                "Too few authors have labels for a search. Give each setting once."
+            )
+        learners, judges, table = sample.take(inside), sample.take(outside), []
         for settings in track(self.grid, "Trying settings"):
             method = self.method(settings, language)
-            features = sample.features(method)
-            method.fit(take(features, inside), training.take(inside))
-            scores = method.score(take(features, outside))
+            method.fit(learners.features(method, excerpts=False), training.take(inside))
+            scores = method.score(judges.features(method, excerpts=False))
             merits = [_merit(scores[t.name], t, bootstrap) for t in tested if t.known.any()]
             merit = percentile_interval(np.mean(merits, axis=0))
             shown = {name: getattr(settings, name) for name in varied}
@@ -82,4 +86,4 @@ def _merit(scores: NDArray, target: Target, bootstrap: Bootstrap) -> NDArray[np.
             np.where(target.known, pooled.argmax(axis=1) == target.values, np.nan)
         )
     deviation = np.nanstd(target.values) or 1.0
-    return 1 - np.sqrt(bootstrap.draws((pooled[:, 0] - target.values) ** 2)) / deviation
+    return 1 - rmse(pooled[:, 0] - target.values).draws(bootstrap) / deviation

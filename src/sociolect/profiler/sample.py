@@ -56,18 +56,19 @@ class Sample:
         """The authors' whole texts."""
         return [self._authors.texts[row] for row in self._rows[: len(self)]]
 
-    def features(self, method: Method) -> Features:
-        """The method's raw features of every row."""
+    def features(self, method: Method, excerpts: bool = True) -> Features:
+        """The method's raw features of every row, or of the authors alone."""
+        rows = self._rows if excerpts else self._rows[: len(self)]
         settings = (getattr(method.settings, name) for name in sorted(method.extraction_settings))
         key = (type(method), method.context.language, *settings)
         if key not in self._extracted:
             self._extracted.clear()  # Keeping one set at a time bounds memory.
             self._extracted[key] = extract(method, self._authors)
-        if len(self._rows) == len(self._authors.texts):
+        if len(rows) == len(self._authors.texts):
             return self._extracted[key]
         # Parts are asked for again and again, so features made on demand are now kept.
         self._extracted[key] = dict(self._extracted[key].items())
-        return take(self._extracted[key], self._rows)
+        return take(self._extracted[key], rows)
 
     def take(self, authors: NDArray[np.integer]) -> "Sample":
         """The authors at some ascending positions, with their excerpts."""

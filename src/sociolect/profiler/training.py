@@ -37,11 +37,13 @@ def train(sample: Sample, recipe: Recipe, language: str | None, assess: bool) ->
     targets = [_without_empty_classes(t) for t in sample.targets if is_learnable(t)]
     if len(np.unique(sample.groups)) < 2:
         raise SociolectError(
-            "The training authors are all one group, so none can be held out to calibrate the "
+            "The authors to train on are all one group, so none can be held out to calibrate the "
             "model. Give more groups, or use --group none."
         )
     folds = assign_folds(targets, sample.groups, INNER_FOLDS, recipe.seed)
-    training = Training(targets, sample.texts, sample.groups, sample.genres, folds)
+    training = Training(
+        list(map(_standardised, targets)), sample.texts, sample.groups, sample.genres, folds
+    )
     search: list[dict[str, Any]] = []
     settings, chose_settings = recipe.grid[0], np.zeros(len(sample), np.bool_)
     if len(recipe.grid) > 1:
@@ -70,6 +72,14 @@ def train(sample: Sample, recipe: Recipe, language: str | None, assess: bool) ->
     return LanguageModel(method, fitted, familiarity, len(sample), characters, measures, search)
 
 
+def _standardised(target: Target) -> Target:
+    """Methods get a number with mean 0 and deviation 1, be it a trait, a year or an income."""
+    if not target.is_numeric:
+        return target
+    centred = target.values - np.nanmean(target.values)
+    return replace(target, values=centred / np.nanstd(centred))
+
+
 def _without_empty_classes(target: Target) -> Target:
     if target.is_numeric:
         return target
@@ -92,7 +102,7 @@ class _Calibrator:
         self.rows = np.flatnonzero(usable[sample.owners])
         self.owners = sample.owners[self.rows]
         columns = scores[self.rows], sample.sizes[self.rows], target.values[self.owners]
-        self.examples = Examples(*columns, sample.groups[self.owners])
+        self.examples = Examples(*columns, self.owners)
         self.usual_size = float(np.quantile(sample.sizes[: len(sample)][target.known], 0.75))
 
     def fitted(self) -> FittedTarget:

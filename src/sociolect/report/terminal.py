@@ -36,7 +36,7 @@ def figure(value: float | None) -> str:
 
 
 def with_interval(value: float | None, low: float | None, high: float | None) -> str:
-    return f"{figure(value)} ({figure(low)} to {figure(high)})" if figure(value) else ""
+    return f"{figure(value)} ({figure(low)} to {figure(high)})" if figure(low) else figure(value)
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -23,7 +23,7 @@ _TOTAL_WEIGHT, _VIEW_DEVIATION, _TOTAL_STEP, _VIEW_STEP, _OFFSET = 2.0, 0.25, 0.
 # The likeliest total weight can be zero where its posterior mean is not. This power of the total
 # in the prior keeps it near that mean, so that the text still breaks ties between classes.
 _LIFT = 0.5
-# The likeliest blend is overconfident where groups are few: it counts for n / (n + this).
+# The likeliest blend is overconfident where authors are few: it counts for n / (n + this).
 _DOUBT = 5
 # For a standardised number the best total weight is a correlation, which is below 1.
 _NUMBER_SCALE = 0.2
@@ -61,7 +61,12 @@ class Blend:
 
 
 def blend_classes(
-    scores: NDArray, sizes: NDArray, knots: Floats, classes: NDArray, log_prior: Floats, groups: int
+    scores: NDArray,
+    sizes: NDArray,
+    knots: Floats,
+    classes: NDArray,
+    log_prior: Floats,
+    authors: float,
 ) -> Blend:
     """The blend that, added to the log prior, best gives the log odds of the classes."""
     design = _Design(scores - scores.mean(axis=1, keepdims=True), sizes, knots)
@@ -74,7 +79,8 @@ def blend_classes(
         return log_softmax(design.apply(parameters) + log_prior)
 
     def loss(parameters: Floats) -> float:
-        total = max(parameters[:width].sum(), 1e-300)
+        if (total := parameters[:width].sum()) <= 0:
+            return np.inf
         return -log_probabilities(parameters)[rows, classes].sum() - _LIFT * np.log(total)
 
     def derivatives(parameters: Floats) -> tuple[Floats, Floats]:
@@ -94,7 +100,7 @@ def blend_classes(
 
     # Unequal classes need offsets, since the scores are centred on all authors together.
     blend = design.fit(loss, derivatives, 1.0, _OFFSET + log_prior.std())
-    trust = groups / (groups + _DOUBT)
+    trust = authors / (authors + _DOUBT)
     return replace(blend, weights=trust * blend.weights, offsets=trust * blend.offsets)
 
 

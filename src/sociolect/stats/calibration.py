@@ -22,17 +22,17 @@ COVERAGE = 0.9
 # Text unlike the training data keeps its order of classes, but the likeliest is at most this many
 # times as likely as the next.
 _UNFAMILIAR_ODDS = 1.5
-# With fewer groups than this, even the extreme errors span less than the coverage.
-_GROUPS_FOR_COVERAGE = 19
+# With fewer independent authors, even the extreme errors span less than the coverage.
+_AUTHORS_FOR_COVERAGE = 19
 
 
 class Examples(NamedTuple):
-    """Held-out scores (texts × outputs × views) with each text's length, label and group."""
+    """Held-out scores (texts × outputs × views) with each text's length, label and author."""
 
     scores: NDArray[np.floating]
     sizes: NDArray[np.int64]
     values: Floats
-    groups: NDArray[np.int64]
+    authors: NDArray[np.int64]
 
     def take(self, rows: NDArray) -> "Examples":
         return Examples(*(column[rows] for column in self))
@@ -53,12 +53,15 @@ class ClassCalibration:
     support: Floats  # independent held-out authors of each class
 
     @classmethod
-    def fit(cls, examples: Examples, labels: Floats, independent: int, usual_size: float) -> Self:
-        """`labels` are those of all training authors, held out or not, in `independent` groups."""
+    def fit(cls, examples: Examples, labels: Floats, as_one: float, usual_size: float) -> Self:
+        """`labels` are those of all training authors, of whom each `as_one` count as one."""
         count = examples.scores.shape[1]
         classes = examples.values.astype(int)
-        support = np.bincount(np.unique(examples.groups * count + classes) % count, minlength=count)
-        prior = _class_shares(np.bincount(labels.astype(int), minlength=count), independent)
+        firsts = np.unique(examples.authors, return_index=True)[1]
+        support = np.bincount(classes[firsts], minlength=count) / as_one
+        prior = _steadied_shares(
+            np.bincount(labels.astype(int), minlength=count), len(labels) / as_one
+        )
         blend, mixture = _neutral_blend(examples, usual_size), PLAIN[None]
         if np.count_nonzero(support) > 1:
             (scores, sizes, *_), log_prior = examples, np.log(prior)
@@ -67,7 +70,7 @@ class ClassCalibration:
             mixture = fit_mixture(
                 blend.apply(scores, sizes), log_prior, knot_shares(knots, sizes), classes
             )
-        return cls(blend, mixture, prior, support.astype(float))
+        return cls(blend, mixture, prior, support)
 
     def estimate(self, scores: NDArray, sizes: NDArray, unfamiliar: NDArray) -> Floats:
         """Probabilities, a column per class."""
@@ -123,15 +126,15 @@ class NumberCalibration:
     slack: float  # how far beyond the extremes an interval may reach
 
     @classmethod
-    def fit(cls, examples: Examples, labels: Floats, independent: int, usual_size: float) -> Self:
-        """`labels` are those of all training authors, held out or not, in `independent` groups."""
+    def fit(cls, examples: Examples, labels: Floats, as_one: float, usual_size: float) -> Self:
+        """`labels` are those of all training authors, of whom each `as_one` count as one."""
         mean, deviation = float(labels.mean()), float(labels.std()) or 1.0
-        usual = _central_range(labels, np.ones(len(labels)), independent)
+        usual = _central_range(labels, np.ones(len(labels)), len(labels) / as_one)
         extremes = np.array([labels.min(), labels.max()])
         # A new author seldom lies outside the range of many, and then not by much.
         slack = float(10 * np.ptp(labels) / len(labels))
-        groups = len(np.unique(examples.groups))
-        if groups < 3:
+        authors = len(np.unique(examples.authors))
+        if authors < 3:
             blend, margins = _neutral_blend(examples, usual_size), (usual[None] - mean) / deviation
             return cls(blend, mean, deviation, 0.0, margins, usual, extremes, slack)
         values = (examples.values - mean) / deviation
@@ -139,10 +142,12 @@ class NumberCalibration:
         blend = blend_numbers(examples.scores, examples.sizes, knots, values)
         estimates = blend.apply(examples.scores, examples.sizes)[:, 0]
         estimates = np.clip(estimates, *(extremes - mean) / deviation)
-        widening = _widening(estimates, np.abs(values - estimates), groups)
+        widening = _widening(estimates, np.abs(values - estimates), authors / as_one)
         errors = (values - estimates) / _spread(widening, estimates)
         near = knot_shares(knots, examples.sizes).T + 1 / len(errors)
-        margins = np.array([_central_range(errors, w, min(groups, w.sum())) for w in near])
+        margins = np.array(
+            [_central_range(errors, w, min(authors / as_one, w.sum())) for w in near]
+        )
         return cls(blend, mean, deviation, widening, margins, usual, extremes, slack)
 
     def estimate(self, scores: NDArray, sizes: NDArray, unfamiliar: NDArray) -> Floats:
@@ -169,7 +174,7 @@ class NumberCalibration:
 Calibration = ClassCalibration | NumberCalibration
 
 
-def _class_shares(counts: NDArray, independent: int) -> Floats:
+def _steadied_shares(counts: NDArray, independent: float) -> Floats:
     """Shares drawn towards equality as far as chance explains their differences (James-Stein)."""
     shares, even = (counts + 0.5) / (counts + 0.5).sum(), 1 / len(counts)
     chi_square = independent * np.square(shares - even).sum() / even
@@ -180,10 +185,10 @@ def _spread(widening: float, estimates: Floats) -> Floats:
     return np.exp(widening * np.clip(estimates, -2, 2))
 
 
-def _widening(estimates: Floats, misses: Floats, groups: int) -> float:
+def _widening(estimates: Floats, misses: Floats, authors: float) -> float:
     """The slope of the relative size of errors on the estimate, shrunk where authors are few."""
     centred = estimates - estimates.mean()
-    slope = (centred * misses).mean() / max(misses.mean(), 1e-9) / (centred.var() + 10 / groups)
+    slope = (centred * misses).mean() / max(misses.mean(), 1e-9) / (centred.var() + 10 / authors)
     return float(np.clip(slope, -1, 1))
 
 
@@ -193,5 +198,5 @@ def _central_range(values: Floats, weights: Floats, independent: float) -> Float
     places = (np.cumsum(weights[order]) - weights[order] / 2) / weights.sum()
     reach = COVERAGE / 2 * (independent + 1) / independent
     middle, *ends = np.interp([0.5, 0.5 - reach, 0.5 + reach], places, values[order])
-    stretch = max(1.0, np.sqrt(_GROUPS_FOR_COVERAGE / independent))
+    stretch = max(1.0, np.sqrt(_AUTHORS_FOR_COVERAGE / independent))
     return middle + (np.array(ends) - middle) * stretch

@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-_Z = 1.959964
+_NORMAL = 1.959964
 _DRAWS = 2000
 # More groups than this are resampled in random bundles, which is as valid and much quicker.
 _MOST_UNITS = 400
+# With fewer groups, resampling them shows nothing, and there is no interval.
+_FEWEST_UNITS = 4
 
 # Maps means of per-author quantities (draws × quantities) to a value for each draw.
 Statistic = Callable[[NDArray[np.float64]], NDArray[np.float64]]
@@ -47,7 +49,16 @@ class Bootstrap:
         totals = self.counts @ np.column_stack(sums)
         with np.errstate(invalid="ignore", divide="ignore"):
             means: NDArray = totals[:, 1:] / totals[:, :1]
-            return statistic(means) if statistic else means[:, 0]
+            draws = statistic(means) if statistic else means[:, 0]
+        # Resamples of few groups vary too little; this gives them the spread of Student's t.
+        units = np.count_nonzero(sums[0])
+        widen = (
+            _student(units) / _NORMAL * np.sqrt(units / (units - 1))
+            if units >= _FEWEST_UNITS
+            else np.nan
+        )
+        draws[1:] = draws[0] + widen * (draws[1:] - draws[0])
+        return draws
 
     def proportion(self, hits: NDArray) -> Interval:
         """Wilson's interval for the mean of 0s and 1s, widened for groups that err together."""
@@ -59,8 +70,10 @@ class Bootstrap:
         variance = np.square(np.bincount(group_of, hits - share)).sum() / len(hits) ** 2
         if variance > 0:
             independent = np.clip(share * (1 - share) / variance, fewest, len(hits))
-        pull = _Z**2 / independent
-        margin = _Z * np.sqrt((share * (1 - share) + pull / 4) / independent)
+        groups = np.count_nonzero(sizes)
+        reach = _NORMAL if groups == len(hits) else _student(groups)
+        pull = reach**2 / independent
+        margin = reach * np.sqrt((share * (1 - share) + pull / 4) / independent)
         low, high = (share + pull / 2 + np.array([-margin, margin])) / (1 + pull)
         return Interval(share, float(np.clip(low, 0, share)), float(np.clip(high, share, 1)))
 
@@ -69,7 +82,29 @@ def percentile_interval(draws: NDArray[np.float64], comparisons: int = 1) -> Int
     """The interval of `Bootstrap.draws`. Several comparisons all hold at once (Bonferroni)."""
     defined = draws[1:][np.isfinite(draws[1:])]
     if not (np.isfinite(draws[0]) and len(defined)):
-        return Interval(np.nan, np.nan, np.nan)
+        return Interval(float(draws[0]) if np.isfinite(draws[0]) else np.nan, np.nan, np.nan)
     tail = 0.025 / comparisons
     low, high = np.quantile(defined, [tail, 1 - tail])
     return Interval(float(draws[0]), float(min(low, draws[0])), float(max(high, draws[0])))
+
+
+def design_effect(values: NDArray[np.float64], groups: NDArray[np.integer]) -> float:
+    """How many authors count as one, given how alike the rows of values are within groups."""
+    _, group_of, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    authors, count = len(groups), len(sizes)
+    if count in (1, authors):
+        return 1.0
+    centred = values - values.mean(axis=0)
+    among = sum(np.square(np.bincount(group_of, column)) @ (1 / sizes) for column in centred.T)
+    between, within = among / (count - 1), (np.square(centred).sum() - among) / (authors - count)
+    usual_size = np.square(sizes).sum() / authors
+    total = between + ((authors - usual_size) / (count - 1) - 1) * within
+    correlation = np.clip((between - within) / total, 0, 1) if total > 0 else 1
+    return float(1 + (usual_size - 1) * correlation)
+
+
+def _student(observations: int | np.integer) -> float:
+    """The two-sided 95% point of Student's t."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(max(observations - 1, 1), 0.975))

@@ -65,11 +65,12 @@ class Formula(NamedTuple):
     statistic: Statistic | None = None
     baseline: float = np.nan
     is_proportion: bool = False
+    bounds: tuple[float, float] = (0, np.inf)
 
     def interval(self, bootstrap: Bootstrap) -> Interval:
         if self.is_proportion:
             return bootstrap.proportion(self.quantities)
-        return percentile_interval(self.draws(bootstrap))
+        return percentile_interval(np.clip(self.draws(bootstrap), *self.bounds))
 
     def draws(self, bootstrap: Bootstrap) -> Floats:
         return bootstrap.draws(self.quantities, self.statistic)
@@ -96,24 +97,34 @@ def formulas(answers: Sequence[Answers]) -> dict[tuple[str, str], Formula]:
             found[one.truth.name, name] = formula
     classes = [one for one in answers if not one.truth.is_numeric]
     if len(classes) > 1:
-        hits = np.prod([one.hits for one in classes], axis=0)
-        labels = np.column_stack([one.truth.values for one in classes])[~np.isnan(hits)]
+        complete = np.all([one.scored for one in classes], axis=0)
+        labels = np.column_stack([one.truth.values for one in classes])[complete]
         if len(labels):
             commonest = np.unique(labels, axis=0, return_counts=True)[1].max() / len(labels)
-            found[JOINT, "joint accuracy"] = Formula(hits, None, commonest, True)
+            found[JOINT, "joint accuracy"] = joint_accuracy(
+                [one.hits for one in classes], commonest
+            )
     return found
 
 
 def beats_baseline(answers: Answers, bootstrap: Bootstrap) -> bool:
-    """Whether the 95% interval of the accuracy, or of the gain in squared error, clears it."""
+    """Whether the 95% interval of the gain in squared error, log loss or accuracy is above zero.
+
+    Accuracy alone would not do: a good model of a rare class seldom beats the majority.
+    """
     if not answers.scored.any():
         return False
-    if answers.truth.is_numeric:
-        ours, theirs = (
-            one[:, 0] - answers.truth.values for one in (answers.estimates, answers.guesses)
-        )
-        return percentile_interval(bootstrap.draws(theirs**2 - ours**2)).low > 0
-    return bootstrap.proportion(answers.hits).low > _class_shares(answers).max()
+    numeric = answers.truth.is_numeric
+    # For classes, the tested authors' own shares: no constant probabilities do better on them.
+    constant = answers.guesses if numeric else _class_shares(answers)[None]
+    gains = _losses(constant, answers.truth) - _losses(answers.estimates, answers.truth)
+    if percentile_interval(bootstrap.draws(gains)).low > 0:
+        return True
+    return not numeric and bootstrap.proportion(answers.hits).low > constant.max()
+
+
+def joint_accuracy(hits: Sequence[Floats], baseline: float = np.nan) -> Formula:
+    return Formula(np.prod(hits, axis=0), None, baseline, is_proportion=True)
 
 
 def rmse(errors: Floats, baseline: float = np.nan) -> Formula:
@@ -124,6 +135,14 @@ def confidence_bins(probabilities: Floats) -> NDArray[np.int64]:
     """The tenth in which each author's highest probability lies."""
     confidence = np.nan_to_num(probabilities.max(axis=1))
     return np.minimum(confidence * CONFIDENCE_BINS, CONFIDENCE_BINS - 1).astype(int)
+
+
+def _losses(estimates: Floats, truth: Target) -> Floats:
+    """Each author's squared error or log loss; NaN without a label or an estimate."""
+    if truth.is_numeric:
+        return (estimates[:, 0] - truth.values) ** 2
+    chances = (estimates * (truth.values[:, None] == np.arange(len(truth.classes)))).sum(axis=1)
+    return np.where(truth.known, -np.log(np.maximum(chances, 1e-6)), np.nan)
 
 
 def _class_shares(answers: Answers) -> Floats:
@@ -139,16 +158,16 @@ def _of_classes(answers: Answers) -> dict[str, Formula]:
     shares = _class_shares(answers)
     majority = shares.max()
     majority_f1 = 2 * majority / (1 + majority) / np.count_nonzero(shares)
-    loss, guess_loss = (
-        -np.log(np.maximum((chances * true).sum(axis=1), 1e-6))
-        for chances in (answers.estimates, answers.guesses)
-    )
+    loss, guess_loss = (_losses(one, answers.truth) for one in (answers.estimates, answers.guesses))
     in_bin = confidence_bins(answers.estimates)[:, None] == np.arange(CONFIDENCE_BINS)
     gaps = in_bin * (answers.hits - answers.estimates.max(axis=1))[:, None]
     found = {
         "accuracy": Formula(answers.hits, None, majority, True),
         "macro-F1": Formula(
-            np.hstack([2.0 * (true & said), 1.0 * true + said]), _mean_ratio, majority_f1
+            np.hstack([2.0 * (true & said), 1.0 * true + said]),
+            _mean_ratio,
+            majority_f1,
+            bounds=(0, 1),
         ),
         "log loss": Formula(loss, None, guess_loss[answers.scored].mean()),
         "calibration error": Formula(gaps, lambda means: np.abs(means).sum(axis=1)),
@@ -163,11 +182,16 @@ def _of_classes(answers: Answers) -> dict[str, Formula]:
 
 def _of_numbers(answers: Answers) -> dict[str, Formula]:
     truth, (estimate, low, high) = answers.truth.values, answers.estimates.T
-    baseline = np.sqrt(np.mean((answers.guesses[:, 0] - truth)[answers.scored] ** 2))
+    baseline = np.sqrt(_losses(answers.guesses, answers.truth)[answers.scored].mean())
     x, y = (values - values[answers.scored].mean() for values in (estimate, truth))
+    # Each fold's training mean runs against its test authors, so chance is below zero.
+    guess = answers.guesses[answers.scored, 0]
+    varies = np.ptp(guess) > 0 and np.ptp(truth[answers.scored]) > 0
+    chance = np.corrcoef(guess, truth[answers.scored])[0, 1] if varies else 0.0
+    moments = np.column_stack([x, y, x * x, y * y, x * y])
     return {
         "RMSE": rmse(estimate - truth, baseline),
-        "correlation": Formula(np.column_stack([x, y, x * x, y * y, x * y]), _correlation, 0.0),
+        "correlation": Formula(moments, _correlation, chance, bounds=(-1, 1)),
         "interval coverage": Formula(1.0 * ((low <= truth) & (truth <= high)), is_proportion=True),
     }
 

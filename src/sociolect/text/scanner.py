@@ -151,8 +151,8 @@ def _emoticon_end(text: Points, classes: Classes, roles: Classes, start: int) ->
     last = text[end - 1]
     while text[end] == last:
         end += 1
-    bracket = _has(roles, last, _LEFT_MOUTH)
-    return end if bracket or not _is_alphanumeric(classes[text[end]]) else start
+    unmistakable = last == _CARET or _has(roles, last, _LEFT_MOUTH)
+    return end if unmistakable or not _is_alphanumeric(classes[text[end]]) else start
 
 
 @helper

@@ -44,7 +44,7 @@ def comparison(rows: Iterable[Row]) -> list[Comparison]:
     found = []
     headline = (r for r in rows if r["measure"] in HEADLINE_MEASURES and r["value"] is not None)
     for (target, measure), own in grouped(headline, "target", "measure").items():
-        ends = ("low", "high", "baseline", "plain")
+        ends = ("value", "low", "high", "baseline", "plain")
         right = _rounded_up(max(abs(row.get(end) or 0) for row in own for end in ends))
         if "other" in own[0]:
             found.append(Comparison(target, measure, own, -right, right))
