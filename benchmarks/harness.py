@@ -43,7 +43,11 @@ def run(*commands: list[str | Path]) -> Cost:
         if child.returncode:
             sys.exit(f"{' '.join(map(str, command))} failed:\n{notes.decode()}")
         peak = max(peak, usage.ru_maxrss)
-    return Cost(time.perf_counter() - start, peak / (1e6 if sys.platform == "darwin" else 1e3))
+    return Cost(time.perf_counter() - start, megabytes(peak))
+
+
+def megabytes(max_rss: int) -> float:
+    return max_rss * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
 def in_fresh_process(work: Callable[..., Any], *arguments: Any) -> Any:

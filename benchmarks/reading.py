@@ -9,7 +9,6 @@ import argparse
 import os
 import resource
 import statistics
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -17,7 +16,7 @@ from pathlib import Path
 
 import polars as pl
 from generated import write_scattered_table
-from harness import in_fresh_process
+from harness import in_fresh_process, megabytes
 
 from sociolect.corpus import read_batches, read_corpus
 
@@ -51,11 +50,9 @@ def measure(read: Callable[[Path], None], path: Path, size: int) -> str:
     start, cpu_start = time.perf_counter(), time.process_time()
     read(path)
     seconds, cpu = time.perf_counter() - start, time.process_time() - cpu_start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
+    peak = megabytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
     return (
-        f"{size / 1e6:,.0f} | {seconds:.2f} | {cpu:.2f} | {size / 1e6 / seconds:.0f} | "
-        f"{megabytes:,.0f}"
+        f"{size / 1e6:,.0f} | {seconds:.2f} | {cpu:.2f} | {size / 1e6 / seconds:.0f} | {peak:,.0f}"
     )
 
 

@@ -6,13 +6,12 @@ Name rows to run only those: python benchmarks/reproduce_cnn.py en ar-char
 import argparse
 import logging
 import resource
-import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
-from harness import data
+from harness import data, megabytes
 
 
 class Row(NamedTuple):
@@ -52,13 +51,12 @@ def measure(name: str, settings: dict[str, str]) -> str:
         for target in targets:
             right[target] = predictions[target].to_numpy() == test.targets[target].labels()
     hits = right["gender"], right["variety"], right["gender"] & right["variety"]
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
+    peak = megabytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
     return (
         f"cnn {name}: gender / variety / joint {' / '.join(f'{one.mean():.4f}' for one in hits)} "
         f"on {len(test)} authors (paper: {row.paper}); trained on {len(train)} in {seconds:.0f} s "
         f"({seconds * len(corpus) / len(train):.0f} s if scaled to all {len(corpus)}); "
-        f"peak {megabytes:.0f} MB"
+        f"peak {peak:.0f} MB"
     )
 
 

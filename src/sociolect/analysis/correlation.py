@@ -175,7 +175,7 @@ def _word_rates(corpus: Corpus, least: int) -> _Features:
     """Each token's part of an author's tokens. Unlike its root or log, this ignores length."""
     texts = corpus.texts()
     bags = count_ngrams([*texts, DOCUMENT_BREAK], {"words": _WORDS})["words"]
-    bags, breaks = bags[:-1], bags[-1:].all_keys()
+    bags, breaks = bags[:-1], bags.keys[bags.starts[-1] : bags.ends[-1]]
     bags.counts[np.isin(bags.keys, breaks)] = 0
     keys = np.setdiff1d(Vocabulary.learn(bags, least).keys, breaks)
     running = np.append(0, np.cumsum(bags.counts, dtype=np.float64))

@@ -64,11 +64,6 @@ class Bags:
         """Some of the texts, sharing this memory."""
         return Bags(self.keys, self.counts, self.starts[rows].copy(), self.ends[rows].copy())
 
-    def all_keys(self) -> Keys:
-        """A new array of every text's keys."""
-        runs = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
-        return np.concatenate([self.keys[:0], *(self.keys[start:end] for start, end in runs)])
-
 
 class Counts(Mapping[str, Bags]):
     """Views that are counted when asked for, and not kept, so memory need hold only one."""

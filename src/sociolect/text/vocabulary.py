@@ -14,7 +14,7 @@ from sociolect.text.kernel import kernel, prefetch
 # place, which comes from the key's high bits, vouches for the rest.
 _COLUMN_BITS = np.uint64(28)
 _COLUMN_MASK = np.uint64((1 << 28) - 1)
-_SORTED_AT_ONCE = 1 << 20
+_SMALLEST_SORT, _LARGEST_SORT, _MOST_RANGES = 1 << 19, 1 << 24, 8
 _ONE = np.uint64(1)
 _LOOK_AHEAD = np.uint64(24)
 
@@ -28,14 +28,20 @@ class Vocabulary:
     @classmethod
     def learn(cls, bags: Bags, min_texts: int = 1) -> "Vocabulary":
         """The n-grams that stand in at least `min_texts` of the texts."""
-        keys = bags.all_keys()
-        cuts = np.arange(1, thread_count()) * len(keys) // thread_count()
-        if len(keys) > _SORTED_AT_ONCE and len(cuts):
-            keys.partition(cuts)
-            list(thread_map(np.ndarray.sort, np.split(keys, cuts)))
-        else:
+        total = int((bags.ends - bags.starts).sum())
+        # The keys are sorted a range at a time, which bounds memory and uses every core.
+        ranges = min(total // _LARGEST_SORT + 1, _MOST_RANGES)
+        ranges = max(ranges, min(thread_count(), total // _SMALLEST_SORT))
+        edges = [(2**64 * part) // ranges for part in range(ranges + 1)]
+
+        def frequent(part: int) -> Keys:
+            keys = np.empty(total + 1, np.uint64)  # Only the part that is written takes memory.
+            low, width = np.uint64(edges[part]), np.uint64(edges[part + 1] - edges[part] - 1)
+            keys = keys[: _gather(bags.keys, bags.starts, bags.ends, low, width, keys)]
             keys.sort()
-        return cls(keys[: _keep_frequent(keys, min_texts)].copy())
+            return keys[: _keep_frequent(keys, min_texts)].copy()
+
+        return cls(np.concatenate(list(thread_map(frequent, range(ranges)))))
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -67,6 +73,19 @@ class Vocabulary:
         columns = np.full(len(keys), -1, np.int32)
         columns[np.diff(found.indptr) > 0] = found.indices
         return columns
+
+
+@kernel
+def _gather(
+    keys: Keys, starts: NDArray, ends: NDArray, low: np.uint64, width: np.uint64, found: Keys
+) -> int:
+    """Copy the texts' keys that lie from `low` to `low + width`, and give their number."""
+    used = np.uint64(0)
+    for row in range(len(starts)):
+        for place in range(np.uint64(starts[row]), np.uint64(ends[row])):
+            found[used] = keys[place]
+            used += np.uint64(keys[place] - low <= width)
+    return int(used)
 
 
 @kernel
