@@ -80,3 +80,5 @@ def main(arguments: list[str] | None = None) -> None:
         signal.signal(signal.SIGTERM, earlier)
         log.removeHandler(notes)
         log.setLevel(level)
+        if arguments is None:
+            gc.freeze()  # The process is about to end, and need not collect its garbage first.

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sociolect.errors import SociolectError
 from sociolect.features.counted import CountTransformer
-from sociolect.stats.svd import principal_axes
+from sociolect.features.svd import principal_axes
 
 
 class LatentSemantics(CountTransformer):

@@ -41,6 +41,13 @@ def unit_scales(rows: csr_array, importance: Lanes) -> Lanes:
     return _inverse_root(products(rows, importance, power=2))
 
 
+def gram_product(columns: csr_array, importance: Lanes, inputs: NDArray) -> Lanes:
+    """`X @ (importance * (X.T @ inputs))`, where `columns` is X.T, in one pass over it."""
+    result = lane_rows(len(inputs))
+    _gram_product(*arrays_of(columns), importance, lane_rows(len(inputs), inputs), result)
+    return result
+
+
 def pack(weights: NDArray, importance: NDArray) -> list[Lanes]:
     """Blocks with eight columns of each table, so that scoring reads one cache line a feature."""
     blocks = []
@@ -84,18 +91,13 @@ def solve(
     `columns` has a row per feature. `included` is 1 for the authors that a lane learns from, and
     the others have no effect on it. `penalty` is an author's inverse weight.
     """
-    matrix, squares = arrays_of(columns), lane_rows(len(labels))
-    _column_squares(*matrix, importance, squares)
+    squares = lane_rows(len(labels))
+    _column_squares(*arrays_of(columns), importance, squares)
     scales = _inverse_root(squares)
     share = included / np.maximum(included.sum(axis=0), 1)
 
     def centred(values: Lanes) -> Lanes:
         return (values - (values * share).sum(axis=0)) * included
-
-    def similarities(duals: Lanes) -> Lanes:
-        inputs, result = lane_rows(len(duals), duals * scales), lane_rows(len(duals))
-        _gram_product(*matrix, importance, inputs, result)
-        return result * scales
 
     residual = centred(labels)
     direction, size = residual.copy(), np.square(residual).sum(axis=0)
@@ -104,7 +106,7 @@ def solve(
         active = size > solved
         if not active.any():
             break
-        change = similarities(direction)
+        change = scales * gram_product(columns, importance, direction * scales)
         pull = centred(change + penalty * direction)
         step = _ratio(size, (direction * pull).sum(axis=0), active)
         duals += step * direction
@@ -186,7 +188,6 @@ def _gram_product(
     inputs: Lanes,
     result: Lanes,
 ) -> None:
-    """Add `X @ (importance * (X.T @ inputs))` to the result, a feature at a time."""
     for feature in range(len(bounds) - 1):
         start, end = np.uint64(bounds[feature]), np.uint64(bounds[feature + 1])
         # Two sums, so that an addition need not wait for the one before it.

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from sociolect.corpus import Target
+from sociolect.features.svd import principal_axes
 from sociolect.methods import linear
 from sociolect.methods.base import (
     Attribution,
@@ -23,7 +24,6 @@ from sociolect.methods.base import (
     Training,
 )
 from sociolect.stats.levels import as_levels
-from sociolect.stats.svd import principal_axes
 from sociolect.text.counting import Bags, View, count_ngrams
 from sociolect.text.streams import BREAK_SYMBOL, Block, Stream
 from sociolect.text.tfidf import Tfidf, smooth_idf, texts_per_column
