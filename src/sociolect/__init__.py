@@ -3,8 +3,9 @@
 Each name is imported on first use, so that the command starts at once.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from sociolect.lazy import lazy_names
 
 if TYPE_CHECKING:
     from sociolect.analysis.audit import check as check
@@ -43,12 +44,7 @@ _MODULES = {
     "write_table": "corpus",
 }
 __all__ = list(_MODULES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+__getattr__ = lazy_names(__name__, _MODULES)
 
 
 def __dir__() -> list[str]:

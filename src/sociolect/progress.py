@@ -4,7 +4,7 @@ import logging
 import re
 import sys
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -17,9 +17,10 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
-    """Yield the items, with a progress bar on a terminal. Only the outermost loop shows one."""
+    """Yield the items, with a progress bar on a terminal. One loop at a time shows one."""
     wanted = log.isEnabledFor(logging.INFO) and sys.stderr.isatty()
-    if not (wanted and _bar_on_screen.acquire(blocking=False)):
+    single = isinstance(items, Sized) and len(items) == 1  # An inner loop will say more.
+    if single or not (wanted and _bar_on_screen.acquire(blocking=False)):
         yield from items
         return
     from rich.console import Console

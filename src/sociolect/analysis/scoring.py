@@ -1,7 +1,7 @@
 """PAN's official measures for finished predictions, with 95% intervals."""
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -12,10 +12,27 @@ from sociolect.corpus.columns import TRAITS, column_key, counted, listing
 from sociolect.corpus.spelling import to_number
 from sociolect.errors import SociolectError
 from sociolect.progress import log
-from sociolect.stats.intervals import Bootstrap, percentile_interval
+from sociolect.stats.intervals import Bootstrap, Interval, percentile_interval
 from sociolect.stats.measures import JOINT, Formula, joint_accuracy, rmse
 
-Draws = dict[tuple[str, str], NDArray[np.float64]]
+Key = tuple[str, str]  # target and measure
+Draws = dict[Key, NDArray[np.float64]]
+
+_SCHEMA = {
+    "language": str,
+    "target": str,
+    "measure": str,
+    "value": float,
+    "low": float,
+    "high": float,
+    "authors": int,
+}
+
+
+class Score(NamedTuple):
+    interval: Interval
+    authors: int
+    draws: NDArray[np.float64]
 
 
 def score(predictions: Any, corpus: Any) -> pl.DataFrame:
@@ -26,6 +43,26 @@ def score(predictions: Any, corpus: Any) -> pl.DataFrame:
     """
     answers, corpus = read_predictions(predictions), read_corpus(corpus, scoring=True)
     targets = _targets(answers, corpus)
+    answers = _in_order_of(corpus, answers)
+    outcomes = {one.name: _outcomes(one, answers[column_key(one.name)]) for one in targets}
+    complete, spoken = set(corpus.targets) <= set(outcomes), np.array(corpus.languages, object)
+    scores = {}
+    for seed, language in enumerate(sorted(set(spoken), key=str)):
+        own = np.flatnonzero(spoken == language)
+        own_outcomes = {name: values[own] for name, values in outcomes.items()}
+        formulas = _formulas([target.take(own) for target in targets], own_outcomes, complete)
+        scores[language] = _scores(formulas, len(own), seed, complete)
+    if len(scores) > 1:
+        scores["all"] = _means(list(scores.values()))
+    rows = [
+        (language, *key, *one.interval, one.authors)
+        for language, own_scores in scores.items()
+        for key, one in own_scores.items()
+    ]
+    return pl.DataFrame(rows, _SCHEMA, orient="row").fill_nan(None)
+
+
+def _in_order_of(corpus: Corpus, answers: pl.DataFrame) -> pl.DataFrame:
     answered = int(np.isin(corpus.authors, answers["author"].to_list()).sum())
     if not answered:
         raise SociolectError(
@@ -35,49 +72,27 @@ def score(predictions: Any, corpus: Any) -> pl.DataFrame:
         )
     if answered < answers.height:
         log.warning(f"No label for {counted(answers.height - answered, 'predicted author')}.")
-    answers = pl.DataFrame({"author": corpus.authors}).join(
-        answers, "author", "left", maintain_order="left"
-    )
-    outcomes = {
-        target.name: _outcomes(target, answers[column_key(target.name)]) for target in targets
+    authors = pl.DataFrame({"author": corpus.authors})
+    return authors.join(answers, "author", "left", maintain_order="left")
+
+
+def _scores(formulas: dict[Key, Formula], authors: int, seed: int, rank: bool) -> dict[Key, Score]:
+    bootstrap = Bootstrap(np.arange(authors), seed)
+    scores = {
+        key: Score(one.interval(bootstrap), one.authors, one.draws(bootstrap))
+        for key, one in formulas.items()
     }
-    for target in targets:
-        if blank := int(
-            (answers[column_key(target.name)].is_null().to_numpy() & target.known).sum()
-        ):
-            log.warning(f"No {target.name} for {counted(blank, 'author')}: counted as wrong.")
-    complete = set(corpus.targets) <= set(outcomes)
-    rows, each_language = [], []
-    spoken = np.array(corpus.languages, object)
-    for seed, language in enumerate(sorted(set(spoken), key=str)):
-        own = np.flatnonzero(spoken == language)
-        bootstrap = Bootstrap(np.arange(len(own)), seed)
-        formulas = _formulas(
-            [t.take(own) for t in targets], {n: o[own] for n, o in outcomes.items()}, complete
-        )
-        draws = {key: formula.draws(bootstrap) for key, formula in formulas.items()}
-        draws |= _rankings(draws) if complete else {}
-        for key, drawn in draws.items():
-            interval = (
-                formulas[key].interval(bootstrap) if key in formulas else percentile_interval(drawn)
-            )
-            authors = (
-                np.count_nonzero(~np.isnan(formulas[key].quantities))
-                if key in formulas
-                else len(own)
-            )
-            rows.append((language, *key, *interval, int(authors)))
-        each_language.append((draws, len(own)))
-    if len(each_language) > 1:
-        for key in dict.fromkeys(key for draws, _ in each_language for key in draws):
-            having, sizes = zip(
-                *((draws[key], size) for draws, size in each_language if key in draws), strict=True
-            )
-            rows.append(("all", *key, *percentile_interval(np.mean(having, axis=0)), sum(sizes)))
-    schema = dict.fromkeys(["language", "target", "measure"], str) | dict.fromkeys(
-        ["value", "low", "high"], float
-    )
-    return pl.DataFrame(rows, {**schema, "authors": int}, orient="row")
+    rankings = _rankings({key: one.draws for key, one in scores.items()}) if rank else {}
+    return scores | {key: Score(percentile_interval(d), authors, d) for key, d in rankings.items()}
+
+
+def _means(languages: list[dict[Key, Score]]) -> dict[Key, Score]:
+    means = {}
+    for key in dict.fromkeys(key for scores in languages for key in scores):
+        having = [scores[key] for scores in languages if key in scores]
+        draws = np.mean([one.draws for one in having], axis=0)
+        means[key] = Score(percentile_interval(draws), sum(one.authors for one in having), draws)
+    return means
 
 
 def _targets(answers: pl.DataFrame, corpus: Corpus) -> list[Target]:
@@ -102,6 +117,8 @@ def _targets(answers: pl.DataFrame, corpus: Corpus) -> list[Target]:
 
 def _outcomes(target: Target, answers: pl.Series) -> NDArray[np.float64]:
     """Each author's hit (1 or 0) or error; NaN where there is no label."""
+    if blank := int((answers.is_null().to_numpy() & target.known).sum()):
+        log.warning(f"No {target.name} for {counted(blank, 'author')}: counted as wrong.")
     if not target.is_numeric:
         pairs = zip(answers, target.labels(), strict=True)
         hits = [
@@ -123,7 +140,7 @@ def _outcomes(target: Target, answers: pl.Series) -> NDArray[np.float64]:
 
 def _formulas(
     targets: list[Target], outcomes: dict[str, NDArray], joint: bool
-) -> dict[tuple[str, str], Formula]:
+) -> dict[Key, Formula]:
     formulas = {}
     for target in (target for target in targets if target.known.any()):
         if target.is_numeric:

@@ -3,8 +3,7 @@
 Each is imported on first use, so that the default method never waits for scikit-learn.
 """
 
-from importlib import import_module
-from typing import Any
+from sociolect.lazy import lazy_names
 
 _MODULES = {
     "NgramVectorizer": "ngrams",
@@ -18,9 +17,4 @@ _MODULES = {
     "LatentSemantics": "lsa",
 }
 __all__ = list(_MODULES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+__getattr__ = lazy_names(__name__, _MODULES)

@@ -74,7 +74,7 @@ class Ensemble(Method):
                 return bags
             return Counts.of(bags, Vocabulary.learn(bags[:authors], self.settings.min_df))
 
-        return {**features, **dict(zip(self.views, thread_map(index, self.views), strict=True))}
+        return {name: index(name) if name in self.views else features[name] for name in features}
 
     def fit(self, features: Features, training: Training) -> None:
         features = self._index(features, len(training))

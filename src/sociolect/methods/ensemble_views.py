@@ -1,5 +1,6 @@
 """How the ensemble reads a text: words and characters without stop words, and tags with them."""
 
+from collections import ChainMap
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -11,7 +12,7 @@ from sociolect.errors import SociolectError
 from sociolect.methods import linear
 from sociolect.methods.base import Features, State
 from sociolect.progress import log, track
-from sociolect.text.counting import View, count_ngrams
+from sociolect.text.counting import CountsOnDemand, View, count_ngrams
 from sociolect.text.stop_words import blank_out, stop_words_of
 from sociolect.text.tagging import Tagger, TagView, default_tagger, load_tagger
 from sociolect.text.weighing import Counts
@@ -63,7 +64,7 @@ class Reader:
             features |= count_ngrams(tags, {"tags": VIEWS["tags"]})
             features[TAG_TEXTS] = np.array(tags, object)
         if lexical := {name: view for name, view in self.views.items() if name != "tags"}:
-            features |= count_ngrams(self.content(texts), lexical)
+            return ChainMap(features, CountsOnDemand(self.content(texts), lexical))  # type: ignore[arg-type]
         return features
 
     def spread(

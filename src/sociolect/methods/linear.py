@@ -87,6 +87,13 @@ def label_slopes(rows: Any, labels: NDArray) -> NDArray:
     return rows.T @ standard.astype(np.float32)
 
 
+def output_labels(target: Target) -> NDArray:
+    """A column for each output: the number, or 1 for the members of the class."""
+    values = target.values[:, None]
+    member = np.where(np.isnan(values), np.nan, values == np.arange(len(target.classes)))
+    return values if target.is_numeric else member
+
+
 def name_strongest(
     effects: Mapping[str, NDArray], vocabulary: Vocabulary, view: View, texts: Sequence[str]
 ) -> dict[str, dict[str, Any]]:

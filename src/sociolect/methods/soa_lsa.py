@@ -1,14 +1,16 @@
 """SOA+LSA (Álvarez-Carmona et al., winner of PAN 2015): who uses a term, and what it is about."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import import_module
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+from threadpoolctl import threadpool_limits
 
 from sociolect.corpus import Target
 from sociolect.features.svd import principal_axes
@@ -22,7 +24,10 @@ from sociolect.methods.base import (
     Scores,
     State,
     Training,
+    hold_out,
+    take,
 )
+from sociolect.parallel import thread_map
 from sociolect.stats.levels import as_levels
 from sociolect.text.counting import Bags, View, count_ngrams
 from sociolect.text.streams import BREAK_SYMBOL, Block, Stream
@@ -78,8 +83,19 @@ class SoaLsa(Method):
             aside.submit(import_module, "sklearn.svm")
             authors = self._learn_terms(features["terms"])
         self.classifiers = {t.name: self._fit_target(authors, t) for t in training.targets}
-        self._fitted_on = authors, training.texts
+        self._fitted_on = authors, training
         vars(self).pop("named", None)
+
+    def fit_and_hold_out(self, features: Features, owners: NDArray, training: Training) -> Scores:
+        """Side by side, since much of a fit runs on one core and it needs little memory."""
+        authors = take(features, np.arange(len(training)))
+        jobs: list[Callable[[], Any]] = [
+            partial(hold_out, self.blank, features, owners, training),
+            partial(self.fit, authors, training),
+        ]
+        with threadpool_limits(1, "blas"):
+            held_out, _ = thread_map(lambda job: job(), jobs)
+        return held_out
 
     def _learn_terms(self, bags: Bags) -> Described:
         vocabulary = _frequent_terms(bags, self.settings.min_count)
@@ -154,12 +170,15 @@ class SoaLsa(Method):
     @cached_property
     def named(self) -> dict[str, dict[str, Any]]:
         """Each target's strongest terms. Models fitted only to be scored never need them."""
-        authors, texts = vars(self).pop("_fitted_on")
-        effects = {}
-        for target, (*_, levels) in self.classifiers.items():
-            parts = self._by_term(authors, target)[0]
-            effects[target] = parts if levels is None else parts @ (levels - levels.mean())[:, None]
-        return linear.name_strongest(effects, self.tfidf.vocabulary, TERMS, texts)
+        authors, training = vars(self).pop("_fitted_on")
+        effects, usual = {}, _mean_row(authors.tfidf, np.ones(1)) + 1e-30
+        for target in training.targets:
+            parts = self._by_term(authors, target.name)[0]
+            if (levels := self.classifiers[target.name].levels) is not None:
+                parts = parts @ (levels - levels.mean())[:, None]
+            slopes = linear.label_slopes(authors.tfidf, linear.output_labels(target))
+            effects[target.name] = linear.effects(parts / usual, slopes)
+        return linear.name_strongest(effects, self.tfidf.vocabulary, TERMS, training.texts)
 
     def indicators(self, target: str) -> Indicators:
         return linear.indicators([self.named[target]])

@@ -27,7 +27,8 @@ from sociolect.methods.outputs import Outputs
 from sociolect.methods.stack_problems import Problems, Regression
 from sociolect.methods.stack_view import FittedView, Matrices, fit_view
 from sociolect.parallel import thread_map
-from sociolect.text.counting import Counts, View
+from sociolect.progress import track
+from sociolect.text.counting import CountsOnDemand, View
 
 
 class Part(NamedTuple):
@@ -75,7 +76,7 @@ class Stack(Method):
     Settings = Settings
 
     def extract(self, authors: Authors) -> Features:
-        return Counts(authors.texts, {name: part.view for name, part in PARTS.items()})
+        return CountsOnDemand(authors.texts, {name: part.view for name, part in PARTS.items()})
 
     def fit(self, features: Features, training: Training) -> None:
         self._fit(features, np.arange(len(training)), training, folds=[])
@@ -90,7 +91,7 @@ class Stack(Method):
         self.outputs = Outputs.of(training.targets)
         self.ordered = [target.name for target in training.targets if _is_ordered(target)]
         self.views, effects, held_out = {}, {}, []
-        for name, (_, regressions, rarest) in PARTS.items():
+        for name, (_, regressions, rarest) in track(PARTS.items(), "Fitting views"):
             scaled = [
                 one._replace(penalty=one.penalty * self.settings.penalty) for one in regressions
             ]

@@ -1,7 +1,7 @@
 """One view of `stack`: fitting its regressions, and scoring with them."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -66,9 +66,11 @@ class Matrices(NamedTuple):
     def of(cls, features: Features, view: str, problems: Problems) -> "Matrices":
         bags, authors = features[view], len(problems.training)
         vocabulary = Vocabulary.learn(bags[:authors], int(problems.fewest_users.min()))
-        rows, excerpts = thread_map(partial(_rows, vocabulary), [bags[:authors], bags[authors:]])
-        del bags  # The raw counts are the largest thing that training holds.
-        return cls(vocabulary, rows.T.tocsr(), excerpts)
+        rows = _rows(vocabulary, bags)
+        end = rows.indptr[authors]
+        whole = rows.data[:end], rows.indices[:end], rows.indptr[: authors + 1]  # Slicing copies.
+        columns = csr_array(whole, (authors, len(vocabulary))).T.tocsr()
+        return cls(vocabulary, columns, rows[authors:])
 
 
 class ViewFit(NamedTuple):
@@ -113,6 +115,6 @@ def fit_view(matrices: Matrices, owners: NDArray, problems: Problems, steps: int
 
 def _rows(vocabulary: Vocabulary, bags: Bags) -> csr_array:
     """The square root makes the sampling noise of frequent and rare counts alike."""
-    rows = vocabulary.matrix(bags)
+    rows = vocabulary.absorb(bags)
     np.sqrt(rows.data, out=rows.data)
     return rows

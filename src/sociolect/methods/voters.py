@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sociolect.corpus import Target
+from sociolect.methods import linear
 from sociolect.methods.base import Features, Scores, State, output_count
 from sociolect.methods.linear import Linear, fit_linear
 from sociolect.stats.levels import as_levels
@@ -19,7 +20,7 @@ _NEVER = -30.0
 class Voter(NamedTuple):
     columns: NDArray[np.int32]
     model: Linear
-    typical: NDArray[np.float32]  # the mean tf-idf of each column
+    effects: NDArray[np.float32]  # columns × outputs, for explanations
 
     def opinion(self, texts: Weighed) -> NDArray[np.floating]:
         """A probability for each class, or the estimate of a number."""
@@ -46,10 +47,10 @@ class Panel(NamedTuple):
             classes = as_levels(target)[0] if target.is_numeric else target
             columns = texts.best_columns(classes.values, keep or len(texts.idf))
             rows = texts.matrix(columns)
-            typical = rows.sum(axis=0) / max(1, len(counts))
-            voters[target.name] = Voter(
-                columns.astype(np.int32), _regress(rows, target, c), typical
-            )
+            model = _regress(rows, target, c)
+            slopes = linear.label_slopes(rows, linear.output_labels(target))
+            effects = linear.effects(model.weights, slopes)
+            voters[target.name] = Voter(columns.astype(np.int32), model, effects)
         return cls(texts.idf, voters)
 
     def opinions(self, counts: Counts) -> dict[str, NDArray[np.floating]]:
@@ -91,8 +92,7 @@ def voted_effects(
     effects = {}
     for target, weighted in voters.items():
         effects[target] = np.zeros((len(columns), len(weighted[0][1].model.bias)), np.float32)
-        for weight, (own, model, typical) in weighted:
-            amounts = typical[:, None] * model.weights
+        for weight, (own, _, amounts) in weighted:
             effects[target][np.searchsorted(columns, own)] += weight * amounts
     return columns, effects
 

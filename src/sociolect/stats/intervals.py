@@ -105,6 +105,8 @@ def design_effect(values: NDArray[np.float64], groups: NDArray[np.integer]) -> f
 
 def _student(observations: int | np.integer) -> float:
     """The two-sided 95% point of Student's t."""
+    if observations > 300:  # Within half a percent, and spares most runs the import.
+        return _NORMAL
     from scipy.special import stdtrit
 
     return float(stdtrit(max(observations - 1, 1), 0.975))

@@ -67,6 +67,11 @@ class Formula(NamedTuple):
     is_proportion: bool = False
     bounds: tuple[float, float] = (0, np.inf)
 
+    @property
+    def authors(self) -> int:
+        first = self.quantities.reshape(len(self.quantities), -1)[:, 0]
+        return int(np.count_nonzero(~np.isnan(first)))
+
     def interval(self, bootstrap: Bootstrap) -> Interval:
         if self.is_proportion:
             return bootstrap.proportion(self.quantities)
@@ -78,13 +83,10 @@ class Formula(NamedTuple):
 
 def measure(answers: Sequence[Answers], bootstrap: Bootstrap) -> list[Measure]:
     """Every measure of every target, and joint accuracy where there are several class targets."""
-    measures = []
-    for (target, name), formula in formulas(answers).items():
-        first = formula.quantities.reshape(len(formula.quantities), -1)[:, 0]
-        authors = int(np.count_nonzero(~np.isnan(first)))
-        interval = formula.interval(bootstrap)
-        measures.append(Measure(target, name, *interval, float(formula.baseline), authors))
-    return measures
+    return [
+        Measure(*key, *one.interval(bootstrap), float(one.baseline), one.authors)
+        for key, one in formulas(answers).items()
+    ]
 
 
 def formulas(answers: Sequence[Answers]) -> dict[tuple[str, str], Formula]:

@@ -1,7 +1,7 @@
 """Raw n-gram counts. An n-gram is known by a 64-bit key."""
 
 from collections.abc import ItemsView, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -56,6 +56,7 @@ class Bags:
     counts: NDArray[np.float32]
     starts: NDArray[np.int64]
     ends: NDArray[np.int64]
+    disposable: bool = False  # Nothing else holds these arrays; see `Vocabulary.absorb`.
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -65,7 +66,7 @@ class Bags:
         return Bags(self.keys, self.counts, self.starts[rows].copy(), self.ends[rows].copy())
 
 
-class Counts(Mapping[str, Bags]):
+class CountsOnDemand(Mapping[str, Bags]):
     """Views that are counted when asked for, and not kept, so memory need hold only one."""
 
     def __init__(self, texts: Sequence[str], views: Mapping[str, View]) -> None:
@@ -79,7 +80,7 @@ class Counts(Mapping[str, Bags]):
             stream = own.unit, own.lowercase
             alike = {key: v for key, v in self.views.items() if (v.unit, v.lowercase) == stream}
             self._waiting = count_ngrams(self.texts, alike)
-        return self._waiting.pop(name)
+        return replace(self._waiting.pop(name), disposable=True)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.views)

@@ -56,15 +56,22 @@ class Vocabulary:
     def matrix(self, bags: Bags) -> csr_array:
         """Counts as float32, a row per text. Unknown n-grams are left out; columns are unsorted."""
         room = int((bags.ends - bags.starts).sum()) + 1
-        columns, counts = np.empty(room, np.int32), np.empty(room, np.float32)
+        return self._matrix(bags, np.empty(room // 2 + 1, np.uint64), np.empty(room, np.float32))
+
+    def absorb(self, bags: Bags) -> csr_array:
+        """Like `matrix`, but disposable bags are overwritten by it and cannot be used again."""
+        return self._matrix(bags, bags.keys, bags.counts) if bags.disposable else self.matrix(bags)
+
+    def _matrix(self, bags: Bags, pairs: Keys, counts: NDArray[np.float32]) -> csr_array:
+        """Write the column numbers, two to each of `pairs`, and the counts; then trim both."""
         bounds = np.zeros(len(bags) + 1, np.int64)
-        _look_up(
-            *self._table, bags.keys, bags.counts, bags.starts, bags.ends, columns, counts, bounds
-        )
-        for filled in columns, counts:
-            filled.resize(bounds[-1], refcheck=False)
-        rows = bounds.astype(np.int32) if room < 2**31 else bounds
-        return csr_array((counts, columns, rows), shape=(len(bags), len(self)))
+        found = pairs.view(np.int32), counts, bounds
+        _look_up(*self._table, bags.keys, bags.counts, bags.starts, bags.ends, *found)
+        size = bounds[-1]
+        pairs.resize((size + 1) // 2, refcheck=False)
+        counts.resize(size, refcheck=False)
+        rows = bounds.astype(np.int32) if size < 2**31 else bounds
+        return csr_array((counts, pairs.view(np.int32)[:size], rows), shape=(len(bags), len(self)))
 
     def columns(self, keys: Keys) -> NDArray[np.int32]:
         """The column of each key, or -1."""

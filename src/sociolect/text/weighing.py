@@ -30,7 +30,7 @@ class Counts:
 
     @classmethod
     def of(cls, bags: Bags, vocabulary: Vocabulary) -> "Counts":
-        return cls(vocabulary, vocabulary.matrix(bags), np.arange(len(bags)))
+        return cls(vocabulary, vocabulary.absorb(bags), np.arange(len(bags)))
 
     def __len__(self) -> int:
         return len(self.rows)
