@@ -65,8 +65,10 @@ class Vocabulary:
     def _matrix(self, bags: Bags, pairs: Keys, counts: NDArray[np.float32]) -> csr_array:
         """Write the column numbers, two to each of `pairs`, and the counts; then trim both."""
         bounds = np.zeros(len(bags) + 1, np.int64)
-        given = bags.keys, bags.counts, bags.starts, bags.ends
-        _look_up(*self._table, *given, pairs.view(np.int32), counts, bounds)
+        (table, shift), columns = self._table, pairs.view(np.int32)
+        _look_up(
+            table, shift, bags.keys, bags.counts, bags.starts, bags.ends, columns, counts, bounds
+        )
         size = bounds[-1]
         pairs.resize((size + 1) // 2, refcheck=False)
         counts.resize(size, refcheck=False)
