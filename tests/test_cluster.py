@@ -20,17 +20,21 @@ from sociolect.corpus.made_up import made_up_posts
 distributed = pytest.importorskip("distributed")
 
 
-@pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
-    with distributed.LocalCluster(
+def two_workers(folder):
+    return distributed.LocalCluster(
         n_workers=2,
         threads_per_worker=2,
         host="127.0.0.1",
         dashboard_address=None,
         scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-        local_directory=tmp_path_factory.mktemp("workers"),
+        local_directory=folder,
         silence_logs=logging.CRITICAL,
-    ) as started:
+    )
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with two_workers(tmp_path_factory.mktemp("workers")) as started:
         yield started
 
 
@@ -149,7 +153,7 @@ def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
 
 
 @pytest.mark.parametrize("step", ["split", "gather"])
-def test_killing_a_worker_midway_loses_and_repeats_no_author(cluster, folder, expected, step):
+def test_killing_a_worker_midway_loses_and_repeats_no_author(folder, expected, step, tmp_path):
     def die_on_the_third_call():
         import itertools
 
@@ -165,8 +169,9 @@ def test_killing_a_worker_midway_loses_and_repeats_no_author(cluster, folder, ex
         setattr(Partitioned, step, mortal)
         return os.getpid()
 
-    with distributed.Client(cluster.scheduler_address, set_as_default=False) as client:
-        client.wait_for_workers(2)
+    # A cluster of its own, since Dask does not always replace a killed worker.
+    with two_workers(tmp_path) as own, distributed.Client(own, set_as_default=False) as client:
+        client.wait_for_workers(2, timeout=60)
         oldest = min(client.run(os.getpid).items(), key=lambda worker: worker[1])[0]
         (victim,) = client.run(die_on_the_third_call, workers=[oldest]).values()
         tables = list(sociolect.predict_on_cluster(folder / "model", folder / "parts", client))
