@@ -154,7 +154,10 @@ def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
 
 @pytest.mark.parametrize("step", ["split", "gather"])
 def test_killing_a_worker_midway_loses_and_repeats_no_author(folder, expected, step, tmp_path):
-    def die_on_the_third_call():
+    victim = tmp_path / "victim"
+
+    def die_if_first_to_a_third_call():
+        import contextlib
         import itertools
 
         from sociolect.corpus.partitions import Partitioned
@@ -163,19 +166,20 @@ def test_killing_a_worker_midway_loses_and_repeats_no_author(folder, expected, s
 
         def mortal(*arguments):
             if next(calls) == 3:
-                psutil.Process(os.getpid()).kill()
+                with contextlib.suppress(FileExistsError):
+                    with victim.open("x") as file:
+                        file.write(str(os.getpid()))
+                    psutil.Process(os.getpid()).kill()
             return work(*arguments)
 
         setattr(Partitioned, step, mortal)
-        return os.getpid()
 
     # A cluster of its own, since Dask does not always replace a killed worker.
     with two_workers(tmp_path) as own, distributed.Client(own, set_as_default=False) as client:
         client.wait_for_workers(2, timeout=60)
-        oldest = min(client.run(os.getpid).items(), key=lambda worker: worker[1])[0]
-        (victim,) = client.run(die_on_the_third_call, workers=[oldest]).values()
+        client.run(die_if_first_to_a_third_call)
         tables = list(sociolect.predict_on_cluster(folder / "model", folder / "parts", client))
-        assert victim not in client.run(os.getpid).values()
+        assert not psutil.pid_exists(int(victim.read_text()))
     assert_frame_equal(pl.concat(tables).sort("author"), expected)
 
 
