@@ -8,6 +8,7 @@ from statsmodels.stats.multitest import multipletests
 
 import sociolect
 from sociolect import SociolectError, correlate
+from sociolect.corpus.made_up import made_up_posts
 
 AUTHORS = 120
 
@@ -162,3 +163,10 @@ def test_mistakes(study, options, message):
 def test_one_group_is_too_few(study):
     with pytest.raises(SociolectError, match="too few"):
         correlate(study[0], "gender", group="lang")
+
+
+def test_a_frame_is_read_like_a_corpus():
+    posts = made_up_posts(40, seed=0)
+    assert sociolect.correlate(posts, "open").equals(
+        sociolect.correlate(sociolect.read_corpus(posts), "open")
+    )

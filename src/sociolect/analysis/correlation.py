@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -11,7 +11,7 @@ from scipy.sparse import csr_array, diags_array
 from scipy.stats import false_discovery_control
 
 from sociolect.analysis.rates import category_rates
-from sociolect.corpus import DOCUMENT_BREAK, Corpus, Target
+from sociolect.corpus import DOCUMENT_BREAK, Corpus, Target, read_corpus
 from sociolect.corpus.columns import column_key, counted, listing
 from sociolect.errors import SociolectError
 from sociolect.profiler.groups import author_groups
@@ -47,7 +47,7 @@ class _Features(NamedTuple):
 
 
 def correlate(
-    corpus: Corpus,
+    corpus: Any,
     target: str,
     controls: Sequence[str] = (),
     dictionary: Dictionary = None,
@@ -73,6 +73,7 @@ def correlate(
         interval `low` and `high`; `p`; `q`, by Benjamini and Hochberg over the whole table;
         `slope`, the change in the rate; its `mean`; and the `authors` who use the feature.
     """
+    corpus = read_corpus(corpus)
     by_words = _wants_words(corpus, features, dictionary)
     if min_authors is not None and min_authors < 1:
         raise SociolectError(f"--min-authors is {min_authors}. Give a number from 1 up.")

@@ -26,7 +26,7 @@ def explain(
     as_json: options.Json = False,
     report: options.Report = None,
 ) -> None:
-    """Show a model's top features, or the passages that moved its answers for one author."""
+    """Show a model's top features, or an author's passages."""
     from sociolect.analysis import explanation
     from sociolect.corpus import read_corpus
     from sociolect.profiler import load

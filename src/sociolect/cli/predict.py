@@ -31,7 +31,7 @@ def predict(
     cluster: options.Cluster = None,
     device: options.Device = "auto",
 ) -> None:
-    """Estimate each author's attributes, with probabilities and intervals."""
+    """Estimate attributes for each author, with uncertainty."""
     from sociolect.analysis.cluster_prediction import answered_on_cluster
     from sociolect.corpus import pan_answers_in, read_batches
     from sociolect.files import check_output_folder

@@ -17,7 +17,7 @@ def shares(
     seed: options.Seed = 0,
     device: options.Device = "auto",
 ) -> None:
-    """Estimate what part of a population is in each class, with 95% intervals.
+    """Estimate what part of a population is in each class.
 
     With --labels for a random part of the authors, the estimates hold on any genre.
     """
