@@ -13,7 +13,7 @@ from harness import BLOG_BANDS, data
 
 import sociolect
 from sociolect.corpus import Corpus
-from sociolect.profiler.estimates import Estimates
+from sociolect.profiler.predictions import Predictions
 from sociolect.stats.folds import assign_folds
 from sociolect.stats.intervals import Bootstrap, percentile_interval
 from sociolect.stats.measures import measure
@@ -123,7 +123,7 @@ def lengths(method: str, seed: int) -> None:
     fold_of, posts = folds_of(corpus, 5, seed), corpus.documents.select("author", "text", "lang")
     posts = posts.sample(fraction=1, shuffle=True, seed=seed)
     shortened = {n: sociolect.read_corpus(posts.group_by("author").head(n)) for n in (100, 10, 1)}
-    pooled = {n: Estimates.blank([*corpus.targets.values()]) for n in shortened}
+    pooled = {n: Predictions.blank([*corpus.targets.values()]) for n in shortened}
     for fold in range(5):
         model = sociolect.Profiler(method, seed=seed).fit(
             corpus.take(np.flatnonzero(fold_of != fold))

@@ -10,9 +10,10 @@ import numpy as np
 from contentcoder.ContentCoder import ContentCoder
 from harness import data
 
-from sociolect.corpus import DOCUMENT_BREAK, read_corpus
+from sociolect._base.parallel import JOBS_VARIABLE, thread_count
+from sociolect.corpus import DOCUMENT_BREAK
 from sociolect.features import CategoryCounter
-from sociolect.parallel import JOBS_VARIABLE, thread_count
+from sociolect.io import read_corpus
 
 DICTIONARY = str(files("sociolect.text") / "dictionaries" / "en.dic")
 

@@ -11,13 +11,13 @@ import torch
 from harness import data
 from torch import nn
 
-from sociolect.corpus import read_corpus
+from sociolect.io import read_corpus
 from sociolect.methods.cnn.devices import open_device, training_precision
 from sociolect.methods.cnn.network import Batch, Network
 from sociolect.methods.cnn.sequences import FIRST_WORD, Sequences, learn_vocabulary, read_tokens
 from sociolect.methods.cnn.settings import Settings
 from sociolect.methods.cnn.stepping import Stepper
-from sociolect.text.counting import View
+from sociolect.text.ngrams.counting import Analyzer
 
 CLASSES, STEPS, PREDICTED_AUTHORS, ROUNDS = 6, 6, 100, 3
 
@@ -61,7 +61,7 @@ def report(what: str, seconds: dict[str, float], batches: float) -> None:
 
 def main() -> None:
     settings, device, rng = Settings(), open_device("cpu"), np.random.default_rng(0)
-    tokens = read_tokens(read_corpus(data("pan17/en")).texts(), View("word", lowercase=False))
+    tokens = read_tokens(read_corpus(data("pan17/en")).texts(), Analyzer("word", lowercase=False))
     vocabulary = learn_vocabulary(tokens, settings.min_df)
     sequences = Sequences.cut(tokens, vocabulary, settings.length)
     words = FIRST_WORD + len(vocabulary)

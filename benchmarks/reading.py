@@ -18,7 +18,7 @@ import polars as pl
 from generated import write_scattered_table
 from harness import in_fresh_process, megabytes
 
-from sociolect.corpus import read_batches, read_corpus
+from sociolect.io import read_batches, read_corpus
 
 
 def make_tables(corpus: Path, folder: Path) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from harness import data
 
 import sociolect
-from sociolect.analysis.population import shares_by_model
+from sociolect.analysis.population.census import shares_by_model
 
 SAMPLE, UNSEEN, SAMPLES_PER_SHARE = 500, 1200, 30
 

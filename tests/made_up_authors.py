@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from sociolect.corpus import read_corpus
+from sociolect.io import read_corpus
 
 TRAITS = ("extroverted", "stable", "agreeable", "conscientious", "open")
 

@@ -5,21 +5,21 @@ Each name is imported on first use, so that the command starts at once.
 
 from typing import TYPE_CHECKING
 
-from sociolect.lazy import lazy_names
+from sociolect._base.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from sociolect._base.errors import SociolectError as SociolectError
     from sociolect.analysis.audit import check as check
-    from sociolect.analysis.cluster_prediction import predict_on_cluster as predict_on_cluster
     from sociolect.analysis.correlation import correlate as correlate
-    from sociolect.analysis.evaluation import evaluate as evaluate
+    from sociolect.analysis.evaluation.protocols import evaluate as evaluate
     from sociolect.analysis.explanation import explain as explain
+    from sociolect.analysis.population.shares import shares as shares
     from sociolect.analysis.scoring import score as score
-    from sociolect.analysis.shares import shares as shares
+    from sociolect.cluster.prediction import predict_on_cluster as predict_on_cluster
     from sociolect.corpus import Corpus as Corpus
-    from sociolect.corpus import read_batches as read_batches
-    from sociolect.corpus import read_corpus as read_corpus
-    from sociolect.corpus import write_table as write_table
-    from sociolect.errors import SociolectError as SociolectError
+    from sociolect.io import read_batches as read_batches
+    from sociolect.io import read_corpus as read_corpus
+    from sociolect.io import write_table as write_table
     from sociolect.profiler import Profiler as Profiler
     from sociolect.profiler import load as load
     from sociolect.report.pages import write_report as write_report
@@ -29,19 +29,19 @@ __version__ = "0.1.0"
 _MODULES = {
     "Corpus": "corpus",
     "Profiler": "profiler",
-    "SociolectError": "errors",
+    "SociolectError": "_base.errors",
     "check": "analysis.audit",
     "correlate": "analysis.correlation",
-    "evaluate": "analysis.evaluation",
+    "evaluate": "analysis.evaluation.protocols",
     "explain": "analysis.explanation",
     "load": "profiler",
-    "predict_on_cluster": "analysis.cluster_prediction",
-    "read_batches": "corpus",
-    "read_corpus": "corpus",
+    "predict_on_cluster": "cluster.prediction",
+    "read_batches": "io",
+    "read_corpus": "io",
     "score": "analysis.scoring",
-    "shares": "analysis.shares",
+    "shares": "analysis.population.shares",
     "write_report": "report.pages",
-    "write_table": "corpus",
+    "write_table": "io",
 }
 __all__ = list(_MODULES)
 __getattr__ = lazy_names(__name__, _MODULES)

@@ -10,23 +10,26 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 from scipy.stats import false_discovery_control
 
+from sociolect._base.arrays import Floats, Integers
+from sociolect._base.errors import SociolectError
+from sociolect._base.progress import log
+from sociolect._base.wording import counted, listing, option
 from sociolect.analysis.rates import category_rates
-from sociolect.corpus import DOCUMENT_BREAK, Corpus, Target, read_corpus
-from sociolect.corpus.columns import column_key, counted, listing
-from sociolect.errors import SociolectError
-from sociolect.profiler.groups import author_groups
-from sociolect.progress import log
+from sociolect.corpus import DOCUMENT_BREAK, Corpus, Target
+from sociolect.corpus.columns import column_key
+from sociolect.io import read_corpus
+from sociolect.links.groups import author_groups
 from sociolect.stats.association import Regressions
-from sociolect.text.counting import View, count_ngrams
-from sociolect.text.tfidf import texts_per_column
-from sociolect.text.tracing import name_ngrams
-from sociolect.text.vocabulary import Vocabulary
+from sociolect.text.ngrams.counting import Analyzer, count_ngrams
+from sociolect.text.ngrams.tfidf import document_frequencies
+from sociolect.text.ngrams.tracing import name_ngrams
+from sociolect.text.ngrams.vocabulary import Vocabulary
 
 # Unless the user says otherwise, a feature needs this many users, and this part of all authors.
-FEWEST_USERS, SMALLEST_PART = 5, 0.01
+MIN_DF, SMALLEST_PART = 5, 0.01
 FEWEST_DEGREES_OF_FREEDOM = 3
 
-_WORDS = View("word")
+_WORDS = Analyzer("word")
 _SCHEMA = pl.Schema(
     {
         **dict.fromkeys(("target", "class", "feature"), pl.String),
@@ -42,7 +45,7 @@ class _Features(NamedTuple):
     """Some features, with a row of values for each of the authors at `rows`."""
 
     names: list[str]
-    rows: NDArray[np.int64]
+    rows: Integers
     values: csr_array
 
 
@@ -64,7 +67,7 @@ def correlate(
         dictionary: A dictionary file to use in place of the built-in categories.
         features: By default categories if there is a dictionary or the corpus holds rates, and
             otherwise words.
-        min_authors: How many authors must use a feature. By default 1% of them, and at least 5.
+        min_authors: How many authors must use a feature. By default 1% of them, and at min_df 5.
         group: A column whose groups of authors are not independent; "auto" for just the authors
             found to be linked; or "none".
 
@@ -76,7 +79,7 @@ def correlate(
     corpus = read_corpus(corpus)
     by_words = _wants_words(corpus, features, dictionary)
     if min_authors is not None and min_authors < 1:
-        raise SociolectError(f"--min-authors is {min_authors}. Give a number from 1 up.")
+        raise SociolectError(f"{option('min_authors')} is {min_authors}. Give a number from 1 up.")
     names = [controls] if isinstance(controls, str) else controls
     labels = [_label(corpus, name) for name in (target, *names)]
     rows = _complete_rows(corpus, labels)
@@ -88,14 +91,14 @@ def correlate(
     design = np.column_stack([np.zeros(len(rows)), *(c for t in held for _, c in _columns(t))])
     _check_design(corpus, outcome, held, design, groups)
 
-    least = min_authors or max(FEWEST_USERS, int(np.ceil(SMALLEST_PART * len(corpus))))
-    blocks = [_word_rates(corpus, least)] if by_words else _categories(corpus, dictionary, least)
+    min_df = min_authors or max(MIN_DF, int(np.ceil(SMALLEST_PART * len(corpus))))
+    blocks = [_word_rates(corpus, min_df)] if by_words else _categories(corpus, dictionary, min_df)
     tables = [table for block in blocks for table in _test(block, outcome, design, groups)]
     table = pl.concat(tables).drop_nans("p") if tables else pl.DataFrame()
     if table.is_empty():
         raise SociolectError(
             f"{corpus.name} has no {'word' if by_words else 'category'} that varies and that "
-            f"{counted(least, 'author')} use. Lower --min-authors, or add authors."
+            f"{counted(min_df, 'author')} use. Lower {option('min_authors')}, or add authors."
         )
     table = table.with_columns(q=false_discovery_control(table["p"].to_numpy()))
     by_class = pl.col("class").cast(pl.Enum(outcome.classes))
@@ -104,14 +107,16 @@ def correlate(
 
 def _wants_words(corpus: Corpus, features: str | None, dictionary: Dictionary) -> bool:
     if features not in ("words", "categories", None):
-        raise SociolectError(f"--features is {features!r}. Choose words or categories.")
+        raise SociolectError(f"{option('features')} is {features!r}. Choose words or categories.")
     if corpus.rates is not None and (features == "words" or dictionary is not None):
         raise SociolectError(
             f"{corpus.name} holds rates and no words to count. Give texts, or leave out "
-            "--features and --dictionary to test the rates as they are."
+            f"{option('features')} and {option('dictionary')} to test the rates as they are."
         )
     if features == "words" and dictionary is not None:
-        raise SociolectError("A dictionary gives categories. Leave out --features words.")
+        raise SociolectError(
+            f"A dictionary gives categories. Leave out {option('features', 'words')}."
+        )
     return features != "categories" and dictionary is None and corpus.rates is None
 
 
@@ -123,7 +128,7 @@ def _label(corpus: Corpus, name: str) -> Target:
     return Target(column_key(name), tuple(classes.tolist()), codes.astype(np.float64))
 
 
-def _complete_rows(corpus: Corpus, labels: Sequence[Target]) -> NDArray[np.int64]:
+def _complete_rows(corpus: Corpus, labels: Sequence[Target]) -> Integers:
     rows = np.flatnonzero(np.all([corpus.sizes > 0, *(label.known for label in labels)], axis=0))
     names = listing(label.name for label in labels)
     if not len(rows):
@@ -136,7 +141,7 @@ def _complete_rows(corpus: Corpus, labels: Sequence[Target]) -> NDArray[np.int64
     return rows
 
 
-def _columns(target: Target) -> list[tuple[str | None, NDArray[np.float64]]]:
+def _columns(target: Target) -> list[tuple[str | None, Floats]]:
     """A number as it is, or an indicator for each class that has authors."""
     if target.is_numeric:
         return [(None, target.values)]
@@ -149,8 +154,8 @@ def _check_design(
 ) -> None:
     if not np.ptp(outcome.values):
         raise SociolectError(
-            f"{corpus.name}: {outcome.name} has only one value among the authors with text. "
-            "Add authors with another, or choose another --target."
+            f"{corpus.name}: {outcome.name} has only one value among the authors with text. Add "
+            f"authors with another, or choose another {option('target')}."
         )
     model = Regressions(csr_array((len(corpus), 0)), design, groups)
     if model.degrees_of_freedom < FEWEST_DEGREES_OF_FREEDOM:
@@ -163,29 +168,32 @@ def _check_design(
     fixed = [name for name, column in columns if model.on(column) is None]
     if len(fixed) == len(columns):
         raise SociolectError(
-            f"{corpus.name}: {outcome.name} follows from the controls ({controls}), so nothing "
-            "is left to explain. Leave out the --control that repeats it."
+            f"{corpus.name}: {outcome.name} follows from the controls ({controls}), so nothing is "
+            f"left to explain. Leave out the {option('controls')} that repeats it."
         )
     if fixed:
         log.warning(f"Not tested, since the controls ({controls}) fix them: {listing(fixed)}.")
     if len(set(corpus.languages) - {None}) > 1 and "lang" not in (t.name for t in (outcome, *held)):
-        log.warning(f"{corpus.name} has several languages. To compare within each: --control lang.")
+        log.warning(
+            f"{corpus.name} has several languages. To compare within each: "
+            f"{option('controls', 'lang')}."
+        )
 
 
-def _word_rates(corpus: Corpus, least: int) -> _Features:
+def _word_rates(corpus: Corpus, min_df: int) -> _Features:
     """Each token's part of an author's tokens. Unlike its root or log, this ignores length."""
     texts = corpus.texts()
     bags = count_ngrams([*texts, DOCUMENT_BREAK], {"words": _WORDS})["words"]
     bags, breaks = bags[:-1], bags.keys[bags.starts[-1] : bags.ends[-1]]
     bags.counts[np.isin(bags.keys, breaks)] = 0
-    keys = np.setdiff1d(Vocabulary.learn(bags, least).keys, breaks)
+    keys = np.setdiff1d(Vocabulary.learn(bags, min_df).keys, breaks)
     running = np.append(0, np.cumsum(bags.counts, dtype=np.float64))
     tokens = np.maximum(running[bags.ends] - running[bags.starts], 1)
     rates = diags_array(1 / tokens) @ Vocabulary(keys).matrix(bags)
     return _Features(name_ngrams(keys, texts, _WORDS), np.arange(len(corpus)), csr_array(rates))
 
 
-def _categories(corpus: Corpus, dictionary: Dictionary, least: int) -> list[_Features]:
+def _categories(corpus: Corpus, dictionary: Dictionary, min_df: int) -> list[_Features]:
     """A block for each pattern of empty cells, so that a gap costs only its own column."""
     rates = corpus.rates
     if rates is None:
@@ -193,7 +201,7 @@ def _categories(corpus: Corpus, dictionary: Dictionary, least: int) -> list[_Fea
     values = rates.to_numpy().astype(np.float64)
     known = np.isfinite(values)
     patterns: dict[bytes, list[int]] = {}
-    for column in np.flatnonzero((known & (values != 0)).sum(axis=0) >= least).tolist():
+    for column in np.flatnonzero((known & (values != 0)).sum(axis=0) >= min_df).tolist():
         patterns.setdefault(known[:, column].tobytes(), []).append(column)
     blocks = []
     for columns in patterns.values():
@@ -212,7 +220,7 @@ def _test(
     usage = {
         "feature": pl.Series(features.names, dtype=pl.String),
         "mean": features.values.sum(axis=0) / len(rows),
-        "authors": texts_per_column(features.values),
+        "authors": document_frequencies(features.values),
     }
     for name, column in _columns(outcome.take(rows)):
         if found := model.on(column):

@@ -5,9 +5,10 @@ import os
 import numpy as np
 import polars as pl
 
+from sociolect._base.errors import SociolectError
+from sociolect._base.wording import option
 from sociolect.corpus import Corpus
-from sociolect.errors import SociolectError
-from sociolect.text.categories import LANGUAGES, WORD_COUNT, load_lexicon
+from sociolect.text.dictionaries.categories import LANGUAGES, WORD_COUNT, load_dictionary
 
 
 def category_rates(
@@ -19,19 +20,21 @@ def category_rates(
     of those have the same columns. An author with no text has empty rates.
     """
     if corpus.rates is not None:
-        raise SociolectError(f"{corpus.name} holds rates already. Give texts, without --rates.")
-    columns = load_lexicon(dictionary, LANGUAGES[0]).columns
+        raise SociolectError(
+            f"{corpus.name} holds rates already. Give texts, without {option('rates', True)}."
+        )
+    columns = load_dictionary(dictionary, LANGUAGES[0]).columns
     texts, languages = corpus.texts(), np.array(corpus.languages, object)
     rates = np.full((len(corpus), len(columns)), np.nan)
     has_text = corpus.sizes > 0
     for language in dict.fromkeys(languages[has_text]):
         rows = np.flatnonzero(has_text & (languages == language))
         try:
-            lexicon = load_lexicon(dictionary, language)
+            compiled = load_dictionary(dictionary, language)
         except SociolectError as error:
             author = corpus.authors[rows[0]]
             raise SociolectError(f"{corpus.name}, author {author!r}: {error}") from None
-        rates[rows] = lexicon.rates([texts[row] for row in rows])
+        rates[rows] = compiled.rates([texts[row] for row in rows])
     table = {
         "author": pl.Series(corpus.authors, dtype=pl.String),
         "lang": pl.Series(corpus.languages, dtype=pl.String),

@@ -7,16 +7,20 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from sociolect.corpus import Corpus, Target, read_corpus, read_predictions
-from sociolect.corpus.columns import TRAITS, column_key, counted, listing
-from sociolect.corpus.spelling import to_number
-from sociolect.errors import SociolectError
-from sociolect.progress import log
+from sociolect._base.arrays import Floats
+from sociolect._base.errors import SociolectError
+from sociolect._base.progress import log
+from sociolect._base.wording import counted, listing, option
+from sociolect.corpus import Corpus, Target
+from sociolect.corpus.columns import TRAITS, column_key
+from sociolect.corpus.labels.spelling import to_number
+from sociolect.io import read_corpus
+from sociolect.io.predictions import read_predictions
 from sociolect.stats.intervals import Bootstrap, Interval, percentile_interval
 from sociolect.stats.measures import JOINT, Formula, joint_accuracy, rmse
 
 Key = tuple[str, str]  # target and measure
-Draws = dict[Key, NDArray[np.float64]]
+Draws = dict[Key, Floats]
 
 _SCHEMA = {
     "language": str,
@@ -32,7 +36,7 @@ _SCHEMA = {
 class Score(NamedTuple):
     interval: Interval
     authors: int
-    draws: NDArray[np.float64]
+    draws: Floats
 
 
 def score(predictions: Any, corpus: Any) -> pl.DataFrame:
@@ -107,15 +111,15 @@ def _targets(answers: pl.DataFrame, corpus: Corpus) -> list[Target]:
     if not targets:
         raise SociolectError(
             f"The predictions have {listing(answers.columns[1:]) or 'no answers'}, and "
-            f"{corpus.name} has labels for {listing(corpus.targets) or 'none of them'}. "
-            "Give the labels with --labels FILE."
+            f"{corpus.name} has labels for {listing(corpus.targets) or 'none of them'}. Give the "
+            f"labels with {option('labels')}."
         )
     if missing := [target.name for name, target in known.items() if name not in answers]:
         log.warning(f"Not predicted: {listing(missing)}. So there is no joint or overall measure.")
     return targets
 
 
-def _outcomes(target: Target, answers: pl.Series) -> NDArray[np.float64]:
+def _outcomes(target: Target, answers: pl.Series) -> Floats:
     """Each author's hit (1 or 0) or error; NaN where there is no label."""
     if blank := int((answers.is_null().to_numpy() & target.known).sum()):
         log.warning(f"No {target.name} for {counted(blank, 'author')}: counted as wrong.")
@@ -129,8 +133,8 @@ def _outcomes(target: Target, answers: pl.Series) -> NDArray[np.float64]:
     said = np.array([to_number(cell or "") for cell in answers], float)
     if (unreadable := answers.filter(np.isnan(said)).drop_nulls()).len():
         raise SociolectError(
-            f"{target.name} is a number, but a prediction is {listing(unreadable, 1)}. "
-            "Give the --map or --target that the model was trained with."
+            f"{target.name} is a number, but a prediction is {listing(unreadable, 1)}. Give the "
+            f"{option('maps')} or {option('targets')} that the model was trained with."
         )
     worst = np.maximum(
         target.values - np.nanmin(target.values), np.nanmax(target.values) - target.values

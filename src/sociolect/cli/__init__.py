@@ -10,8 +10,9 @@ from typing import Annotated
 import typer
 
 from sociolect import __version__
-from sociolect.errors import SociolectError
-from sociolect.progress import log, printable
+from sociolect._base.errors import SociolectError
+from sociolect._base.progress import log
+from sociolect._base.wording import printable, worded_for_command
 
 COMMANDS = [
     "demo",
@@ -69,7 +70,8 @@ def main(arguments: list[str] | None = None) -> None:
     # Leaving by an exception removes temporary files.
     earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        app(arguments, prog_name="sociolect")
+        with worded_for_command():
+            app(arguments, prog_name="sociolect")
     except SociolectError as error:
         log.error(str(error))
         sys.exit(2)

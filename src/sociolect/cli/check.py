@@ -3,9 +3,10 @@ from typing import Annotated
 from typer import Option
 
 from sociolect.cli import options
+from sociolect.cli.reading import reads_corpus
 
 
-@options.reads_corpus
+@reads_corpus
 def check(
     reading: options.Reading,
     sources: options.Sources,
@@ -17,7 +18,7 @@ def check(
 ) -> None:
     """Describe a corpus, and list what would mislead."""
     from sociolect.analysis import audit
-    from sociolect.corpus import read_corpus
+    from sociolect.io import read_corpus
     from sociolect.report.audit import print_audit
     from sociolect.report.terminal import print_json
 

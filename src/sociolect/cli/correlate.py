@@ -4,9 +4,10 @@ from typing import Annotated, Literal
 from typer import Option
 
 from sociolect.cli import options
+from sociolect.cli.reading import reads_corpus
 
 
-@options.reads_corpus
+@reads_corpus
 def correlate(
     reading: options.Reading,
     sources: options.Sources,
@@ -30,7 +31,7 @@ def correlate(
     """List the words or categories that go with a label."""
     from sociolect.analysis import correlation
     from sociolect.corpus.columns import split_target
-    from sociolect.profiler.groups import group_column
+    from sociolect.links.groups import group_column
     from sociolect.report.correlation import print_correlations
     from sociolect.report.terminal import write_or_show
 

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from sociolect.progress import log
+from sociolect._base.progress import log
 
 
 def demo(
@@ -16,10 +16,10 @@ def demo(
 
     import polars as pl
 
+    from sociolect._base.files import unwritable
     from sociolect.cli import app
-    from sociolect.corpus import write_table
     from sociolect.corpus.made_up import made_up_posts
-    from sociolect.files import unwritable
+    from sociolect.io import write_table
 
     labelled, new = folder / "made-up-labelled.csv", folder / "made-up-new.csv"
     model, predictions = folder / "made-up.sociolect", folder / "made-up-predictions.csv"

@@ -3,10 +3,11 @@ from typing import Annotated
 from typer import Option
 
 from sociolect.cli import options
+from sociolect.cli.reading import reads_corpus
 from sociolect.methods import DEFAULT
 
 
-@options.reads_corpus
+@reads_corpus
 def evaluate(
     reading: options.Reading,
     sources: options.Sources,
@@ -38,8 +39,8 @@ def evaluate(
     report: options.Report = None,
 ) -> None:
     """Score methods on authors that they were not trained on."""
-    from sociolect.analysis import evaluation
-    from sociolect.profiler.groups import group_column
+    from sociolect.analysis.evaluation import protocols as evaluation
+    from sociolect.links.groups import group_column
     from sociolect.report.evaluation import print_evaluation
     from sociolect.report.pages import check_report_path, write_report
     from sociolect.report.terminal import print_json

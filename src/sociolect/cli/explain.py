@@ -4,9 +4,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from sociolect.cli import options
+from sociolect.cli.reading import reads_corpus
 
 
-@options.reads_corpus
+@reads_corpus
 def explain(
     reading: options.Reading,
     model: options.Model,
@@ -28,7 +29,7 @@ def explain(
 ) -> None:
     """Show a model's top features, or an author's passages."""
     from sociolect.analysis import explanation
-    from sociolect.corpus import read_corpus
+    from sociolect.io import read_corpus
     from sociolect.profiler import load
     from sociolect.report.explanation import print_explanation
     from sociolect.report.pages import check_report_path, write_report

@@ -1,7 +1,8 @@
 from sociolect.cli import options
+from sociolect.cli.reading import reads_corpus
 
 
-@options.reads_corpus
+@reads_corpus
 def features(
     reading: options.Reading,
     source: options.Source,
@@ -9,9 +10,9 @@ def features(
     dictionary: options.Dictionary = None,
 ) -> None:
     """Write each author's word-category rates."""
+    from sociolect._base.progress import track
     from sociolect.analysis.rates import category_rates
-    from sociolect.corpus import read_batches
-    from sociolect.progress import track
+    from sociolect.io import read_batches
     from sociolect.report.terminal import write_or_show
 
     options.check_table(output, [source, dictionary, reading.get("labels")])

@@ -5,16 +5,17 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from sociolect._base.errors import SociolectError
 from sociolect.cli import options
-from sociolect.errors import SociolectError
+from sociolect.cli.reading import reads_corpus
 
 if TYPE_CHECKING:
     from polars import DataFrame
 
-    from sociolect.profiler.prediction import Answered
+    from sociolect.profiler.inference import PredictedBatch
 
 
-@options.reads_corpus
+@reads_corpus
 def predict(
     reading: options.Reading,
     model: options.Model,
@@ -32,12 +33,13 @@ def predict(
     device: options.Device = "auto",
 ) -> None:
     """Estimate attributes for each author, with uncertainty."""
-    from sociolect.analysis.cluster_prediction import answered_on_cluster
-    from sociolect.corpus import pan_answers_in, read_batches
-    from sociolect.files import check_output_folder
+    from sociolect._base.files import check_output_folder
+    from sociolect._base.progress import log, track
+    from sociolect.cluster.prediction import predicted_on_cluster
+    from sociolect.io import read_batches
+    from sociolect.io.pan.answers import pan_answers_in
     from sociolect.profiler import load
-    from sociolect.profiler.prediction import Request, answer_batch, with_notes
-    from sociolect.progress import log, track
+    from sociolect.profiler.inference import Request, predict_batch, with_notes
     from sociolect.report.terminal import write_or_show
 
     if adapt and cluster:
@@ -53,12 +55,12 @@ def predict(
             add_to_pan = stack.enter_context(pan_answers_in(pan, profiler.edition_, models))
         if cluster:
             answered = stack.enter_context(
-                answered_on_cluster(profiler, request, source, cluster, **reading)
+                predicted_on_cluster(profiler, request, source, cluster, **reading)
             )
         else:
             batches = stack.enter_context(read_batches(source, **reading, unlabelled=True))
             models = profiler.adapted(batches).models if adapt else models
-            answered = (answer_batch(models, request, one) for one in track(batches, "Predicting"))
+            answered = (predict_batch(models, request, one) for one in track(batches, "Predicting"))
         tables = _tables(with_notes(models, answered), add_to_pan)
         if output or pan is None:
             write_or_show(tables, output)
@@ -70,7 +72,7 @@ def predict(
 
 
 def _tables(
-    answered: Iterable["Answered"], add_to_pan: Callable[["DataFrame"], None] | None
+    answered: Iterable["PredictedBatch"], add_to_pan: Callable[["DataFrame"], None] | None
 ) -> Iterator["DataFrame"]:
     for one in answered:
         if add_to_pan:

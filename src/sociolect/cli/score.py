@@ -3,9 +3,10 @@ from typing import Annotated
 from typer import Argument
 
 from sociolect.cli import options
+from sociolect.cli.reading import reads_corpus
 
 
-@options.reads_corpus
+@reads_corpus
 def score(
     reading: options.Reading,
     predictions: Annotated[
@@ -18,7 +19,7 @@ def score(
 ) -> None:
     """Give PAN's official measures for finished predictions."""
     from sociolect.analysis import scoring
-    from sociolect.corpus import read_corpus
+    from sociolect.io import read_corpus
     from sociolect.report.terminal import print_json, print_scores
 
     table = scoring.score(

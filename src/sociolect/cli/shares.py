@@ -3,9 +3,10 @@ from typing import Annotated
 from typer import Option
 
 from sociolect.cli import options
+from sociolect.cli.reading import reads_corpus
 
 
-@options.reads_corpus
+@reads_corpus
 def shares(
     reading: options.Reading,
     model: options.Model,
@@ -21,7 +22,7 @@ def shares(
 
     With --labels for a random part of the authors, the estimates hold on any genre.
     """
-    from sociolect.analysis.shares import shares
+    from sociolect.analysis.population.shares import shares
     from sociolect.profiler import load
     from sociolect.report.terminal import write_or_show
 

@@ -4,11 +4,12 @@ from typing import Annotated
 from typer import Option
 
 from sociolect import methods
+from sociolect._base.progress import log
 from sociolect.cli import options
-from sociolect.progress import log
+from sociolect.cli.reading import reads_corpus
 
 
-@options.reads_corpus
+@reads_corpus
 def train(
     reading: options.Reading,
     sources: options.Sources,
@@ -22,9 +23,9 @@ def train(
     device: options.Device = "auto",
 ) -> None:
     """Learn a model from labelled authors."""
-    from sociolect.files import check_output
+    from sociolect._base.files import check_output
+    from sociolect.links.groups import group_column
     from sociolect.profiler import Profiler
-    from sociolect.profiler.groups import group_column
     from sociolect.profiler.recipe import Recipe
     from sociolect.report.model import print_model
 

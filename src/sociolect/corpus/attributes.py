@@ -9,6 +9,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from sociolect._base.errors import SociolectError
+from sociolect._base.wording import option, place
+from sociolect.corpus.author_rows import AuthorRows
 from sociolect.corpus.columns import (
     FILE,
     NEVER_LABELS,
@@ -16,15 +19,12 @@ from sociolect.corpus.columns import (
     column_key,
     map_option,
     no_such_column,
-    place,
     split_target,
 )
-from sociolect.corpus.grouped import AuthorRows
-from sociolect.corpus.labels import make_target
-from sociolect.corpus.maps import Rule, apply_rules
-from sociolect.corpus.spelling import check_commas, normalise_label
+from sociolect.corpus.labels.interpretation import make_target
+from sociolect.corpus.labels.maps import Rule, apply_rules
+from sociolect.corpus.labels.spelling import check_commas, normalise_label
 from sociolect.corpus.target import Target
-from sociolect.errors import SociolectError
 
 Speller = Callable[[str], str | None]
 
@@ -52,8 +52,8 @@ class Attributes:
     def key_of(self, name: str) -> str:
         if column_key(name) not in self.columns:
             raise SociolectError(
-                f"{no_such_column(self.source, name, self.columns)} "
-                "Name one of these, or add a table that has the column with --labels."
+                f"{no_such_column(self.source, name, self.columns)} Name one of these, or add a "
+                f"table that has the column with {option('labels')}."
             )
         return column_key(name)
 

@@ -1,9 +1,10 @@
 """The names of columns, and how messages show them."""
 
 import difflib
-import shlex
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+
+from sociolect._base.wording import listing, option
 
 # Where each row came from, for messages. The upper case keeps them apart from users' columns.
 FILE = "FILE"
@@ -27,23 +28,6 @@ def split_target(request: str) -> tuple[str, str | None]:
     return (column_key(name) if column_key(name) in PAN_TARGETS else name), forced
 
 
-def place(file: str, row: int | None) -> str:
-    return file if row is None else f"{file}, row {row}"
-
-
-def listing(items: Iterable[object], limit: int = 12) -> str:
-    """The first items, with control characters spelled out so that a terminal cannot obey them."""
-    texts = [str(item) for item in items]
-    shown = ", ".join(
-        text[:60] if text.isprintable() else repr(text[:60]) for text in texts[:limit]
-    )
-    return shown + (f" and {len(texts) - limit:,} more" if len(texts) > limit else "")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def no_such_column(source: str, name: str, columns: Sequence[str]) -> str:
     """The first sentences of a message about a column that is not there."""
     close = difflib.get_close_matches(column_key(name), columns, n=1)
@@ -52,5 +36,4 @@ def no_such_column(source: str, name: str, columns: Sequence[str]) -> str:
 
 
 def map_option(name: str, rules: str) -> str:
-    """A `--map` that can be pasted into a shell."""
-    return f"--map {shlex.quote(f'{name}:{rules}')}"
+    return option("maps", f"{name}:{rules}")

@@ -10,16 +10,18 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from sociolect._base.arrays import Integers
+from sociolect._base.errors import SociolectError
+from sociolect._base.parallel import slices_by_size
+from sociolect._base.progress import log
+from sociolect._base.wording import counted, listing, option
 from sociolect.corpus.attributes import Attributes, commonest
+from sociolect.corpus.author_rows import AuthorRows
 from sociolect.corpus.cleaning import DOCUMENT_BREAK
-from sociolect.corpus.columns import FILE, PAN_TARGETS, ROW, column_key, counted, listing
-from sociolect.corpus.grouped import AuthorRows
-from sociolect.corpus.spelling import natural_order, normalise_label, normalise_language
+from sociolect.corpus.columns import FILE, PAN_TARGETS, ROW, column_key
+from sociolect.corpus.labels.spelling import natural_order, normalise_label, normalise_language
 from sociolect.corpus.summary import describe_target, tally
 from sociolect.corpus.target import Target
-from sociolect.errors import SociolectError
-from sociolect.parallel import slices_by_size
-from sociolect.progress import log
 
 _CHARACTERS_AT_A_TIME = 4_000_000
 
@@ -40,7 +42,7 @@ class Corpus:
     name: str
     authors: list[str]
     targets: dict[str, Target]
-    sizes: NDArray[np.int64]
+    sizes: Integers
     edition: str | None
     rates: pl.DataFrame | None
     _documents: AuthorRows
@@ -72,6 +74,10 @@ class Corpus:
         spell = self._attributes.speller("genre", as_label=True)
         found = commonest((self._documents, *self._attributes.tables), "genre", spell)
         return [genre or "unknown" for genre in found]
+
+    def ids(self) -> pl.Series:
+        """The `author` column of a table of results."""
+        return pl.Series("author", self.authors, pl.String)
 
     def texts(self) -> list[str]:
         """Each author's documents, sorted and joined by DOCUMENT_BREAK."""
@@ -196,16 +202,18 @@ class Corpus:
             return
         columns = [name for name in self._attributes.columns if name not in ("lang", "genre")]
         remedy = (
-            f"Choose with --target NAME among its columns: {listing(columns, 30)}."
+            f"Choose with {option('targets')} among its columns: {listing(columns, 30)}."
             if columns
-            else "Give a table with a row per author, or a PAN truth file, with --labels FILE."
+            else (
+                f"Give a table with a row per author, or a PAN truth file, with {option('labels')}."
+            )
         )
         raise SociolectError(
             f"{self.name} has no labels in a column named {listing(PAN_TARGETS)}. {remedy}"
         )
 
 
-def characters(documents: AuthorRows) -> NDArray[np.int64]:
+def characters(documents: AuthorRows) -> Integers:
     return documents.sums(documents.frame["text"].str.len_chars().to_numpy())
 
 

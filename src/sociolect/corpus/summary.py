@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from sociolect.corpus.columns import counted, listing
+from sociolect._base.wording import counted, listing
 from sociolect.corpus.target import Target
 
 

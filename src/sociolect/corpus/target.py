@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from sociolect._base.arrays import Floats, Mask
+
 
 @dataclass(frozen=True, eq=False)
 class Target:
@@ -20,14 +22,14 @@ class Target:
 
     name: str
     classes: tuple[str, ...]
-    values: NDArray[np.float64]
+    values: Floats
 
     @property
     def is_numeric(self) -> bool:
         return not self.classes
 
     @property
-    def known(self) -> NDArray[np.bool_]:
+    def known(self) -> Mask:
         return ~np.isnan(self.values)
 
     def take(self, rows: Sequence[int] | NDArray[np.integer | np.bool_] | slice) -> "Target":

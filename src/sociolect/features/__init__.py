@@ -3,7 +3,7 @@
 Each is imported on first use, so that the default method never waits for scikit-learn.
 """
 
-from sociolect.lazy import lazy_names
+from sociolect._base.lazy import lazy_names
 
 _MODULES = {
     "NgramVectorizer": "ngrams",

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from sociolect.features.texts import Texts, TextTransformer, as_texts
-from sociolect.text.categories import load_lexicon
+from sociolect._base.arrays import Floats
+from sociolect.features._text_input import Texts, TextTransformer, as_texts
+from sociolect.text.dictionaries.categories import load_dictionary
 
 
 class CategoryCounter(TextTransformer):
@@ -30,13 +31,13 @@ class CategoryCounter(TextTransformer):
         self.rates = rates
 
     def fit(self, X: Texts, y: Any = None) -> Self:
-        self.lexicon_ = load_lexicon(self.dictionary, self.language)
+        self.dictionary_ = load_dictionary(self.dictionary, self.language)
         return self
 
-    def transform(self, X: Texts) -> NDArray[np.float64]:
+    def transform(self, X: Texts) -> Floats:
         check_is_fitted(self)
-        return (self.lexicon_.rates if self.rates else self.lexicon_.counts)(as_texts(X))
+        return (self.dictionary_.rates if self.rates else self.dictionary_.counts)(as_texts(X))
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         check_is_fitted(self)
-        return np.array(self.lexicon_.columns, object)
+        return np.array(self.dictionary_.columns, object)

@@ -8,9 +8,9 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from sociolect.errors import SociolectError
-from sociolect.features.counted import CountTransformer
-from sociolect.features.svd import principal_axes
+from sociolect._base.errors import SociolectError
+from sociolect.features._count_input import CountTransformer
+from sociolect.solvers.svd import principal_axes
 
 
 class LatentSemantics(CountTransformer):

@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from sklearn.utils.validation import check_is_fitted
 
-from sociolect.errors import SociolectError
-from sociolect.features.texts import Texts, TextTransformer, as_texts
-from sociolect.text.counting import Bags, View, count_ngrams
-from sociolect.text.streams import Block
-from sociolect.text.tracing import name_ngrams, occurrences
-from sociolect.text.vocabulary import Vocabulary
+from sociolect._base.errors import SociolectError
+from sociolect.features._text_input import Texts, TextTransformer, as_texts
+from sociolect.text.ngrams.counting import Analyzer, Bags, count_ngrams
+from sociolect.text.ngrams.streams import Block
+from sociolect.text.ngrams.tracing import name_ngrams, occurrences
+from sociolect.text.ngrams.vocabulary import Vocabulary
 
 
 class NgramVectorizer(TextTransformer):
@@ -55,14 +55,14 @@ class NgramVectorizer(TextTransformer):
         """The text of each column."""
         check_is_fitted(self)
         if self._names is None:
-            self._names = name_ngrams(self.keys_, self._texts, self.view_)
+            self._names = name_ngrams(self.keys_, self._texts, self.analyzer_)
             self._texts = []
         return np.array(self._names, object)
 
     def locate(self, text: str) -> tuple[NDArray, NDArray, NDArray]:
         """The column, start and end of each known n-gram in the text."""
         check_is_fitted(self)
-        found = occurrences(Block([text]), self.view_)
+        found = occurrences(Block([text]), self.analyzer_)
         columns = self._vocabulary.columns(found.keys)
         known = columns >= 0
         return columns[known], found.starts[known], found.ends[known]
@@ -81,7 +81,7 @@ class NgramVectorizer(TextTransformer):
             raise SociolectError(f"ngram_range is {(low, high)}. Give 1 <= shortest <= longest.")
         if not isinstance(self.min_df, int | np.integer) or self.min_df < 1:
             raise SociolectError(f"min_df is {self.min_df!r}. Give a number of texts, 1 or more.")
-        self.view_ = View(self.analyzer, int(low), int(high), bool(self.lowercase))
+        self.analyzer_ = Analyzer(self.analyzer, int(low), int(high), bool(self.lowercase))
         self._texts = as_texts(authors)
         self._names = None
         bags = self._count(self._texts)
@@ -90,4 +90,4 @@ class NgramVectorizer(TextTransformer):
         return bags
 
     def _count(self, texts: list[str]) -> Bags:
-        return count_ngrams(texts, {"ngrams": self.view_})["ngrams"]
+        return count_ngrams(texts, {"ngrams": self.analyzer_})["ngrams"]

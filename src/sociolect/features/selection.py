@@ -10,18 +10,18 @@ from numbers import Integral
 from typing import Any, Literal, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from sociolect._base.arrays import Floats, Integers, Mask
+from sociolect._base.errors import SociolectError
+from sociolect._base.parallel import thread_map
 from sociolect.corpus.columns import column_key, no_such_column
-from sociolect.errors import SociolectError
-from sociolect.features.trials import Labelled, Trial
-from sociolect.parallel import thread_map
-from sociolect.stats import rankings
-from sociolect.stats.nu_svm import PART_SIZE, Floats, Labels
+from sociolect.features._inner_folds import InnerFolds, Labelled
+from sociolect.solvers import rankings
+from sociolect.solvers.nu_svm import PART_SIZE
 
 _SIZES_TRIED = 12
 # Each step of the search fits every candidate on every fold, so it gets a smaller sample.
@@ -29,9 +29,9 @@ _SEARCH_SAMPLE = 300
 
 
 class _Selector(SelectorMixin, BaseEstimator):
-    columns_: Labels  # the chosen columns, the best or the first chosen first
+    columns_: Integers  # the chosen columns, the best or the first chosen first
 
-    def _get_support_mask(self) -> NDArray[np.bool_]:
+    def _get_support_mask(self) -> Mask:
         check_is_fitted(self)
         return np.isin(np.arange(self.n_features_in_), self.columns_)
 
@@ -69,11 +69,11 @@ class _ValidatedSelector(_Selector):
         return self
 
     @abstractmethod
-    def _choose(self, authors: Labelled) -> Sequence[int] | Labels: ...
+    def _choose(self, authors: Labelled) -> Sequence[int] | Integers: ...
 
-    def _trial(self, authors: Labelled, limit: int) -> Trial:
+    def _inner_folds(self, authors: Labelled, limit: int) -> InnerFolds:
         seed = check_random_state(self.random_state).randint(2**31 - 1)
-        return Trial(authors, limit, self.classifier, self.nu, self.folds, seed)
+        return InnerFolds(authors, limit, self.classifier, self.nu, self.folds, seed)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -83,23 +83,23 @@ class _ValidatedSelector(_Selector):
 
 class _RankingSelector(_ValidatedSelector):
     @abstractmethod
-    def _rank(self, rows: Floats, labels: Labels) -> Labels: ...
+    def _rank(self, rows: Floats, labels: Integers) -> Integers: ...
 
-    def _choose(self, authors: Labelled) -> Labels:
+    def _choose(self, authors: Labelled) -> Integers:
         return self._rank(authors.rows, authors.labels)[: self.size or self._best_size(authors)]
 
     def _best_size(self, authors: Labelled) -> int:
         """Each inner fold is tested on a ranking that never saw it. A tie keeps more features."""
-        width, trial = authors.rows.shape[1], self._trial(authors, PART_SIZE)
-        if not trial.is_possible:
+        width, inner = authors.rows.shape[1], self._inner_folds(authors, PART_SIZE)
+        if not inner.is_possible:
             return width
         sizes = np.unique(np.geomspace(min(2, width), width, _SIZES_TRIED).round().astype(int))[
             ::-1
         ]
         errors = np.zeros(len(sizes))
-        for fold, outside in enumerate(trial.folds):
-            order = self._rank(trial.rows[~outside], trial.labels[~outside])
-            errors += [trial.error(order[:size], fold) for size in sizes]
+        for fold, outside in enumerate(inner.folds):
+            order = self._rank(inner.rows[~outside], inner.labels[~outside])
+            errors += [inner.error(order[:size], fold) for size in sizes]
         return int(sizes[errors.argmin()])
 
 
@@ -109,7 +109,7 @@ class SvmRfeSelector(_RankingSelector):
     Without a `size`, inner cross-validation chooses it.
     """
 
-    def _rank(self, rows: Floats, labels: Labels) -> Labels:
+    def _rank(self, rows: Floats, labels: Integers) -> Integers:
         return rankings.by_elimination(rows, labels)
 
 
@@ -119,7 +119,7 @@ class InformationGainSelector(_RankingSelector):
     Without a `size`, inner cross-validation chooses it.
     """
 
-    def _rank(self, rows: Floats, labels: Labels) -> Labels:
+    def _rank(self, rows: Floats, labels: Integers) -> Integers:
         return rankings.by_information_gain(rows, labels)
 
 
@@ -129,7 +129,7 @@ class OddsRatioSelector(_RankingSelector):
     Without a `size`, inner cross-validation chooses it.
     """
 
-    def _rank(self, rows: Floats, labels: Labels) -> Labels:
+    def _rank(self, rows: Floats, labels: Integers) -> Integers:
         return rankings.by_odds_ratio(rows, labels)
 
 
@@ -141,16 +141,16 @@ class ForwardBackwardSelector(_ValidatedSelector):
     """
 
     def _choose(self, authors: Labelled) -> list[int]:
-        trial = self._trial(authors, _SEARCH_SAMPLE)
+        inner = self._inner_folds(authors, _SEARCH_SAMPLE)
         columns = range(authors.rows.shape[1])
-        if not trial.is_possible:
+        if not inner.is_possible:
             return list(columns)[: self.size]
         chosen: list[int] = []
         lowest, most = np.inf, self.size or len(columns)
 
         def step(subsets: list[list[int]]) -> bool:
             nonlocal chosen, lowest
-            errors = list(thread_map(trial.error, subsets))
+            errors = list(thread_map(inner.error, subsets))
             if not errors or min(errors) >= lowest:
                 return False
             chosen, lowest = subsets[np.argmin(errors)], min(errors)
@@ -184,7 +184,7 @@ class ManualSelector(_Selector):
         return list(getattr(self, "feature_names_in_", map(str, range(self.n_features_in_))))
 
 
-def find_columns(wanted: Sequence[str | int], names: Sequence[str], source: str) -> Labels:
+def find_columns(wanted: Sequence[str | int], names: Sequence[str], source: str) -> Integers:
     """The position of each wanted name or position, once."""
     positions: dict[str | int, int] = {column_key(name): at for at, name in enumerate(names)}
     positions |= {at: at for at in range(len(names))}

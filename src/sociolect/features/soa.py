@@ -11,8 +11,9 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
-from sociolect.errors import SociolectError
-from sociolect.features.counted import CountTransformer, relative_frequencies
+from sociolect._base.arrays import Floats
+from sociolect._base.errors import SociolectError
+from sociolect.features._count_input import CountTransformer, relative_frequencies
 
 _AUTHORS_PER_SUBPROFILE = 5
 
@@ -52,7 +53,7 @@ class SecondOrderAttributes(CountTransformer):
         self._n_features_out = len(classes)
         return self
 
-    def transform(self, X: Any) -> NDArray[np.float64]:
+    def transform(self, X: Any) -> Floats:
         check_is_fitted(self)
         return relative_frequencies(self._counts(X, reset=False)) @ self.term_weights_
 
@@ -75,7 +76,7 @@ class SecondOrderAttributes(CountTransformer):
         return tags
 
 
-def _term_weights(frequencies: csr_array, profile_of: NDArray[np.integer]) -> NDArray[np.float64]:
+def _term_weights(frequencies: csr_array, profile_of: NDArray[np.integer]) -> Floats:
     damped = np.log1p(frequencies.data) / np.log(2)
     damped = csr_array((damped, frequencies.indices, frequencies.indptr), shape=frequencies.shape)
     weights = damped.T @ np.eye(profile_of.max() + 1)[profile_of]

@@ -8,8 +8,9 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from sociolect._base.arrays import Floats, Integers
+from sociolect._base.progress import track
 from sociolect.corpus import Target
-from sociolect.progress import track
 
 # Raw features by name. Each value has a row per text and can be indexed by an array of rows.
 Features = Mapping[str, Any]
@@ -30,7 +31,7 @@ class Authors(NamedTuple):
     """A text per author (see `Corpus.texts`), or their rates from another program."""
 
     texts: list[str]
-    rates: dict[str, NDArray[np.float64]] | None = None
+    rates: dict[str, Floats] | None = None
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,9 @@ class Training:
 
     targets: list[Target]
     texts: list[str]  # for naming features; learn from the features
-    groups: NDArray[np.int64]  # keep each group whole in any split of your own
-    genres: NDArray[np.int64]
-    folds: NDArray[np.int64]
+    groups: Integers  # keep each group whole in any split of your own
+    genres: Integers
+    folds: Integers
 
     def __len__(self) -> int:
         return len(self.groups)
@@ -134,9 +135,7 @@ class Method(ABC):
         """A rough time for one training, from a method that can take hours."""
         return 0.0
 
-    def fit_and_hold_out(
-        self, features: Features, owners: NDArray[np.int64], training: Training
-    ) -> Scores:
+    def fit_and_hold_out(self, features: Features, owners: Integers, training: Training) -> Scores:
         """Fit, and score texts with models that never saw their authors; NaN where none did.
 
         The first rows of `features` are the authors, and the rest are excerpts, from which the
@@ -161,7 +160,7 @@ def held_out_folds(training: Training, enough: int = ENOUGH_HELD_OUT) -> list[in
 
 
 def hold_out(
-    make: Callable[[], Method], features: Features, owners: NDArray[np.int64], training: Training
+    make: Callable[[], Method], features: Features, owners: Integers, training: Training
 ) -> Scores:
     """Refit a method without each of `held_out_folds`, and score the texts of that fold."""
     held_out: Scores = {}

@@ -8,22 +8,23 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from sociolect._base.arrays import Floats32, Integers
 from sociolect.corpus import Target
 from sociolect.methods.base import Attribution, Indicators, output_count
-from sociolect.text.counting import View
-from sociolect.text.streams import Block
-from sociolect.text.tracing import name_ngrams, occurrences
-from sociolect.text.vocabulary import Vocabulary
+from sociolect.text.ngrams.counting import Analyzer
+from sociolect.text.ngrams.streams import Block
+from sociolect.text.ngrams.tracing import name_ngrams, occurrences
+from sociolect.text.ngrams.vocabulary import Vocabulary
 
-# Named features kept for each output and direction of each view.
+# Named features kept for each output and direction of each analyzer.
 _INDICATORS_KEPT = 50
 
 
 class Linear(NamedTuple):
     """`rows @ weights + bias` gives a target's outputs."""
 
-    weights: NDArray[np.float32]  # features × outputs
-    bias: NDArray[np.float32]
+    weights: Floats32  # features × outputs
+    bias: Floats32
 
     def apply(self, rows: Any) -> NDArray[np.floating]:
         return rows @ self.weights + self.bias
@@ -54,10 +55,10 @@ def fit_linear(estimator: Any, rows: Any, target: Target) -> Linear:
 
 
 def spread(
-    text: str, view: View, vocabulary: Vocabulary, row: csr_array, weights: NDArray
+    text: str, analyzer: Analyzer, vocabulary: Vocabulary, row: csr_array, weights: NDArray
 ) -> tuple[NDArray, NDArray, NDArray]:
     """Split `row @ weights` over the text: an n-gram's part is shared among its occurrences."""
-    found = occurrences(Block([text]), view)
+    found = occurrences(Block([text]), analyzer)
     columns = vocabulary.columns(found.keys)
     known = columns >= 0
     columns = columns[known]
@@ -66,7 +67,7 @@ def spread(
 
 
 def attribution(parts: Iterable[tuple[NDArray, NDArray, NDArray]], base: NDArray) -> Attribution:
-    """Join the results of `spread` for a method whose score is one view."""
+    """Join the results of `spread` for a method whose score is one column."""
     starts, ends, amounts = map(np.concatenate, zip(*parts, strict=True))
     return Attribution(starts, ends, amounts[..., None], base[:, None])
 
@@ -94,17 +95,17 @@ def output_labels(target: Target) -> NDArray:
     return values if target.is_numeric else member
 
 
-def name_strongest(
-    effects: Mapping[str, NDArray], vocabulary: Vocabulary, view: View, texts: Sequence[str]
+def top_ngrams(
+    effects: Mapping[str, NDArray], vocabulary: Vocabulary, analyzer: Analyzer, texts: Sequence[str]
 ) -> dict[str, dict[str, Any]]:
-    """For each target, the names and effects (n-grams × outputs) of a view's strongest n-grams.
+    """For each target, the names and effects (n-grams × outputs) of the strongest n-grams.
 
     The effects may have a last axis for several regressions.
     """
     chosen = {target: _extremes(effect) for target, effect in effects.items()}
     columns = np.unique(np.concatenate(list(chosen.values())))
-    names = dict(zip(columns, name_ngrams(vocabulary.keys[columns], texts, view), strict=True))
-    mark = "‹{}›" if view.unit == "char" else "{}"
+    names = dict(zip(columns, name_ngrams(vocabulary.keys[columns], texts, analyzer), strict=True))
+    mark = "‹{}›" if analyzer.unit == "char" else "{}"
     return {
         target: {
             "names": [mark.format(names[column].replace("\n", "¶")) for column in kept],
@@ -114,14 +115,14 @@ def name_strongest(
     }
 
 
-def indicators(named: Iterable[Mapping[str, Any]]) -> Indicators:
-    """Join a target's results of `name_strongest` for a method whose score is one view."""
-    named = list(named)
-    amounts = np.concatenate([part["amounts"] for part in named])
-    return Indicators([name for part in named for name in part["names"]], amounts[..., None])
+def indicators(top_features: Iterable[Mapping[str, Any]]) -> Indicators:
+    """Join a target's results of `top_ngrams` for a method whose score is one column."""
+    top_features = list(top_features)
+    amounts = np.concatenate([part["amounts"] for part in top_features])
+    return Indicators([name for part in top_features for name in part["names"]], amounts[..., None])
 
 
-def _extremes(effects: NDArray) -> NDArray[np.int64]:
+def _extremes(effects: NDArray) -> Integers:
     if len(effects) <= 2 * _INDICATORS_KEPT:
         return np.arange(len(effects))
     effects = effects.sum(axis=2) if effects.ndim == 3 else effects

@@ -7,9 +7,12 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sociolect._base.arrays import Floats, Integers
+from sociolect._base.errors import SociolectError
+from sociolect._base.parallel import thread_map
+from sociolect._base.wording import listing, option
 from sociolect.corpus import Target
-from sociolect.corpus.columns import column_key, listing
-from sociolect.errors import SociolectError
+from sociolect.corpus.columns import column_key
 from sociolect.methods.base import (
     Authors,
     Features,
@@ -20,11 +23,14 @@ from sociolect.methods.base import (
     Training,
     output_count,
 )
-from sociolect.parallel import thread_map
-from sociolect.stats.discriminant import Discriminant
+from sociolect.solvers.discriminant import Discriminant
+from sociolect.solvers.nu_svm import NuSvm
 from sociolect.stats.levels import as_levels
-from sociolect.stats.nu_svm import Floats, Labels, NuSvm
-from sociolect.text.categories import IN_DICTIONARY, Lexicon, load_lexicon
+from sociolect.text.dictionaries.categories import (
+    IN_DICTIONARY,
+    CompiledDictionary,
+    load_dictionary,
+)
 
 # The paper does not print its manual list. These are the markers of gender and age that its
 # introduction cites, under our names and then under LIWC's.
@@ -62,7 +68,7 @@ class Settings:
 class Model(NamedTuple):
     """One target's chosen columns and classifier. With a single class there is no classifier."""
 
-    columns: Labels
+    columns: Integers
     classifier: NuSvm | Discriminant | None
     meanings: Floats  # the target's class, or the number, that each class of the classifier is
     outputs: int
@@ -86,24 +92,25 @@ class Liwc(Method):
     reads_rates = True
 
     @cached_property
-    def lexicon(self) -> Lexicon | None:
+    def compiled(self) -> CompiledDictionary | None:
         """None in a model that was trained on a table of rates."""
-        return load_lexicon(self.settings.dictionary, self.context.language)
+        return load_dictionary(self.settings.dictionary, self.context.language)
 
     def extract(self, authors: Authors) -> Features:
         if authors.rates is not None:
             return {_GIVEN + name: column for name, column in authors.rates.items()}
-        if self.lexicon is None:
+        if self.compiled is None:
             raise SociolectError(
-                "This model was trained on a table of rates, so it cannot read text. Run the same "
-                "program and dictionary on the new texts, and give that table with --rates."
+                "This model was trained on a table of rates, so it cannot read text. Run the "
+                "same program and dictionary on the new texts, and give that table with "
+                f"{option('rates', True)}."
             )
-        rates = zip(self.lexicon.columns, self.lexicon.rates(authors.texts).T, strict=True)
+        rates = zip(self.compiled.columns, self.compiled.rates(authors.texts).T, strict=True)
         return {_COUNTED + name: column for name, column in rates}
 
     def fit(self, features: Features, training: Training) -> None:
         if any(key.startswith(_GIVEN) for key in features):
-            self.lexicon = None
+            self.compiled = None
         self.names = [name for name in _by_name(features) if name != IN_DICTIONARY]
         rates = np.ma.masked_invalid(self._rates(features))
         self.means = rates.mean(axis=0).filled(0)
@@ -117,7 +124,7 @@ class Liwc(Method):
 
         self.models = dict(thread_map(fit_target, training.targets))
 
-    def _fit_target(self, rows: Floats, target: Target, groups: Labels) -> Model:
+    def _fit_target(self, rows: Floats, target: Target, groups: Integers) -> Model:
         if target.is_numeric:
             levels, meanings = as_levels(target)
             labels = levels.values.astype(np.int64)
@@ -139,7 +146,7 @@ class Liwc(Method):
                 classifier = NuSvm.fit(rows[:, columns], labels, self.settings.nu)
         return Model(columns, classifier, meanings, output_count(target), target.is_numeric)
 
-    def _candidates(self) -> Labels:
+    def _candidates(self) -> Integers:
         """Every column, or those of the manual selection."""
         from sociolect.features.selection import find_columns
 
@@ -148,8 +155,8 @@ class Liwc(Method):
         wanted = self.settings.categories or [n for n in self.names if column_key(n) in MANUAL]
         if not wanted:
             raise SociolectError(
-                "None of the usual categories is here. Choose with --set categories=A,B among: "
-                f"{listing(self.names, 100)}."
+                "None of the usual categories is here. Choose with "
+                f"{option('settings', 'categories=A,B')} among: {listing(self.names, 100)}."
             )
         return find_columns(wanted, self.names, "The setting categories: the table of rates")
 
@@ -177,7 +184,12 @@ class Liwc(Method):
             raise SociolectError(
                 f"The table of rates lacks columns that the model was trained on: "
                 f"{listing(missing, 30)}. Make it with the same program and dictionary as the "
-                "training table" + (", or give the texts without --rates." if self.lexicon else ".")
+                "training table"
+                + (
+                    f", or give the texts without {option('rates', True)}."
+                    if self.compiled
+                    else "."
+                )
             )
         return np.column_stack([columns[column_key(name)] for name in self.names]).astype(float)
 
@@ -206,7 +218,7 @@ class Liwc(Method):
 
     def state(self) -> State:
         return {
-            "dictionary": self.lexicon and self.lexicon.source,
+            "dictionary": self.compiled and self.compiled.source,
             "names": self.names,
             "means": self.means,
             "deviations": self.deviations,
@@ -218,7 +230,7 @@ class Liwc(Method):
         }
 
     def restore(self, state: State) -> None:
-        self.lexicon = state["dictionary"] and Lexicon(
+        self.compiled = state["dictionary"] and CompiledDictionary(
             state["dictionary"], "the model's dictionary"
         )
         self.names, self.means, self.deviations = (

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
-from sociolect.errors import SociolectError
-from sociolect.features.svm import fit_svms
+from sociolect._base.errors import SociolectError
+from sociolect._base.lanes import LANES
+from sociolect._base.parallel import thread_map
 from sociolect.methods import linear
 from sociolect.methods.base import (
     Attribution,
@@ -20,10 +21,9 @@ from sociolect.methods.base import (
     Training,
 )
 from sociolect.methods.outputs import Outputs, label_columns
-from sociolect.parallel import thread_map
-from sociolect.text.counting import Bags, View, count_ngrams
-from sociolect.text.lanes import LANES
-from sociolect.text.tfidf import Tfidf
+from sociolect.solvers.linear_svm import fit_svms
+from sociolect.text.ngrams.counting import Analyzer, Bags, count_ngrams
+from sociolect.text.ngrams.tfidf import Tfidf
 
 
 @dataclass(frozen=True)
@@ -47,27 +47,30 @@ class Ngram(Method):
     extraction_settings = frozenset({"words", "characters"})
 
     @property
-    def views(self) -> dict[str, View]:
+    def analyzers(self) -> dict[str, Analyzer]:
         words, characters = self.settings.words, self.settings.characters
-        return {"words": View("regex-word", *words), "characters": View("char", *characters)}
+        return {
+            "words": Analyzer("regex-word", *words),
+            "characters": Analyzer("char", *characters),
+        }
 
     def extract(self, authors: Authors) -> Features:
-        return count_ngrams(authors.texts, self.views)
+        return count_ngrams(authors.texts, self.analyzers)
 
     def fit(self, features: Features, training: Training) -> None:
-        learned = list(thread_map(self._learn_tfidf, [features[name] for name in self.views]))
-        self.tfidf = {name: tfidf for name, (tfidf, _) in zip(self.views, learned, strict=True)}
+        learned = list(thread_map(self._learn_tfidf, [features[name] for name in self.analyzers]))
+        self.tfidf = {name: tfidf for name, (tfidf, _) in zip(self.analyzers, learned, strict=True)}
         rows = hstack([rows for _, rows in learned], format="csr")
         del learned
         self.outputs = Outputs.of(training.targets)
         labels = label_columns(training.targets)
         self.model = self._fit_svms(rows, labels)
-        self.named = {}
+        self.top_features = {}
         effects = linear.effects(self.model.weights, linear.label_slopes(rows, labels))
         for name, columns in self._columns().items():
             own = {t: e[..., 0] for t, e in self.outputs.scores(effects[columns]).items()}
-            vocabulary, view = self.tfidf[name].vocabulary, self.views[name]
-            self.named[name] = linear.name_strongest(own, vocabulary, view, training.texts)
+            vocabulary, analyzer = self.tfidf[name].vocabulary, self.analyzers[name]
+            self.top_features[name] = linear.top_ngrams(own, vocabulary, analyzer, training.texts)
 
     def _learn_tfidf(self, bags: Bags) -> tuple[Tfidf, csr_array]:
         return Tfidf.learn(bags, self.settings.min_df, sublinear=True)
@@ -96,23 +99,25 @@ class Ngram(Method):
         for name, columns in self._columns().items():
             tfidf = self.tfidf[name]
             row, weights = tfidf.rows(features[name]), self.model.weights[columns]
-            parts.append(linear.spread(text, self.views[name], tfidf.vocabulary, row, weights))
+            parts.append(linear.spread(text, self.analyzers[name], tfidf.vocabulary, row, weights))
         starts, ends, amounts = map(np.concatenate, zip(*parts, strict=True))
         base = self.outputs.scores(self.model.bias[None])[target][0]
         return Attribution(starts, ends, self.outputs.scores(amounts)[target], base)
 
     def indicators(self, target: str) -> Indicators:
-        return linear.indicators(named[target] for named in self.named.values())
+        return linear.indicators(
+            top_features[target] for top_features in self.top_features.values()
+        )
 
     def state(self) -> State:
         return {
             "tfidf": {name: tfidf.state() for name, tfidf in self.tfidf.items()},
             "outputs": self.outputs.classes,
             "model": self.model._asdict(),
-            "named": self.named,
+            "top_features": self.top_features,
         }
 
     def restore(self, state: State) -> None:
-        self.tfidf = {name: Tfidf.restore(state["tfidf"][name]) for name in self.views}
+        self.tfidf = {name: Tfidf.restore(state["tfidf"][name]) for name in self.analyzers}
         self.outputs, self.model = Outputs(state["outputs"]), linear.Linear(**state["model"])
-        self.named = state["named"]
+        self.top_features = state["top_features"]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from sociolect._base.arrays import Floats, Integers
 from sociolect.corpus import Target
 from sociolect.methods.base import Scores
 
@@ -22,7 +23,7 @@ class Outputs:
         return sum(map(_width, self.classes.values()))
 
     @property
-    def classes_of_columns(self) -> NDArray[np.int64]:
+    def classes_of_columns(self) -> Integers:
         counts = list(self.classes.values())
         return np.repeat(counts, list(map(_width, counts)))
 
@@ -37,7 +38,7 @@ class Outputs:
         return scores
 
 
-def label_columns(targets: Sequence[Target]) -> NDArray[np.float64]:
+def label_columns(targets: Sequence[Target]) -> Floats:
     """The numbers, or +1 for a member of a column's class and -1 for others; NaN if missing."""
     columns = []
     for target in targets:

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
+from sociolect._base.arrays import Floats, Floats32
+from sociolect._base.parallel import thread_map
 from sociolect.corpus import Target
-from sociolect.features.svd import principal_axes
 from sociolect.methods import linear
 from sociolect.methods.base import (
     Attribution,
@@ -27,12 +28,12 @@ from sociolect.methods.base import (
     hold_out,
     take,
 )
-from sociolect.parallel import thread_map
+from sociolect.solvers.svd import principal_axes
 from sociolect.stats.levels import as_levels
-from sociolect.text.counting import Bags, View, count_ngrams
-from sociolect.text.streams import BREAK_SYMBOL, Block, Stream
-from sociolect.text.tfidf import Tfidf, smooth_idf, texts_per_column
-from sociolect.text.vocabulary import Vocabulary
+from sociolect.text.ngrams.counting import Analyzer, Bags, count_ngrams
+from sociolect.text.ngrams.streams import BREAK_SYMBOL, Block, Stream
+from sociolect.text.ngrams.tfidf import Tfidf, document_frequencies, smooth_idf
+from sociolect.text.ngrams.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Settings:
     c: float = 10.0
 
 
-class _Terms(View):
+class _Terms(Analyzer):
     """Words with their apostrophes and hyphens, punctuation marks and emoticons."""
 
     def stream(self, block: Block) -> Stream:
@@ -66,9 +67,9 @@ class Described(NamedTuple):
 class Classifier(NamedTuple):
     """What is learned for one target."""
 
-    profiles: NDArray[np.float32]  # SOA's terms × profiles
+    profiles: Floats32  # SOA's terms × profiles
     svm: linear.Linear
-    levels: NDArray[np.float64] | None  # for a number, the value of each class
+    levels: Floats | None  # for a number, the value of each class
 
 
 class SoaLsa(Method):
@@ -84,7 +85,7 @@ class SoaLsa(Method):
             authors = self._learn_terms(features["terms"])
         self.classifiers = {t.name: self._fit_target(authors, t) for t in training.targets}
         self._fitted_on = authors, training
-        vars(self).pop("named", None)
+        vars(self).pop("top_features", None)
 
     def fit_and_hold_out(self, features: Features, owners: NDArray, training: Training) -> Scores:
         """Side by side, since much of a fit runs on one core and it needs little memory."""
@@ -100,7 +101,7 @@ class SoaLsa(Method):
     def _learn_terms(self, bags: Bags) -> Described:
         vocabulary = _frequent_terms(bags, self.settings.min_count)
         counts = vocabulary.matrix(bags)
-        self.tfidf = Tfidf(vocabulary, smooth_idf(texts_per_column(counts), len(bags)), False)
+        self.tfidf = Tfidf(vocabulary, smooth_idf(document_frequencies(counts), len(bags)), False)
         rows = self.tfidf.weigh(counts.copy())
         self.axes = np.zeros((len(vocabulary), 0), np.float32)
         if "lsa" in self.settings.variant:
@@ -168,7 +169,7 @@ class SoaLsa(Method):
         )
 
     @cached_property
-    def named(self) -> dict[str, dict[str, Any]]:
+    def top_features(self) -> dict[str, dict[str, Any]]:
         """Each target's strongest terms. Models fitted only to be scored never need them."""
         authors, training = vars(self).pop("_fitted_on")
         effects, usual = {}, _mean_row(authors.tfidf, np.ones(1)) + 1e-30
@@ -178,10 +179,10 @@ class SoaLsa(Method):
                 parts = parts @ (levels - levels.mean())[:, None]
             slopes = linear.label_slopes(authors.tfidf, linear.output_labels(target))
             effects[target.name] = linear.effects(parts / usual, slopes)
-        return linear.name_strongest(effects, self.tfidf.vocabulary, TERMS, training.texts)
+        return linear.top_ngrams(effects, self.tfidf.vocabulary, TERMS, training.texts)
 
     def indicators(self, target: str) -> Indicators:
-        return linear.indicators([self.named[target]])
+        return linear.indicators([self.top_features[target]])
 
     def details(self) -> dict[str, Any]:
         profiles = {target: one.profiles.shape[1] for target, one in self.classifiers.items()}
@@ -196,7 +197,7 @@ class SoaLsa(Method):
             "tfidf": self.tfidf.state(),
             "axes": self.axes,
             "classifiers": classifiers,
-            "named": self.named,
+            "top_features": self.top_features,
         }
 
     def restore(self, state: State) -> None:
@@ -205,7 +206,7 @@ class SoaLsa(Method):
             target: Classifier(one["profiles"], linear.Linear(**one["svm"]), one["levels"])
             for target, one in state["classifiers"].items()
         }
-        self.named = state["named"]
+        self.top_features = state["top_features"]
 
 
 def _frequent_terms(bags: Bags, least: int) -> Vocabulary:

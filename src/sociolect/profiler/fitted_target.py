@@ -6,11 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sociolect._base.arrays import Floats, Integers
 from sociolect.corpus import Target
-from sociolect.stats.blending import Blend
-from sociolect.stats.calibration import Calibration, ClassCalibration, Examples, NumberCalibration
+from sociolect.stats.calibration.blending import Blend
+from sociolect.stats.calibration.calibrators import (
+    Calibration,
+    ClassCalibration,
+    HeldOutScores,
+    NumberCalibration,
+)
 from sociolect.stats.intervals import design_effect
-from sociolect.stats.measures import Answers
+from sociolect.stats.measures import TargetPredictions
 
 
 @dataclass(frozen=True)
@@ -20,13 +26,13 @@ class HeldOut:
     The rows are in no order that could tell who they are.
     """
 
-    estimates: NDArray[np.float64]
-    values: NDArray[np.float64]
-    sizes: NDArray[np.int64]
-    groups: NDArray[np.int64]
+    estimates: Floats
+    values: Floats
+    sizes: Integers
+    groups: Integers
 
     @classmethod
-    def of(cls, answers: Answers, sizes: NDArray, groups: NDArray) -> "HeldOut":
+    def of(cls, answers: TargetPredictions, sizes: NDArray, groups: NDArray) -> "HeldOut":
         rows = np.flatnonzero(answers.scored)
         rows = rows[np.argsort(answers.estimates[rows, 0], kind="stable")]
         _, first, group_of = np.unique(groups[rows], return_index=True, return_inverse=True)
@@ -71,7 +77,7 @@ class FittedTarget:
 
 
 def calibrate(
-    target: Target, groups: NDArray, examples: Examples, usual_size: float
+    target: Target, groups: NDArray, examples: HeldOutScores, usual_size: float
 ) -> Calibration:
     """`target` and `groups` are those of the training authors."""
     kind = NumberCalibration if target.is_numeric else ClassCalibration
@@ -82,15 +88,15 @@ def calibrate(
     return kind.fit(examples, labels, design_effect(columns, groups[target.known]), usual_size)
 
 
-def blank_answers(target: Target) -> Answers:
+def blank_predictions(target: Target) -> TargetPredictions:
     """Room for an answer about each author, none given yet."""
     shape = len(target.values), len(target.classes) or 3
     evidence = None if target.is_numeric else np.full(shape, np.nan)
-    return Answers(target, np.full(shape, np.nan), np.full(shape, np.nan), evidence)
+    return TargetPredictions(target, np.full(shape, np.nan), np.full(shape, np.nan), evidence)
 
 
 def record(
-    answers: Answers,
+    answers: TargetPredictions,
     rows: NDArray,
     estimates: NDArray,
     calibration: Calibration,

@@ -3,18 +3,18 @@
 from collections.abc import Collection
 
 import numpy as np
-from numpy.typing import NDArray
 
+from sociolect._base.arrays import Integers
+from sociolect._base.errors import SociolectError
+from sociolect._base.progress import log
+from sociolect._base.wording import counted, listing, option
 from sociolect.corpus import Corpus, Target
-from sociolect.corpus.columns import counted, listing
-from sociolect.errors import SociolectError
 from sociolect.profiler.training import FEWEST_AUTHORS, is_learnable
-from sociolect.progress import log
 
 # A language other than the corpus's main one needs this many authors for a model.
 FEWEST_FOR_A_LANGUAGE = 10
 
-Routes = dict[str | None, NDArray[np.int64]]
+Routes = dict[str | None, Integers]
 
 
 def route(corpus: Corpus, languages: Collection[str | None]) -> Routes:
@@ -38,8 +38,8 @@ def training_routes(corpus: Corpus) -> Routes:
     corpus.require_targets()
     if not corpus.sizes.any():
         raise SociolectError(
-            f"{corpus.name} has no text: every document is empty. Give a copy with the texts, "
-            "or name the column that holds them with --text-column."
+            f"{corpus.name} has no text: every document is empty. Give a copy with the texts, or "
+            f"name the column that holds them with {option('text_column')}."
         )
     usable = (corpus.sizes > 0) & np.any([t.known for t in corpus.targets.values()], axis=0)
     spoken = np.array(corpus.languages, object)
@@ -64,13 +64,13 @@ def training_routes(corpus: Corpus) -> Routes:
     return routes
 
 
-def with_enough_groups(routes: Routes, groups: NDArray[np.int64], needed: int) -> Routes:
+def with_enough_groups(routes: Routes, groups: Integers, needed: int) -> Routes:
     """Without the languages whose authors cannot be split, since they are too few groups."""
     kept = {one: rows for one, rows in routes.items() if len(np.unique(groups[rows])) >= needed}
     problem = f"fewer than {needed} groups, too few to hold some out"
     if not kept:
         raise SociolectError(
-            f"The authors are in {problem}. Give more groups, or use --group none."
+            f"The authors are in {problem}. Give more groups, or use {option('group', 'none')}."
         )
     if lacking := [language or "unknown" for language in routes if language not in kept]:
         log.warning(f"Left out {listing(lacking)}, whose authors are in {problem}.")
@@ -96,7 +96,7 @@ def _with_learnable_targets(corpus: Corpus, routes: Routes) -> Routes:
 
 def _why_not(target: Target) -> str:
     labels = [label for label in target.labels() if label is not None]
-    other = "or choose other targets with --target."
+    other = f"or choose other targets with {option('targets')}."
     if len(set(labels)) == 1:
         return (
             f"{target.name} has only one {'value' if target.is_numeric else 'class'}, "

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from sociolect._base.progress import log
+from sociolect._base.wording import counted, listing, option
 from sociolect.corpus import Corpus
-from sociolect.corpus.columns import counted, listing
-from sociolect.profiler.estimates import UNFAMILIAR, Estimates, Models
-from sociolect.progress import log
+from sociolect.profiler.predictions import UNFAMILIAR, Models, Predictions
 
 
 def weak_target_notes(models: Models) -> list[str]:
@@ -32,7 +32,7 @@ class Tally:
     languages: Counter[str] = field(default_factory=Counter)
 
     @classmethod
-    def of(cls, corpus: Corpus, estimates: Estimates) -> "Tally":
+    def of(cls, corpus: Corpus, estimates: Predictions) -> "Tally":
         unrouted = np.flatnonzero(~estimates.answered & (corpus.sizes > 0))
         languages = Counter(corpus.languages[row] or "not stated" for row in unrouted)
         return cls(int((corpus.sizes == 0).sum()), int(estimates.unfamiliar.sum()), languages)
@@ -49,8 +49,8 @@ class Tally:
             log.warning(
                 f"No estimate for {counted(self.languages.total(), 'author')} whose language "
                 f"({listing(sorted(self.languages))}) is not the model's "
-                f"({listing(language or 'not stated' for language in models)}). "
-                "Train on that language, or state theirs with a lang column or --lang."
+                f"({listing(language or 'not stated' for language in models)}). Train on that "
+                f"language, or state theirs with a lang column or {option('lang')}."
             )
         if self.unfamiliar:
             log.warning(

@@ -8,19 +8,21 @@ from typing import Any, Self
 import polars as pl
 
 from sociolect import __version__, methods
-from sociolect.corpus import Corpus, read_corpus
-from sociolect.errors import SociolectError
-from sociolect.profiler.estimates import UNFAMILIAR, Estimates, all_classes, column_names
-from sociolect.profiler.groups import AUTO, author_groups
-from sociolect.profiler.language_model import LanguageModel, Reading
+from sociolect._base.errors import SociolectError
+from sociolect._base.progress import log, track
+from sociolect._base.wording import option
+from sociolect.corpus import Corpus
+from sociolect.io import read_corpus
+from sociolect.links.groups import AUTO, author_groups
+from sociolect.profiler.dataset import Dataset
+from sociolect.profiler.inference import Request, estimate, predict_batch, with_notes
 from sociolect.profiler.languages import route, training_routes, with_enough_groups
-from sociolect.profiler.model_file import read_state, write_state
+from sociolect.profiler.monolingual import MonolingualModel, RawScores
 from sociolect.profiler.notes import weak_target_notes
-from sociolect.profiler.prediction import Request, answer_batch, estimate, with_notes
+from sociolect.profiler.predictions import UNFAMILIAR, Predictions, all_classes, column_names
 from sociolect.profiler.recipe import Recipe
-from sociolect.profiler.sample import Sample
+from sociolect.profiler.storage.container import read_state, write_state
 from sociolect.profiler.training import train
-from sociolect.progress import log, track
 from sociolect.stats.measures import Measure
 
 # Enough authors to adapt to; later batches are a random part of the corpus like the first.
@@ -63,12 +65,14 @@ class Profiler:
         recipe.announce(int(corpus.sizes.sum()), len(corpus.targets))
         linked = author_groups(corpus, self.group)
         for reason in linked.reasons:
-            log.warning(f"{reason} They are held out together; --group none would not.")
+            log.warning(
+                f"{reason} They are held out together; {option('group', 'none')} would not."
+            )
         routes, models = with_enough_groups(routes, linked.groups, 2), {}
         for language, rows in track(routes.items(), "Training"):
-            sample = Sample.of(corpus.take(rows), linked.groups[rows], self.seed)
-            models[language] = train(sample, recipe, language, assess=True)
-        self.models_: dict[str | None, LanguageModel] = models
+            dataset = Dataset.of(corpus.take(rows), linked.groups[rows], self.seed)
+            models[language] = train(dataset, recipe, language, assess=True)
+        self.models_: dict[str | None, MonolingualModel] = models
         self.edition_: str | None = corpus.edition
         self.links_: list[str] = linked.reasons
         self.version_: str = __version__
@@ -76,7 +80,7 @@ class Profiler:
         return self
 
     @property
-    def models(self) -> dict[str | None, LanguageModel]:
+    def models(self) -> dict[str | None, MonolingualModel]:
         """The fitted model of each language."""
         if not hasattr(self, "models_"):
             raise SociolectError("This Profiler is not trained. Call fit, or use sociolect.load.")
@@ -118,10 +122,10 @@ class Profiler:
     ) -> Iterator[pl.DataFrame]:
         """A table for each batch from `read_batches`, for input larger than memory."""
         request = Request(min_confidence, evidence)
-        answered = (answer_batch(self.models, request, batch) for batch in batches)
+        answered = (predict_batch(self.models, request, batch) for batch in batches)
         return (one.table for one in with_notes(self.models, answered))
 
-    def estimate(self, corpus: Corpus) -> Estimates:
+    def estimate(self, corpus: Corpus) -> Predictions:
         """The predictions as arrays, with no notes."""
         return estimate(self.models, corpus)
 
@@ -130,26 +134,22 @@ class Profiler:
 
         This assumes that they have the class shares and means of the training authors.
         """
-        readings: dict[str | None, list[Reading]] = {}
+        raws: dict[str | None, list[RawScores]] = {}
         seen = 0
         for batch in batches:
             for language, rows in route(batch, self.models).items():
-                readings.setdefault(language, []).append(
-                    self.models[language].read(batch.take(rows))
-                )
+                raws.setdefault(language, []).append(self.models[language].score(batch.take(rows)))
             if (seen := seen + len(batch)) >= _MOST_AUTHORS_TO_ADAPT:
                 break
-        joined = {language: Reading.join(parts) for language, parts in readings.items()}
+        joined = {language: RawScores.join(parts) for language, parts in raws.items()}
         check_enough_to_adapt(max((len(one.sizes) for one in joined.values()), default=0))
         adapted = copy(self)
         adapted.models_ = dict(self.models)
-        for language, reading in joined.items():
-            if len(reading.sizes) >= _FEWEST_AUTHORS_TO_ADAPT:
-                adapted.models_[language] = self.models[language].adapted(reading)
+        for language, raw in joined.items():
+            if len(raw.sizes) >= _FEWEST_AUTHORS_TO_ADAPT:
+                adapted.models_[language] = self.models[language].adapted(raw)
             else:
-                log.warning(
-                    f"Not adapted to {language}, which has only {len(reading.sizes)} authors."
-                )
+                log.warning(f"Not adapted to {language}, which has only {len(raw.sizes)} authors.")
         return adapted
 
     def save(self, path: str | Path) -> None:
@@ -164,7 +164,7 @@ def load(path: str | Path, device: str = "auto") -> Profiler:
     """Read a saved model. No code in the file can run."""
     with read_state(path) as state:
         name, seed = state["method"], state["seed"]
-        models = [LanguageModel.restore(one, name, seed, device) for one in state["models"]]
+        models = [MonolingualModel.restore(one, name, seed, device) for one in state["models"]]
         settings = vars(models[0].method.settings).copy()
         profiler = Profiler(name, settings, seed=seed, group=state["group"], device=device)
         profiler.models_ = {model.method.context.language: model for model in models}
@@ -176,8 +176,8 @@ def load(path: str | Path, device: str = "auto") -> Profiler:
 def check_enough_to_adapt(authors: int) -> None:
     if authors < _FEWEST_AUTHORS_TO_ADAPT:
         raise SociolectError(
-            f"--adapt needs at least {_FEWEST_AUTHORS_TO_ADAPT} authors of a language, not "
-            f"{authors}. Give more authors, or leave out --adapt."
+            f"{option('adapt', True)} needs at least {_FEWEST_AUTHORS_TO_ADAPT} authors of a "
+            f"language, not {authors}. Give more authors, or leave out {option('adapt', True)}."
         )
 
 

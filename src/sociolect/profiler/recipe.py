@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sociolect._base.arrays import Floats, Mask
+from sociolect._base.errors import SociolectError
+from sociolect._base.progress import log, track
 from sociolect.corpus import Target
-from sociolect.errors import SociolectError
 from sociolect.methods import method_class
 from sociolect.methods.base import Context, Method, Training
 from sociolect.methods.settings import candidates
-from sociolect.profiler.sample import Sample
-from sociolect.progress import log, track
+from sociolect.profiler.dataset import Dataset
 from sociolect.stats.intervals import Bootstrap, percentile_interval
 from sociolect.stats.measures import rmse
 
@@ -50,9 +51,9 @@ class Recipe:
 
     def search(
         self,
-        sample: Sample,
+        dataset: Dataset,
         training: Training,
-        validation: NDArray[np.bool_],
+        validation: Mask,
         language: str | None,
     ) -> tuple[Any, list[dict[str, Any]]]:
         """The settings that do best on the validation authors, and a row for each one tried."""
@@ -65,7 +66,7 @@ class Recipe:
             raise SociolectError(
                 "Too few authors have labels for a search. Give each setting once."
             )
-        learners, judges, table = sample.take(inside), sample.take(outside), []
+        learners, judges, table = dataset.take(inside), dataset.take(outside), []
         for settings in track(self.grid, "Trying settings"):
             method = self.method(settings, language)
             method.fit(learners.features(method, excerpts=False), training.take(inside))
@@ -78,7 +79,7 @@ class Recipe:
         return self.grid[best], [row | {"chosen": n == best} for n, row in enumerate(table)]
 
 
-def _merit(scores: NDArray, target: Target, bootstrap: Bootstrap) -> NDArray[np.float64]:
+def _merit(scores: NDArray, target: Target, bootstrap: Bootstrap) -> Floats:
     """Draws of the accuracy, or for a number of 1 - RMSE / deviation."""
     pooled = scores.mean(axis=2)
     if not target.is_numeric:

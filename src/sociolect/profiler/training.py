@@ -7,19 +7,27 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
+from sociolect._base.arrays import Integers, Mask
+from sociolect._base.errors import SociolectError
+from sociolect._base.parallel import thread_map
+from sociolect._base.wording import option
 from sociolect.corpus import Target
-from sociolect.errors import SociolectError
-from sociolect.features.familiarity import Familiarity
+from sociolect.familiarity.detector import Familiarity
 from sociolect.methods.base import Training
-from sociolect.parallel import thread_map
-from sociolect.profiler.fitted_target import FittedTarget, HeldOut, blank_answers, calibrate, record
-from sociolect.profiler.language_model import LanguageModel
+from sociolect.profiler.dataset import Dataset
+from sociolect.profiler.fitted_target import (
+    FittedTarget,
+    HeldOut,
+    blank_predictions,
+    calibrate,
+    record,
+)
+from sociolect.profiler.monolingual import MonolingualModel
 from sociolect.profiler.recipe import Recipe
-from sociolect.profiler.sample import Sample
-from sociolect.stats.calibration import Examples
+from sociolect.stats.calibration.calibrators import HeldOutScores
 from sociolect.stats.folds import assign_folds
 from sociolect.stats.intervals import Bootstrap
-from sociolect.stats.measures import Answers, beats_baseline, measure
+from sociolect.stats.measures import TargetPredictions, beats_baseline, measure
 
 INNER_FOLDS = 5
 FEWEST_AUTHORS = 4
@@ -32,44 +40,46 @@ def is_learnable(target: Target) -> bool:
     return len(known) >= FEWEST_AUTHORS and bool(np.ptp(known) > 0)
 
 
-def train(sample: Sample, recipe: Recipe, language: str | None, assess: bool) -> LanguageModel:
-    """A model of the targets that can be learned from this sample."""
-    targets = [_without_empty_classes(t) for t in sample.targets if is_learnable(t)]
-    if len(np.unique(sample.groups)) < 2:
+def train(dataset: Dataset, recipe: Recipe, language: str | None, assess: bool) -> MonolingualModel:
+    """A model of the targets that can be learned from this dataset."""
+    targets = [_without_empty_classes(t) for t in dataset.targets if is_learnable(t)]
+    if len(np.unique(dataset.groups)) < 2:
         raise SociolectError(
             "The authors to train on are all one group, so none can be held out to calibrate the "
-            "model. Give more groups, or use --group none."
+            f"model. Give more groups, or use {option('group', 'none')}."
         )
-    folds = assign_folds(targets, sample.groups, INNER_FOLDS, recipe.seed)
+    folds = assign_folds(targets, dataset.groups, INNER_FOLDS, recipe.seed)
     training = Training(
-        list(map(_standardised, targets)), sample.texts, sample.groups, sample.genres, folds
+        list(map(_standardised, targets)), dataset.texts, dataset.groups, dataset.genres, folds
     )
     search: list[dict[str, Any]] = []
-    settings, chose_settings = recipe.grid[0], np.zeros(len(sample), np.bool_)
+    settings, chose_settings = recipe.grid[0], np.zeros(len(dataset), np.bool_)
     if len(recipe.grid) > 1:
         chose_settings = folds == folds.max()
-        settings, search = recipe.search(sample, training, chose_settings, language)
+        settings, search = recipe.search(dataset, training, chose_settings, language)
     method = recipe.method(settings, language)
-    scores = method.fit_and_hold_out(sample.features(method), sample.owners, training)
+    scores = method.fit_and_hold_out(dataset.features(method), dataset.owners, training)
     # Authors who chose the settings flatter them, so they neither calibrate nor score the model.
-    calibrators = [_Calibrator(t, scores[t.name], sample, ~chose_settings) for t in targets]
+    calibrators = [_Calibrator(t, scores[t.name], dataset, ~chose_settings) for t in targets]
     familiarity = None
-    if sample.profiles is not None:
-        familiarity = Familiarity.fit(sample.profiles, sample.sizes, sample.owners, sample.genres)
+    if dataset.style_counts is not None:
+        familiarity = Familiarity.fit(
+            dataset.style_counts, dataset.sizes, dataset.owners, dataset.genres
+        )
     # The matrices are small, so BLAS's own threads would only wait on each other.
     with threadpool_limits(1, "blas"):
         fitted = {one.name: one for one in thread_map(_Calibrator.fitted, calibrators)}
         answers = [one.cross_fitted(folds, recipe.seed) for one in calibrators] if assess else []
-        bootstrap = Bootstrap(sample.groups, recipe.seed)
+        bootstrap = Bootstrap(dataset.groups, recipe.seed)
         measures = measure(answers, bootstrap)
         for one in answers:
             fitted[one.truth.name] = replace(
                 fitted[one.truth.name],
-                held_out=HeldOut.of(one, sample.sizes, sample.groups),
+                held_out=HeldOut.of(one, dataset.sizes, dataset.groups),
                 beats_baseline=bool(beats_baseline(one, bootstrap)),
             )
-    characters = int(sample.sizes[: len(sample)].sum())
-    return LanguageModel(method, fitted, familiarity, len(sample), characters, measures, search)
+    characters = int(dataset.sizes[: len(dataset)].sum())
+    return MonolingualModel(method, fitted, familiarity, len(dataset), characters, measures, search)
 
 
 def _standardised(target: Target) -> Target:
@@ -91,34 +101,32 @@ def _without_empty_classes(target: Target) -> Target:
 class _Calibrator:
     """One target's held-out scores, for authors and excerpts."""
 
-    def __init__(
-        self, target: Target, scores: NDArray, sample: Sample, allowed: NDArray[np.bool_]
-    ) -> None:
-        self.target, self.groups = target, sample.groups
-        usable = allowed & target.known & np.isfinite(scores[: len(sample)]).all(axis=(1, 2))
+    def __init__(self, target: Target, scores: NDArray, dataset: Dataset, allowed: Mask) -> None:
+        self.target, self.groups = target, dataset.groups
+        usable = allowed & target.known & np.isfinite(scores[: len(dataset)]).all(axis=(1, 2))
         most = max(2000, _MOST_CALIBRATION_CELLS // max(scores.shape[1], 10))
         candidates = np.flatnonzero(usable)
         usable[np.random.default_rng(0).permutation(candidates)[most:]] = False
-        self.rows = np.flatnonzero(usable[sample.owners])
-        self.owners = sample.owners[self.rows]
-        columns = scores[self.rows], sample.sizes[self.rows], target.values[self.owners]
-        self.examples = Examples(*columns, self.owners)
-        self.usual_size = float(np.quantile(sample.sizes[: len(sample)][target.known], 0.75))
+        self.rows = np.flatnonzero(usable[dataset.owners])
+        self.owners = dataset.owners[self.rows]
+        columns = scores[self.rows], dataset.sizes[self.rows], target.values[self.owners]
+        self.examples = HeldOutScores(*columns, self.owners)
+        self.usual_size = float(np.quantile(dataset.sizes[: len(dataset)][target.known], 0.75))
 
     def fitted(self) -> FittedTarget:
         target = self.target
         calibration = calibrate(target, self.groups, self.examples, self.usual_size)
         return FittedTarget(target.name, target.classes, int(target.known.sum()), calibration)
 
-    def cross_fitted(self, folds: NDArray[np.int64], seed: int) -> Answers:
-        """Answers about whole authors, each from a calibration fitted without the author's fold."""
+    def cross_fitted(self, folds: Integers, seed: int) -> TargetPredictions:
+        """For whole authors, each from a calibration fitted without the author's fold."""
         if len(np.unique(folds[self.owners])) < INNER_FOLDS:
             authors = np.unique(self.owners)
             folds = np.full(len(folds), -1)
             if len(authors):
                 own = [self.target.take(authors)]
                 folds[authors] = assign_folds(own, self.groups[authors], INNER_FOLDS, seed)
-        answers = blank_answers(self.target)
+        answers = blank_predictions(self.target)
 
         def answer(fold: int) -> None:
             outside, trained = folds[self.owners] == fold, self.target.take(folds != fold)

@@ -4,8 +4,8 @@ import textwrap
 from collections.abc import Mapping
 from typing import Any
 
+from sociolect._base.wording import counted, listing
 from sociolect.analysis.audit import Audit, Description, Finding
-from sociolect.corpus.columns import counted, listing
 from sociolect.report.terminal import print_table, print_text
 
 _WIDTH = 96

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from sociolect._base.wording import option
 from sociolect.report.terminal import print_table, print_text, with_interval
 
 _FALSE_DISCOVERY_RATE = 0.05
@@ -27,6 +28,6 @@ def print_correlations(table: pl.DataFrame) -> None:
                 ([name, with_interval(*r), q, users] for name, q, users, *r in rows.iter_rows()),
             )
     print_text(
-        f"{found['feature'].n_unique():,} of {table['feature'].n_unique():,} features have "
-        f"q < {_FALSE_DISCOVERY_RATE}. Write every row with -o FILE."
+        f"{found['feature'].n_unique():,} of {table['feature'].n_unique():,} features have q < "
+        f"{_FALSE_DISCOVERY_RATE}. Write every row with {option('output')}."
     )

@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from sociolect.analysis.results import Evaluation
-from sociolect.corpus.columns import listing
+from sociolect._base.wording import listing
+from sociolect.analysis.evaluation.results import Evaluation
 from sociolect.report.model import SEARCH_TITLE
 from sociolect.report.terminal import print_scores, print_text
 

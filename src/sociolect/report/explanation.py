@@ -6,9 +6,9 @@ from typing import Any
 
 import polars as pl
 
-from sociolect.analysis.explanation import Answer, AuthorExplanation, ModelExplanation
-from sociolect.analysis.results import HEADLINE_MEASURES
-from sociolect.corpus.columns import counted
+from sociolect._base.wording import counted
+from sociolect.analysis.evaluation.results import HEADLINE_MEASURES
+from sociolect.analysis.explanation import AuthorExplanation, ExplainedPrediction, ModelExplanation
 from sociolect.report.terminal import figure, print_scores, print_text
 
 CAUTION = "These answers are uncertain estimates, and no ground for a decision about a person."
@@ -42,7 +42,7 @@ def spelled_out(value: Any) -> str:
     return ", ".join(map(spelled_out, value)) if isinstance(value, list | tuple) else str(value)
 
 
-def meaning(answer: Answer) -> str:
+def meaning(answer: ExplainedPrediction) -> str:
     """What the amounts of an answer's passages are."""
     unit = f"the log10 odds of {answer.answer} against {answer.runner_up}"
     unit = "the estimate" if answer.runner_up is None else unit
@@ -52,7 +52,7 @@ def meaning(answer: Answer) -> str:
     return f"Each amount is what {unit} would lose without that passage{where}."
 
 
-def ledger(answer: Answer) -> list[tuple[str, float]]:
+def ledger(answer: ExplainedPrediction) -> list[tuple[str, float]]:
     """Where the split is exact, the amounts that add up to the total."""
     if answer.remainder is None:
         return []
@@ -105,7 +105,7 @@ def _print_author(result: AuthorExplanation) -> None:
     _print_held_out(result)
 
 
-def _summary(answer: Answer) -> str:
+def _summary(answer: ExplainedPrediction) -> str:
     if not isinstance(answer.answer, str):
         ends = f"{figure(answer.low)} to {figure(answer.high)}"
         return f"{figure(answer.answer)}, 90% interval {ends}"

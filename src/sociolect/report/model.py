@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from sociolect.analysis.results import HEADLINE_MEASURES
+from sociolect.analysis.evaluation.results import HEADLINE_MEASURES
 from sociolect.profiler import Profiler
 from sociolect.report.terminal import print_scores, print_text
 

@@ -13,8 +13,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from sociolect.corpus import write_table
-from sociolect.progress import log, printable
+from sociolect._base.progress import log
+from sociolect._base.wording import option, printable
+from sociolect.io import write_table
 
 _MOST_ROWS_SHOWN = 200
 
@@ -97,7 +98,9 @@ def write_or_show(tables: Iterable[pl.DataFrame], path: Path | None) -> None:
         rows += table.head(_MOST_ROWS_SHOWN - len(rows)).rows()
     print_table("", header, rows)
     if count > len(rows):
-        log.warning(f"These are {len(rows)} of {count:,} rows. Write them all with -o FILE.")
+        log.warning(
+            f"These are {len(rows)} of {count:,} rows. Write them all with {option('output')}."
+        )
 
 
 def _cell(value: Any) -> str:

@@ -8,7 +8,7 @@ from scipy.linalg import orth
 from scipy.sparse import csr_array
 from scipy.special import stdtr, stdtrit
 
-Numbers = NDArray[np.float64]
+from sociolect._base.arrays import Floats, Integers
 
 # A variable of which the controls leave less than this part does not vary.
 _NOTHING_LEFT = 1e-11
@@ -17,11 +17,11 @@ _NOTHING_LEFT = 1e-11
 class Associations(NamedTuple):
     """For each column: the partial correlation, its 95% interval, the p-value and the slope."""
 
-    r: Numbers
-    low: Numbers
-    high: Numbers
-    p: Numbers
-    slope: Numbers
+    r: Floats
+    low: Floats
+    high: Floats
+    p: Floats
+    slope: Floats
 
 
 class Regressions:
@@ -32,7 +32,7 @@ class Regressions:
     the robust one fails when it happens to hold none of its users. The larger of the two is used.
     """
 
-    def __init__(self, values: csr_array, controls: Numbers, groups: NDArray[np.int64]) -> None:
+    def __init__(self, values: csr_array, controls: Floats, groups: Integers) -> None:
         self._values, self._authors = values, len(groups)
         centred = controls - controls.mean(axis=0)
         scaled = centred[:, np.ptp(controls, axis=0) > 0]
@@ -50,7 +50,7 @@ class Regressions:
         between = self._squared_group_sums(self._sizes[self._group_of] ** -0.5)
         self._within_squares = np.maximum(self._squares - between, 0)
 
-    def on(self, predictor: Numbers) -> Associations | None:
+    def on(self, predictor: Floats) -> Associations | None:
         """None if the controls determine the predictor. Columns that do not vary give NaN."""
         centred = predictor - predictor.mean()
         x = centred - self._basis @ (self._basis.T @ centred)
@@ -67,7 +67,7 @@ class Regressions:
         low, high = np.clip([r - margin, r + margin], -1, 1)
         return Associations(r, low, high, p, products / (x @ x))
 
-    def _robust_variance(self, x: Numbers, products: Numbers) -> Numbers:
+    def _robust_variance(self, x: Floats, products: Floats) -> Floats:
         """The cluster-robust variance of the sum of x times each column's residuals."""
         mean, sizes = products / self._authors, self._sizes[self._group_of]
         weights = x * sizes
@@ -75,13 +75,13 @@ class Regressions:
         spread = self._squared_group_sums(x) - 2 * mean * by_size + mean**2 * sizes.sum()
         return spread * len(self._sizes) / (len(self._sizes) - 1)
 
-    def _design_effect(self, x: Numbers) -> Numbers:
+    def _design_effect(self, x: Floats) -> Floats:
         """How much the variance grows because both x and a column are alike within groups."""
         between = (np.bincount(self._group_of, x) ** 2 / self._sizes).sum() / (x @ x)
         squares = between * self._group_squares + (1 - between) * self._within_squares
         return np.maximum(squares / self._squares, 1)
 
-    def _squared_group_sums(self, weights: NDArray[np.floating]) -> Numbers:
+    def _squared_group_sums(self, weights: NDArray[np.floating]) -> Floats:
         """Add up each column's weighted residuals within groups, and then their squares.
 
         Residuals are dense, so the square of (values - basis @ fit) is expanded term by term.
@@ -92,5 +92,5 @@ class Regressions:
         return _column_squares(values) + (self._fit * mixed).sum(axis=0)
 
 
-def _column_squares(values: csr_array) -> Numbers:
+def _column_squares(values: csr_array) -> Floats:
     return np.bincount(values.indices, values.data**2, values.shape[1]).astype(np.float64)

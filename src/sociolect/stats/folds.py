@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from sociolect._base.arrays import Integers
 from sociolect.corpus import Target
 
 _NUMBER_STRATA = 4
@@ -12,7 +13,7 @@ _NUMBER_STRATA = 4
 
 def assign_folds(
     targets: Sequence[Target], groups: NDArray[np.integer], count: int, seed: int
-) -> NDArray[np.int64]:
+) -> Integers:
     """A fold for each author, from 0. With no more groups than `count`, each group is a fold."""
     _, first_member, group_of, sizes = np.unique(
         groups, return_index=True, return_inverse=True, return_counts=True
@@ -35,7 +36,7 @@ def assign_folds(
     return fold_of_group[group_of]
 
 
-def _strata(targets: Sequence[Target]) -> NDArray[np.int64]:
+def _strata(targets: Sequence[Target]) -> Integers:
     """Authors' combinations of classes, or the quartiles of the first number if there are none."""
     columns = [target.values for target in targets if not target.is_numeric]
     if not columns:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sociolect._base.arrays import Floats
+
 _NORMAL = 1.959964
 _DRAWS = 2000
 # More groups than this are resampled in random bundles, which is as valid and much quicker.
@@ -14,7 +16,7 @@ _MOST_UNITS = 400
 _FEWEST_UNITS = 4
 
 # Maps means of per-author quantities (draws × quantities) to a value for each draw.
-Statistic = Callable[[NDArray[np.float64]], NDArray[np.float64]]
+Statistic = Callable[[Floats], Floats]
 
 
 class Interval(NamedTuple):
@@ -37,7 +39,7 @@ class Bootstrap:
         # The first row is the sample itself.
         self.counts = np.vstack([np.ones(self.units), counts])
 
-    def draws(self, quantities: NDArray, statistic: Statistic | None = None) -> NDArray[np.float64]:
+    def draws(self, quantities: NDArray, statistic: Statistic | None = None) -> Floats:
         """A statistic, by default the mean, of the sample and then of each resample.
 
         `quantities` has a row per author; rows with NaN are left out.
@@ -78,7 +80,7 @@ class Bootstrap:
         return Interval(share, float(np.clip(low, 0, share)), float(np.clip(high, share, 1)))
 
 
-def percentile_interval(draws: NDArray[np.float64], comparisons: int = 1) -> Interval:
+def percentile_interval(draws: Floats, comparisons: int = 1) -> Interval:
     """The interval of `Bootstrap.draws`. Several comparisons all hold at once (Bonferroni)."""
     defined = draws[1:][np.isfinite(draws[1:])]
     if not (np.isfinite(draws[0]) and len(defined)):
@@ -88,7 +90,7 @@ def percentile_interval(draws: NDArray[np.float64], comparisons: int = 1) -> Int
     return Interval(float(draws[0]), float(min(low, draws[0])), float(max(high, draws[0])))
 
 
-def design_effect(values: NDArray[np.float64], groups: NDArray[np.integer]) -> float:
+def design_effect(values: Floats, groups: NDArray[np.integer]) -> float:
     """How many authors count as one, given how alike the rows of values are within groups."""
     _, group_of, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     authors, count = len(groups), len(sizes)

@@ -1,15 +1,15 @@
 """A number as a few ordered classes, for methods and tests that need classes."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from sociolect._base.arrays import Floats
 from sociolect.corpus import Target
 
 # The PAN 2015 traits have this many values, from -0.5 to 0.5.
 MOST_LEVELS = 11
 
 
-def as_levels(target: Target) -> tuple[Target, NDArray[np.float64]]:
+def as_levels(target: Target) -> tuple[Target, Floats]:
     """A class for each value seen, or for each quantile if there are many; and each one's mean."""
     values = target.values[target.known]
     cuts = np.unique(values)

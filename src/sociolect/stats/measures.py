@@ -7,18 +7,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sociolect._base.arrays import Floats, Integers, Mask
 from sociolect.corpus import Target
 from sociolect.stats.intervals import Bootstrap, Interval, Statistic, percentile_interval
-
-Floats = NDArray[np.float64]
 
 JOINT = "joint"
 CONFIDENCE_BINS = 10
 
 
 @dataclass(frozen=True)
-class Answers:
-    """Estimates beside the truth. A row of NaN is an author who got no answer.
+class TargetPredictions:
+    """Predictions beside the truth. A row of NaN is an author who got no answer.
 
     For classes, `estimates` has a probability and `evidence` a log10 likelihood ratio per class;
     for numbers, `estimates` has the estimate and its interval. `guesses` has the same form, but
@@ -31,7 +30,7 @@ class Answers:
     evidence: Floats | None = None
 
     @property
-    def scored(self) -> NDArray[np.bool_]:
+    def scored(self) -> Mask:
         return self.truth.known & ~np.isnan(self.estimates[:, 0])
 
     @property
@@ -39,13 +38,15 @@ class Answers:
         """1 for the right class, 0 for a wrong one, NaN where there is nothing to compare."""
         return np.where(self.scored, self.estimates.argmax(axis=1) == self.truth.values, np.nan)
 
-    def only(self, kept: NDArray[np.bool_]) -> "Answers":
+    def only(self, kept: Mask) -> "TargetPredictions":
         """The same rows, with no answer for those not kept."""
         return replace(self, estimates=np.where(kept[:, None], self.estimates, np.nan))
 
-    def take(self, rows: NDArray) -> "Answers":
+    def take(self, rows: NDArray) -> "TargetPredictions":
         evidence = None if self.evidence is None else self.evidence[rows]
-        return Answers(self.truth.take(rows), self.estimates[rows], self.guesses[rows], evidence)
+        return TargetPredictions(
+            self.truth.take(rows), self.estimates[rows], self.guesses[rows], evidence
+        )
 
 
 class Measure(NamedTuple):
@@ -81,7 +82,7 @@ class Formula(NamedTuple):
         return bootstrap.draws(self.quantities, self.statistic)
 
 
-def measure(answers: Sequence[Answers], bootstrap: Bootstrap) -> list[Measure]:
+def measure(answers: Sequence[TargetPredictions], bootstrap: Bootstrap) -> list[Measure]:
     """Every measure of every target, and joint accuracy where there are several class targets."""
     return [
         Measure(*key, *one.interval(bootstrap), float(one.baseline), one.authors)
@@ -89,7 +90,7 @@ def measure(answers: Sequence[Answers], bootstrap: Bootstrap) -> list[Measure]:
     ]
 
 
-def formulas(answers: Sequence[Answers]) -> dict[tuple[str, str], Formula]:
+def formulas(answers: Sequence[TargetPredictions]) -> dict[tuple[str, str], Formula]:
     """By target and measure."""
     answers = [one for one in answers if one.scored.any()]
     found = {}
@@ -109,7 +110,7 @@ def formulas(answers: Sequence[Answers]) -> dict[tuple[str, str], Formula]:
     return found
 
 
-def beats_baseline(answers: Answers, bootstrap: Bootstrap) -> bool:
+def beats_baseline(answers: TargetPredictions, bootstrap: Bootstrap) -> bool:
     """Whether the 95% interval of the gain in squared error, log loss or accuracy is above zero.
 
     Accuracy alone would not do: a good model of a rare class seldom beats the majority.
@@ -133,7 +134,7 @@ def rmse(errors: Floats, baseline: float = np.nan) -> Formula:
     return Formula(errors**2, lambda means: np.sqrt(means[:, 0]), baseline)
 
 
-def confidence_bins(probabilities: Floats) -> NDArray[np.int64]:
+def confidence_bins(probabilities: Floats) -> Integers:
     """The tenth in which each author's highest probability lies."""
     confidence = np.nan_to_num(probabilities.max(axis=1))
     return np.minimum(confidence * CONFIDENCE_BINS, CONFIDENCE_BINS - 1).astype(int)
@@ -147,12 +148,12 @@ def _losses(estimates: Floats, truth: Target) -> Floats:
     return np.where(truth.known, -np.log(np.maximum(chances, 1e-6)), np.nan)
 
 
-def _class_shares(answers: Answers) -> Floats:
+def _class_shares(answers: TargetPredictions) -> Floats:
     classes = answers.truth.values[answers.scored].astype(int)
     return np.bincount(classes, minlength=len(answers.truth.classes)) / len(classes)
 
 
-def _of_classes(answers: Answers) -> dict[str, Formula]:
+def _of_classes(answers: TargetPredictions) -> dict[str, Formula]:
     classes = np.arange(len(answers.truth.classes))
     true = answers.truth.values[:, None] == classes
     said = answers.estimates.argmax(axis=1)[:, None] == classes
@@ -182,7 +183,7 @@ def _of_classes(answers: Answers) -> dict[str, Formula]:
     return found
 
 
-def _of_numbers(answers: Answers) -> dict[str, Formula]:
+def _of_numbers(answers: TargetPredictions) -> dict[str, Formula]:
     truth, (estimate, low, high) = answers.truth.values, answers.estimates.T
     baseline = np.sqrt(_losses(answers.guesses, answers.truth)[answers.scored].mean())
     x, y = (values - values[answers.scored].mean() for values in (estimate, truth))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
-Floats = NDArray[np.float64]
+from sociolect._base.arrays import Floats
 
 _UPPER_TAIL = 0.975
 # Jeffreys' prior. It keeps a class that seems absent from getting an interval of no width.

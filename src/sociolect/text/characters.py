@@ -6,6 +6,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from sociolect._base.arrays import Mask
+
 SPACE, INVISIBLE, PUNCTUATION, SYMBOL, EMOJI, UNSPACED, LETTER, DIGIT, MARK = range(9)
 
 CODE_POINTS = 0x110000
@@ -73,7 +75,7 @@ def case_table(lowercase: bool) -> NDArray[np.uint32]:
 
 
 @cache
-def regex_word_characters() -> NDArray[np.bool_]:
+def regex_word_characters() -> Mask:
     r"""Which code points `\w` matches."""
     matches = np.strings.isalnum(np.arange(CODE_POINTS, dtype=np.uint32).view("U1"))
     matches[ord("_")] = True

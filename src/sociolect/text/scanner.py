@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sociolect._base.kernels import helper, kernel
 from sociolect.corpus import DOCUMENT_BREAK
 from sociolect.text import characters as char
-from sociolect.text.kernel import helper, kernel
 
 Points = NDArray[np.uint32]
 Classes = NDArray[np.uint8]

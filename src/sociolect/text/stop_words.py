@@ -5,11 +5,12 @@ from functools import cache
 
 import numpy as np
 
-from sociolect.parallel import slices_by_size, thread_map
-from sociolect.progress import log
-from sociolect.text.counting import BLOCK_SIZE
-from sociolect.text.streams import Block, symbols_of
-from sociolect.text.vocabulary import Vocabulary
+from sociolect._base.parallel import slices_by_size, thread_map
+from sociolect._base.progress import log
+from sociolect._base.wording import option
+from sociolect.text.ngrams.counting import BLOCK_SIZE
+from sociolect.text.ngrams.streams import Block, symbols_of
+from sociolect.text.ngrams.vocabulary import Vocabulary
 
 
 @cache
@@ -19,7 +20,11 @@ def stop_words_of(language: str | None) -> tuple[str, ...]:
 
     words = stopwordsiso.stopwords(language or [])
     if not words:
-        cause = f"there is no list for {language!r}" if language else "no --lang names the language"
+        cause = (
+            f"there is no list for {language!r}"
+            if language
+            else f"no {option('lang')} names the language"
+        )
         log.info("Stop words are kept, since %s.", cause)
     return tuple(sorted(words | {word.replace("'", "’") for word in words}))
 

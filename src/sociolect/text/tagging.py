@@ -11,11 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sociolect._base.arrays import Integers
+from sociolect._base.errors import SociolectError
+from sociolect._base.wording import option
 from sociolect.corpus import DOCUMENT_BREAK
-from sociolect.errors import SociolectError
-from sociolect.text.counting import View
+from sociolect.text.ngrams.counting import Analyzer
+from sociolect.text.ngrams.streams import Block, Stream
 from sociolect.text.scanner import Kind, scan
-from sociolect.text.streams import Block, Stream
 
 TEXTBLOB = "textblob"
 
@@ -43,8 +45,8 @@ class Tagged(NamedTuple):
     """Tags between blanks. Tag i is that of `text[starts[i]:ends[i]]`."""
 
     tags: str
-    starts: NDArray[np.int64]
-    ends: NDArray[np.int64]
+    starts: Integers
+    ends: Integers
 
     def locate(self, starts: NDArray, ends: NDArray) -> tuple[NDArray, NDArray]:
         """Where stretches of `tags` stand in the text."""
@@ -54,7 +56,7 @@ class Tagged(NamedTuple):
         ]
 
 
-class TagView(View):
+class TagAnalyzer(Analyzer):
     """N-grams of `Tagged.tags`, in which `PRP$` and `-LRB-` are one symbol each."""
 
     def stream(self, block: Block) -> Stream:
@@ -84,8 +86,9 @@ def default_tagger(language: str | None) -> str:
     """TextBlob for English, else the language's installed spaCy pipeline, a small one first."""
     if language is None:
         raise SociolectError(
-            "The corpus names no language, so no part-of-speech tagger can be chosen. Give its"
-            " language, as in --lang en, or a tagger, as in --set tagger=textblob."
+            "The corpus names no language, so no part-of-speech tagger can be chosen. Give its "
+            f"language, as in {option('lang', 'en')}, or a tagger, as in "
+            f"{option('settings', 'tagger=textblob')}."
         )
     if language == "en":
         return TEXTBLOB
@@ -94,8 +97,9 @@ def default_tagger(language: str | None) -> str:
         return min(installed, key=lambda name: (not name.endswith("_sm"), name))
     if code not in _SPACY_LANGUAGES.split():
         raise SociolectError(
-            f"spaCy publishes no part-of-speech tagger for the language {language!r}. Install a"
-            " pipeline of your own as a package, and name it with --set tagger=NAME."
+            f"spaCy publishes no part-of-speech tagger for the language {language!r}. Install a "
+            "pipeline of your own as a package, and name it with "
+            f"{option('settings', 'tagger=NAME')}."
         )
     return f"{code}_core_{'web' if code == 'zh' else 'news'}_sm"
 
@@ -120,7 +124,7 @@ def _load(name: str) -> Tagger:
             f" {_EXTRA} && python -m spacy download {name}"
         )
     try:
-        return _Lexicon() if name == TEXTBLOB else _Pipeline(name, pipeline)
+        return _TextBlobTagger() if name == TEXTBLOB else _Pipeline(name, pipeline)
     except ImportError as error:
         # A pipeline may need more than spaCy, and then its own message names the package.
         raise SociolectError(
@@ -133,7 +137,7 @@ def _pipelines() -> dict[str, EntryPoint]:
     return {point.name: point for point in entry_points(group="spacy_models")}
 
 
-class _Lexicon(Tagger):
+class _TextBlobTagger(Tagger):
     """TextBlob's bundled tagger ignores context, so each spelling is looked up only once."""
 
     def __init__(self) -> None:

@@ -10,10 +10,10 @@ from sociolect.analysis.audit.description import Description, count_words, descr
 from sociolect.analysis.audit.finding import Finding
 from sociolect.analysis.audit.flaws import constant_label, damaged_ids, little_text, tiny_classes
 from sociolect.analysis.audit.links import links_between, links_within
-from sociolect.corpus import read_corpus
-from sociolect.features.pairs import components
-from sociolect.features.same_person import same_person
-from sociolect.features.shared_text import shared_text
+from sociolect.io import read_corpus
+from sociolect.links.pairs import components
+from sociolect.links.same_person import same_person
+from sociolect.links.shared_text import shared_text
 
 
 @dataclass(frozen=True)

@@ -8,24 +8,17 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.special import chdtrc, fdtrc
 
+from sociolect._base.arrays import Floats, Integers
+from sociolect._base.wording import option
 from sociolect.analysis.audit.description import Words, languages
 from sociolect.analysis.audit.finding import Finding
 from sociolect.corpus import Corpus, Target
-from sociolect.features.pairs import group_sizes
+from sociolect.links.pairs import group_sizes
 
 # A finding needs both. A correlation of 0.3 is Cohen's medium effect.
 LEAST_STRENGTH, SIGNIFICANCE = 0.3, 1e-3
 # Rarer values would break the tests' approximations.
 FEWEST_WITH_A_VALUE = 5
-
-_REMEDIES = {
-    "genre": "Balance the label within each genre, or check with evaluate --by genre that the "
-    "model holds in a genre that it has not seen.",
-    "language": "Each language gets its own model, so read each language's score against its own "
-    "baseline. In correlate, add --control lang.",
-    "length": "Keep the same amount of text for every author, or make sure that the authors you "
-    "will profile were collected in the same way.",
-}
 
 
 class _Association(NamedTuple):
@@ -34,7 +27,7 @@ class _Association(NamedTuple):
     p_value: float
 
 
-def confounds(corpus: Corpus, words: Words, groups: NDArray[np.int64]) -> Iterator[Finding]:
+def confounds(corpus: Corpus, words: Words, groups: Integers) -> Iterator[Finding]:
     """Linked authors are not separate evidence, so one author stands for each group."""
     rows = np.unique(groups, return_index=True)[1]
     spoken = languages(corpus)
@@ -55,7 +48,7 @@ def confounds(corpus: Corpus, words: Words, groups: NDArray[np.int64]) -> Iterat
                     f"{name}-confound",
                     f"{target.name} goes with {what} ({found.measure} {found.strength:.2f}, "
                     f"p < {SIGNIFICANCE}). A model can score well by recognising the {what}.",
-                    _REMEDIES[name],
+                    _remedies()[name],
                     target=target.name,
                 )
 
@@ -85,11 +78,11 @@ def _associate(one: Target, other: Target) -> _Association | None:
     return _from_variance("correlation ratio", explained, len(sizes) - 1, len(ranks))
 
 
-def _codes(target: Target) -> NDArray[np.int64]:
+def _codes(target: Target) -> Integers:
     return np.unique(target.values, return_inverse=True)[1]
 
 
-def _centred_ranks(target: Target) -> NDArray[np.float64]:
+def _centred_ranks(target: Target) -> Floats:
     return pl.Series(target.values).rank().to_numpy() - (len(target.values) + 1) / 2
 
 
@@ -101,7 +94,7 @@ def _from_variance(measure: str, explained: float, terms: int, authors: int) -> 
     return _Association(measure, strength, fdtrc(terms, free, explained / terms / left))
 
 
-def _cramers_v(one: NDArray[np.int64], other: NDArray[np.int64]) -> _Association:
+def _cramers_v(one: Integers, other: Integers) -> _Association:
     sizes, other_sizes, authors = np.bincount(one), np.bincount(other), len(one)
     cells = group_sizes(one * len(other_sizes) + other)
     phi_squared = (cells / (sizes[one] * other_sizes[other])).sum() - 1
@@ -109,3 +102,19 @@ def _cramers_v(one: NDArray[np.int64], other: NDArray[np.int64]) -> _Association
     beyond_chance = max(0, phi_squared - free[0] * free[1] / (authors - 1))
     p_value = chdtrc(free[0] * free[1], max(0, authors * phi_squared))
     return _Association("Cramér's V", (beyond_chance / min(free)) ** 0.5, p_value)
+
+
+def _remedies() -> dict[str, str]:
+    return {
+        "genre": (
+            f"Balance the label within each genre, or check with evaluate "
+            f"{option('by', 'genre')} "
+            "that the model holds in a genre that it has not seen."
+        ),
+        "language": (
+            "Each language gets its own model, so read each language's score against its own "
+            f"baseline. In correlate, add {option('controls', 'lang')}."
+        ),
+        "length": "Keep the same amount of text for every author, or make sure that the authors you "
+        "will profile were collected in the same way.",
+    }

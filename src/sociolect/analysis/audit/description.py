@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sociolect._base.arrays import Integers
+from sociolect._base.parallel import slices_by_size, thread_map
 from sociolect.corpus import Corpus, Target
-from sociolect.parallel import slices_by_size, thread_map
-from sociolect.text.counting import BLOCK_SIZE, pieces
+from sociolect.text.ngrams.counting import BLOCK_SIZE, pieces
 from sociolect.text.scanner import Kind, scan
 
-Words = NDArray[np.int64] | None
+Words = Integers | None
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def languages(corpus: Corpus) -> NDArray[np.str_]:
     return np.array([language or "unknown" for language in corpus.languages], np.str_)
 
 
-def class_sizes(target: Target) -> NDArray[np.int64]:
+def class_sizes(target: Target) -> Integers:
     return np.bincount(target.values[target.known].astype(np.int64), minlength=len(target.classes))
 
 

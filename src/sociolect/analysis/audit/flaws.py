@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from sociolect._base.wording import counted, listing, option
 from sociolect.analysis.audit.description import Words, class_sizes, languages
 from sociolect.analysis.audit.finding import Finding, ids
 from sociolect.corpus import Corpus, Target
-from sociolect.corpus.columns import counted, listing
 
 FEWEST_IN_A_CLASS = 10
 FEWEST_WORDS = 10
@@ -38,7 +38,8 @@ def tiny_classes(corpus: Corpus, target: Target) -> Iterator[Finding]:
             f"{target.name} has fewer than {FEWEST_IN_A_CLASS} authors in: {listing(tiny)}. "
             "A model can hardly learn such a class, and its score there is mostly chance.",
             "Correct the label if it is a misspelling. Otherwise add authors, merge classes with "
-            "--map NAME:OLD=NEW, or leave one out with --map NAME:OLD=NA.",
+            f"{option('maps', 'NAME:OLD=NEW')}, or leave one out with "
+            f"{option('maps', 'NAME:OLD=NA')}.",
             ids(corpus, np.flatnonzero(concerned)),
             target=target.name,
         )
@@ -50,7 +51,7 @@ def constant_label(target: Target) -> Iterator[Finding]:
         yield Finding(
             "constant-label",
             f"{target.name} has {state}, so there is nothing to learn.",
-            "Add authors with other values, or choose other targets with --target.",
+            f"Add authors with other values, or choose other targets with {option('targets')}.",
             target=target.name,
         )
 
@@ -64,7 +65,7 @@ def little_text(corpus: Corpus, words: Words) -> Iterator[Finding]:
             f"{amount} for {counted(len(rows), 'author')}. Estimates for them are close to "
             "guesses, and they add noise to training.",
             "Collect more of their text, or remove them. If each row is a post, check that the "
-            "author column (--author-column) names the writer and not the post.",
+            f"author column ({option('author_column')}) names the writer and not the post.",
             ids(corpus, rows),
         )
 

@@ -4,28 +4,24 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from sociolect._base.arrays import Integers
+from sociolect._base.wording import counted, option
 from sociolect.analysis.audit.finding import Finding, ids
 from sociolect.corpus import Corpus
-from sociolect.corpus.columns import counted
-from sociolect.features.pairs import Pairs, components, linked_groups
-from sociolect.features.same_person import SamePerson, same_person
-from sociolect.features.shared_text import SharedText, shared_text
+from sociolect.links.pairs import Pairs, components, linked_groups
+from sociolect.links.same_person import SamePerson, same_person
+from sociolect.links.shared_text import SharedText, shared_text
 
 SHARED_TEXT, SAME_PERSON, SAME_ID = "shared-text", "same-person", "same-id"
 
 _INFLATES = "With them on both sides of a split, a score measures recognising the author."
-_KEEP_TOGETHER = (
-    "train and evaluate keep each group in one fold, unless you pass --group none. "
-    "Report that figure, and merge or remove the duplicates if they are a mistake."
-)
 
 
 class Overlap(NamedTuple):
     """The rows of a training corpus that are linked to a test corpus, and a sentence per reason."""
 
-    rows: NDArray[np.int64]
+    rows: Integers
     reasons: list[str]
 
 
@@ -87,7 +83,15 @@ def _grouped(code: str, corpus: Corpus, pairs: Pairs, evidence: str) -> Finding:
     return Finding(
         code,
         f"{evidence}{across} {_INFLATES}",
-        _KEEP_TOGETHER,
+        _keep_together(),
         ids(corpus, np.unique(pairs)),
         groups=[ids(corpus, rows) for rows in groups],
+    )
+
+
+def _keep_together() -> str:
+    return (
+        f"train and evaluate keep each group in one fold, unless you pass "
+        f"{option('group', 'none')}. "
+        "Report that figure, and merge or remove the duplicates if they are a mistake."
     )

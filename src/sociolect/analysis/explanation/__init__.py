@@ -1,14 +1,14 @@
 """What a model has learned, and why it gave one author its answer."""
 
-from sociolect.analysis.explanation.author import Answer, AuthorExplanation
+from sociolect.analysis.explanation.author import AuthorExplanation, ExplainedPrediction
 from sociolect.analysis.explanation.features import Feature, corpus_features
 from sociolect.analysis.explanation.model import ModelExplanation
 from sociolect.analysis.explanation.passages import Passage, Word
 from sociolect.analysis.explanation.request import explain
 
 __all__ = [
-    "Answer",
     "AuthorExplanation",
+    "ExplainedPrediction",
     "Feature",
     "ModelExplanation",
     "Passage",

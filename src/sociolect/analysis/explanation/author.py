@@ -8,20 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sociolect import __version__
+from sociolect._base.errors import SociolectError
+from sociolect._base.wording import listing, option
 from sociolect.analysis.explanation.model import about_model
 from sociolect.analysis.explanation.passages import Passage, cut_passages, extremes
+from sociolect.analysis.explanation.readout import Readout
 from sociolect.analysis.explanation.removal import Removals, remove_passages
-from sociolect.analysis.explanation.scale import Scale
 from sociolect.analysis.explanation.split import split_passages
 from sociolect.corpus import Corpus
-from sociolect.corpus.columns import listing
-from sociolect.errors import SociolectError
 from sociolect.methods.base import Method
 from sociolect.profiler import Profiler
 from sociolect.profiler.fitted_target import FittedTarget
 from sociolect.profiler.languages import route
 from sociolect.profiler.notes import weak_target_notes
-from sociolect.stats.calibration import ClassCalibration
+from sociolect.stats.calibration.calibrators import ClassCalibration
 
 # An exact split needs memory for every n-gram of the text, times the outputs.
 _LONGEST_SPLIT = 2_000_000
@@ -30,7 +30,7 @@ Basis = Literal["split", "removal", "halves"]
 
 
 @dataclass(frozen=True)
-class Answer:
+class ExplainedPrediction:
     """One target's answer, as `predict` gives it, and its grounds.
 
     Attributes:
@@ -76,7 +76,7 @@ class AuthorExplanation:
     characters: int | None
     sha256: str
     unfamiliar: bool
-    answers: list[Answer]
+    answers: list[ExplainedPrediction]
     model: dict[str, Any]
     scores: list[dict[str, Any]]
     notes: list[str]
@@ -89,16 +89,16 @@ class AuthorExplanation:
 def explain_author(model: Profiler, one: Corpus, names: list[str], top: int) -> AuthorExplanation:
     language = _language(model, one, names)
     fitted = model.models[language]
-    reading = fitted.read(one)
-    estimates, unfamiliar = fitted.estimate(reading), bool(reading.unfamiliar[0])
+    raw = fitted.score(one)
+    estimates, unfamiliar = fitted.estimate(raw), bool(raw.unfamiliar[0])
     text = _Text(fitted.method, one.texts()[0], top) if one.rates is None else None
     targets = {name: fitted.targets[name] for name in names if name in fitted.targets}
     answers = []
     for name, target in targets.items():
         ranking = np.argsort(-estimates[name][0], kind="stable")
         answer = _answer(target, estimates[name][0], ranking, unfamiliar)
-        scale = Scale.of(target.calibration, int(one.sizes[0]), ranking)
-        answers.append(text.ground(answer, scale, reading.scores[name][0]) if text else answer)
+        readout = Readout.of(target.calibration, int(one.sizes[0]), ranking)
+        answers.append(text.ground(answer, readout, raw.scores[name][0]) if text else answer)
     notes = weak_target_notes({language: replace(fitted, targets=targets)})
     if unfamiliar:
         notes.append(
@@ -131,17 +131,21 @@ def _language(model: Profiler, one: Corpus, names: list[str]) -> str | None:
             return language
     raise SociolectError(
         f"{who} writes in {one.languages[0] or 'no stated language'}, and the model knows "
-        f"{listing(names)} only in {listing(key or 'no stated language' for key in able)}. "
-        "Train on that language, or state the author's with a lang column or --lang."
+        f"{listing(names)} only in {listing(key or 'no stated language' for key in able)}. Train "
+        f"on that language, or state the author's with a lang column or {option('lang')}."
     )
 
 
-def _answer(target: FittedTarget, estimate: NDArray, ranking: NDArray, unfamiliar: bool) -> Answer:
+def _answer(
+    target: FittedTarget, estimate: NDArray, ranking: NDArray, unfamiliar: bool
+) -> ExplainedPrediction:
     if not isinstance(target.calibration, ClassCalibration):
         number, low, high = estimate.tolist()
-        return Answer(target.name, number, number, target.beats_baseline, low=low, high=high)
+        return ExplainedPrediction(
+            target.name, number, number, target.beats_baseline, low=low, high=high
+        )
     first, second = ranking[:2]
-    return Answer(
+    return ExplainedPrediction(
         target.name,
         target.classes[first],
         float(np.log10(estimate[first] / estimate[second])),
@@ -160,22 +164,24 @@ class _Text:
         self.spans = cut_passages(text)
         self.removals: dict[Basis, Removals] = {}
 
-    def ground(self, answer: Answer, scale: Scale, scores: NDArray) -> Answer:
+    def ground(
+        self, answer: ExplainedPrediction, readout: Readout, scores: NDArray
+    ) -> ExplainedPrediction:
         """The answer with its passages."""
         splittable = len(self.text) <= _LONGEST_SPLIT
         attribution = self.method.attribute(self.text, answer.target) if splittable else None
         if attribution is None:
-            return self._by_removal(answer, scale)
-        passages, rest = split_passages(self.text, self.spans, attribution, scale, self.top)
-        rest["calibration"] = answer.total - scale.offset - float(scale.amounts(scores))
+            return self._by_removal(answer, readout)
+        passages, rest = split_passages(self.text, self.spans, attribution, readout, self.top)
+        rest["calibration"] = answer.total - readout.offset - float(readout.amounts(scores))
         return replace(answer, basis="split", passages=passages, remainder=rest)
 
-    def _by_removal(self, answer: Answer, scale: Scale) -> Answer:
+    def _by_removal(self, answer: ExplainedPrediction, readout: Readout) -> ExplainedPrediction:
         basis: Basis = "removal"
-        amounts = self._removed(basis).amounts(answer.target, scale)
+        amounts = self._removed(basis).amounts(answer.target, readout)
         if 2 * np.count_nonzero(amounts) < len(amounts):
             basis = "halves"
-            amounts = self._removed(basis).amounts(answer.target, scale)
+            amounts = self._removed(basis).amounts(answer.target, readout)
         rows = extremes(amounts, self.top)
         pairs = zip(self.removals[basis].spans[rows].tolist(), amounts[rows].tolist(), strict=True)
         passages = [Passage(self.text[start:end], start, amount) for (start, end), amount in pairs]

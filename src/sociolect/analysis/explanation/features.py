@@ -7,14 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from sociolect._base.progress import track
 from sociolect.corpus import Corpus
-from sociolect.profiler.groups import author_groups
-from sociolect.profiler.language_model import LanguageModel
+from sociolect.links.groups import author_groups
+from sociolect.profiler.dataset import Dataset
 from sociolect.profiler.languages import training_routes
+from sociolect.profiler.monolingual import MonolingualModel
 from sociolect.profiler.recipe import Recipe
-from sociolect.profiler.sample import Sample
 from sociolect.profiler.training import train
-from sociolect.progress import track
 
 TOP_FEATURES = 12
 
@@ -31,7 +31,7 @@ class Feature:
 FeatureLists = dict[str, list[Feature]]
 
 
-def top_features(model: LanguageModel, name: str, top: int = TOP_FEATURES) -> FeatureLists:
+def top_features(model: MonolingualModel, name: str, top: int = TOP_FEATURES) -> FeatureLists:
     target, indicators = model.targets[name], model.method.indicators(name)
     weights, _ = target.calibration.blend.at(np.array([model.characters / model.authors]))
     amounts = (indicators.amounts * weights[0]).sum(axis=2)
@@ -50,8 +50,8 @@ def corpus_features(
     """By language and target, from a model that is fitted on the whole corpus for this alone."""
     groups, found = author_groups(corpus, group).groups, {}
     for language, rows in track(training_routes(corpus).items(), "Finding the top features"):
-        sample = Sample.of(corpus.take(rows), groups[rows], recipe.seed)
-        model = train(sample, recipe, language, assess=False)
+        dataset = Dataset.of(corpus.take(rows), groups[rows], recipe.seed)
+        model = train(dataset, recipe, language, assess=False)
         found[language] = {name: top_features(model, name) for name in model.targets}
     return found
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from sociolect._base.arrays import Integers
 from sociolect.corpus import DOCUMENT_BREAK
 
 # A row per passage: where it starts and ends in the author's text.
-Spans = NDArray[np.int64]
+Spans = Integers
 
 _SHORTEST, _LONGEST = 30, 400
 # With fewer documents than this, even a short one is cut into sentences.

@@ -11,15 +11,16 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
+from sociolect._base.arrays import Floats, Integers, Mask
+from sociolect._base.parallel import slices_by_size, thread_map
 from sociolect.analysis.explanation.passages import Spans
-from sociolect.analysis.explanation.scale import Scale
+from sociolect.analysis.explanation.readout import Readout
 from sociolect.corpus import DOCUMENT_BREAK
 from sociolect.methods.base import Authors, Method, Scores
-from sociolect.parallel import slices_by_size, thread_map
 from sociolect.text.characters import code_points
 
 # A row for each variant of a section, which says which of its passages are kept.
-Kept = NDArray[np.bool_]
+Kept = Mask
 
 _MOST_CHARACTERS_SCORED = 4_000_000
 _MOST_PASSAGES = 5_000
@@ -36,10 +37,10 @@ class Removals:
     losses: Scores
     sections: int
 
-    def amounts(self, target: str, scale: Scale) -> NDArray[np.float64]:
-        amounts = scale.amounts(self.losses[target])
+    def amounts(self, target: str, readout: Readout) -> Floats:
+        amounts = readout.amounts(self.losses[target])
         # Scores in single precision differ this much from one batch to the next.
-        return np.where(np.abs(amounts) > 1e-6 * np.abs(scale.weights).sum(), amounts, 0)
+        return np.where(np.abs(amounts) > 1e-6 * np.abs(readout.weights).sum(), amounts, 0)
 
 
 def remove_passages(method: Method, text: str, spans: Spans, by_halves: bool) -> Removals:
@@ -68,7 +69,7 @@ def remove_passages(method: Method, text: str, spans: Spans, by_halves: bool) ->
     return Removals(spans[np.concatenate(sections)], losses, len(sections))
 
 
-def _sections(sizes: NDArray, generator: np.random.Generator) -> list[NDArray[np.int64]]:
+def _sections(sizes: NDArray, generator: np.random.Generator) -> list[Integers]:
     """Random sets of passages, as large as the budget allows, and as many."""
     each = np.clip(_MOST_CHARACTERS_SCORED // sizes.sum(), _FEWEST_IN_A_SECTION, _HALVINGS)
     order = generator.permutation(len(sizes))[:_MOST_PASSAGES]

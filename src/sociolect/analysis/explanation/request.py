@@ -4,12 +4,14 @@ import difflib
 from collections.abc import Sequence
 from typing import Any
 
+from sociolect._base.errors import SociolectError
+from sociolect._base.wording import counted, listing, option
 from sociolect.analysis.explanation.author import AuthorExplanation, explain_author
 from sociolect.analysis.explanation.features import TOP_FEATURES
 from sociolect.analysis.explanation.model import ModelExplanation, explain_model
-from sociolect.corpus import Corpus, read_corpus
-from sociolect.corpus.columns import counted, listing, split_target
-from sociolect.errors import SociolectError
+from sociolect.corpus import Corpus
+from sociolect.corpus.columns import split_target
+from sociolect.io import read_corpus
 from sociolect.profiler import Profiler
 
 TOP_PASSAGES = 5
@@ -32,15 +34,15 @@ def explain(
         top: How many features to list for each class (12), or passages for each direction (5).
     """
     if top is not None and top < 1:
-        raise SociolectError(f"--top cannot be {top}. Give a whole number from 1 up.")
+        raise SociolectError(f"{option('top')} cannot be {top}. Give a whole number from 1 up.")
     names = _chosen_targets(model, targets)
     if corpus is not None:
         one = _only(read_corpus(corpus, unlabelled=True), author)
         return explain_author(model, one, names, top or TOP_PASSAGES)
     if author is not None:
         raise SociolectError(
-            f"There is no corpus in which to find the author {author!r}. "
-            "Give it after the model: sociolect explain MODEL CORPUS --author ID."
+            f"There is no corpus in which to find the author {author!r}. Give it after the model: "
+            f"sociolect explain MODEL CORPUS {option('author')}."
         )
     return explain_model(model, names, top or TOP_FEATURES)
 
@@ -61,14 +63,14 @@ def _only(corpus: Corpus, author: str | None) -> Corpus:
             return corpus
         raise SociolectError(
             f"{corpus.name} has {counted(len(corpus), 'author')} ({listing(corpus.authors, 3)}). "
-            "Choose one with --author ID, or leave out the corpus to explain the model."
+            f"Choose one with {option('author')}, or leave out the corpus to explain the model."
         )
     author = str(author).strip()
     if author not in corpus.authors:
         close = difflib.get_close_matches(author, corpus.authors[:20_000], n=1)
         hint = f" Did you mean {close[0]!r}?" if close else ""
         raise SociolectError(
-            f"{corpus.name} has no author {author!r}.{hint} "
-            f"Give one of its ids with --author: {listing(corpus.authors, 3)}."
+            f"{corpus.name} has no author {author!r}.{hint} Give one of its ids with "
+            f"{option('author')}: {listing(corpus.authors, 3)}."
         )
     return corpus.take([corpus.authors.index(author)])

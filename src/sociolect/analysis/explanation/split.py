@@ -3,18 +3,19 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from sociolect._base.arrays import Floats
 from sociolect.analysis.explanation.passages import Passage, Spans, Word, extremes
-from sociolect.analysis.explanation.scale import Scale
+from sociolect.analysis.explanation.readout import Readout
 from sociolect.methods.base import Attribution
 from sociolect.text.characters import code_points
 from sociolect.text.scanner import scan
 
 
 def split_passages(
-    text: str, spans: Spans, attribution: Attribution, scale: Scale, top: int
+    text: str, spans: Spans, attribution: Attribution, readout: Readout, top: int
 ) -> tuple[list[Passage], dict[str, float]]:
     """The strongest passages, and what the model's `start` and the `other_text` add to them."""
-    amounts = scale.amounts(attribution.amounts)
+    amounts = readout.amounts(attribution.amounts)
     before = _running_total(text, attribution, amounts)
     passages = []
     for start, end in spans[extremes(before[spans[:, 1]] - before[spans[:, 0]], top)].tolist():
@@ -23,11 +24,11 @@ def split_passages(
         passages.append(Passage(text[start:end], start, float(own[-1] - own[0]), words))
     return passages, {
         "other_text": float(amounts.sum()) - sum(passage.amount for passage in passages),
-        "start": scale.offset + float(scale.amounts(attribution.base)),
+        "start": readout.offset + float(readout.amounts(attribution.base)),
     }
 
 
-def _running_total(text: str, attribution: Attribution, amounts: NDArray) -> NDArray[np.float64]:
+def _running_total(text: str, attribution: Attribution, amounts: NDArray) -> Floats:
     """The amount before each place, with an n-gram's shared among its visible characters."""
     visible = ~np.strings.isspace(code_points(text).view("U1"))
     seen = np.append(0, np.cumsum(visible))

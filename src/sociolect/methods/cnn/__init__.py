@@ -1,6 +1,6 @@
 """The convolutional network of Sierra et al. (PAN 2017). Only this package imports PyTorch."""
 
-from sociolect.errors import SociolectError
+from sociolect._base.errors import SociolectError
 
 try:
     import torch  # noqa: F401

@@ -4,8 +4,8 @@ import re
 
 import torch
 
-from sociolect.errors import SociolectError
-from sociolect.parallel import thread_count
+from sociolect._base.errors import SociolectError
+from sociolect._base.parallel import thread_count
 
 
 def open_device(name: str) -> torch.device:

@@ -5,23 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
+from sociolect._base.arrays import Floats
+from sociolect._base.errors import SociolectError
+from sociolect._base.progress import log, track
 from sociolect.corpus import Target
-from sociolect.errors import SociolectError
 from sociolect.methods.cnn.model import Model
 from sociolect.methods.cnn.network import Batch
 from sociolect.methods.cnn.sequences import Sequences
 from sociolect.methods.cnn.settings import Settings
 from sociolect.methods.cnn.stepping import Stepper
 from sociolect.methods.cnn.validation import best_epoch, errors
-from sociolect.progress import log, track
 
 # On a small corpus an epoch is only a few steps, too few to show that learning has ended.
 PATIENCE_IN_STEPS = 100
 
 
-class Examples(NamedTuple):
+class LabelledSequences(NamedTuple):
     """The first texts are the authors of `target`. Any others are scored, but judge nothing."""
 
     sequences: Sequences
@@ -29,8 +29,12 @@ class Examples(NamedTuple):
 
 
 def train(
-    model: Model, learning: Examples, judging: Examples, settings: Settings, seed: int
-) -> NDArray[np.float64]:
+    model: Model,
+    learning: LabelledSequences,
+    judging: LabelledSequences,
+    settings: Settings,
+    seed: int,
+) -> Floats:
     """Leave the model at its best epoch, and give epochs × judging texts × outputs.
 
     The loss of single sequences decides when to stop: it turns up clearly as the network overfits,
@@ -66,7 +70,7 @@ def train(
 
 @torch.enable_grad()
 def _run_epoch(
-    stepper: Stepper, model: Model, examples: Examples, rng: np.random.Generator, name: str
+    stepper: Stepper, model: Model, examples: LabelledSequences, rng: np.random.Generator, name: str
 ) -> float:
     """Learn from every sequence once, and give the mean loss."""
     sequences, device, size = examples.sequences, model.network.device, stepper.settings.batch
@@ -85,7 +89,7 @@ def _run_epoch(
     return float(total) / len(order)
 
 
-def _verdict(scores: NDArray[np.float64], target: Target, loss: float) -> str:
+def _verdict(scores: Floats, target: Target, loss: float) -> str:
     if not len(scores):
         return ", no validation authors"
     error = errors(scores, target)[0]

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
+from sociolect._base.arrays import Floats, Integers
+from sociolect._base.progress import log
 from sociolect.corpus import Target
 from sociolect.methods import linear
 from sociolect.methods.base import (
@@ -22,18 +23,20 @@ from sociolect.methods.base import (
 from sociolect.methods.cnn import validation
 from sociolect.methods.cnn.cost import seconds_per_network
 from sociolect.methods.cnn.devices import open_device
-from sociolect.methods.cnn.epochs import Examples, train
+from sociolect.methods.cnn.epochs import LabelledSequences, train
 from sociolect.methods.cnn.model import Model, Scale
 from sociolect.methods.cnn.network import Network
-from sociolect.methods.cnn.sequences import FIRST_WORD, Tokens, learn_vocabulary, read_tokens
+from sociolect.methods.cnn.sequences import FIRST_WORD, TokenKeys, learn_vocabulary, read_tokens
 from sociolect.methods.cnn.settings import Settings
 from sociolect.methods.cnn.vectors import Vectors, read_vectors
-from sociolect.progress import log
-from sociolect.text.counting import View
-from sociolect.text.tracing import name_ngrams
-from sociolect.text.vocabulary import Vocabulary
+from sociolect.text.ngrams.counting import Analyzer
+from sociolect.text.ngrams.tracing import name_ngrams
+from sociolect.text.ngrams.vocabulary import Vocabulary
 
-_VIEWS = {"word": View("word", lowercase=False), "char": View("char", 2, 2, lowercase=False)}
+_ANALYZERS = {
+    "word": Analyzer("word", lowercase=False),
+    "char": Analyzer("char", 2, 2, lowercase=False),
+}
 
 Pretrained = tuple[Vocabulary, Vectors]
 
@@ -45,9 +48,9 @@ class Cnn(Method):
     def __init__(self, settings: Any, context: Context) -> None:
         super().__init__(settings, context)
         self.device = open_device(context.device)
-        self.view = _VIEWS[settings.input]
+        self.analyzer = _ANALYZERS[settings.input]
         self.models: dict[str, Model] = {}
-        self.named: dict[str, dict[str, Any]] = {}
+        self.top_features: dict[str, dict[str, Any]] = {}
         self.epochs: dict[str, dict[str, int]] = {}
 
     def expected_seconds(self, characters: int, targets: int) -> float:
@@ -55,21 +58,19 @@ class Cnn(Method):
         return targets * seconds_per_network(self.settings, characters, self.device)
 
     def extract(self, authors: Authors) -> Features:
-        return {"tokens": read_tokens(authors.texts, self.view)}
+        return {"tokens": read_tokens(authors.texts, self.analyzer)}
 
     def fit(self, features: Features, training: Training) -> None:
         self.fit_and_hold_out(features, np.arange(len(training)), training)
 
-    def fit_and_hold_out(
-        self, features: Features, owners: NDArray[np.int64], training: Training
-    ) -> Scores:
+    def fit_and_hold_out(self, features: Features, owners: Integers, training: Training) -> Scores:
         """The validation authors and their excerpts give the held-out scores, with no refit."""
         tokens, seed = features["tokens"], self.context.seed
         of_authors = tokens[: len(training)]
         has_text = np.array([len(keys) > 0 for keys in of_authors], np.bool_)
         pretrained = self._read_pretrained(of_authors, training.texts)
         splits = validation.validation_authors(training.targets, training.groups, seed)
-        self.models, self.named, self.epochs, held_out = {}, {}, {}, {}
+        self.models, self.top_features, self.epochs, held_out = {}, {}, {}, {}
         for target, validating in zip(training.targets, splits, strict=True):
             learners = np.flatnonzero(target.known & has_text & ~validating)
             judges, rows = np.flatnonzero(validating), np.flatnonzero(validating[owners])
@@ -92,16 +93,16 @@ class Cnn(Method):
 
     def _fit_target(
         self,
-        learners: tuple[Tokens, Target],
-        judges: tuple[Tokens, Target],
+        learners: tuple[TokenKeys, Target],
+        judges: tuple[TokenKeys, Target],
         texts: list[str],
         pretrained: Pretrained | None,
-    ) -> NDArray[np.float64]:
+    ) -> Floats:
         """Fit one network, and give its scores for the judges' texts after each epoch."""
         name, rng = learners[1].name, np.random.default_rng(self.context.seed)
         model = self.models[name] = self._untrained(*learners, pretrained, rng)
         learning, judging = (
-            Examples(model.cut(tokens), target) for tokens, target in (learners, judges)
+            LabelledSequences(model.cut(tokens), target) for tokens, target in (learners, judges)
         )
         if len(np.unique(learning.target.values)) > 1:
             history = train(model, learning, judging, self.settings, self.context.seed)
@@ -113,22 +114,22 @@ class Cnn(Method):
             _answer_constantly(model.network, learning.target)
             history = model.score(judges[0])[None]
         effects = {name: model.effects(learning.sequences, rng)}
-        self.named |= linear.name_strongest(effects, model.vocabulary, self.view, texts)
+        self.top_features |= linear.top_ngrams(effects, model.vocabulary, self.analyzer, texts)
         return history
 
-    def _read_pretrained(self, tokens: Tokens, texts: list[str]) -> Pretrained | None:
+    def _read_pretrained(self, tokens: TokenKeys, texts: list[str]) -> Pretrained | None:
         """Read the file once, for every word that some target's vocabulary could have."""
         if not self.settings.vectors:
             return None
         candidates = learn_vocabulary(tokens, self.settings.min_df)
-        words = name_ngrams(candidates.keys, texts, self.view)
+        words = name_ngrams(candidates.keys, texts, self.analyzer)
         vectors = read_vectors(self.settings.vectors, words)
         log.info("%s has %d of %d words", self.settings.vectors, vectors.found.sum(), len(words))
         return candidates, vectors
 
     def _untrained(
         self,
-        tokens: Tokens,
+        tokens: TokenKeys,
         target: Target,
         pretrained: Pretrained | None,
         rng: np.random.Generator,
@@ -152,21 +153,21 @@ class Cnn(Method):
         return {target: model.score(tokens)[..., None] for target, model in self.models.items()}
 
     def indicators(self, target: str) -> Indicators:
-        return linear.indicators([self.named[target]])
+        return linear.indicators([self.top_features[target]])
 
     def details(self) -> dict[str, Any]:
         return {"epochs": self.epochs}
 
     def state(self) -> State:
         models = {target: model.state() for target, model in self.models.items()}
-        return {"models": models, "named": self.named, "epochs": self.epochs}
+        return {"models": models, "top_features": self.top_features, "epochs": self.epochs}
 
     def restore(self, state: State) -> None:
         self.models = {
             target: Model.restore(model, self.settings.length, self.device)
             for target, model in state["models"].items()
         }
-        self.named, self.epochs = state["named"], state["epochs"]
+        self.top_features, self.epochs = state["top_features"], state["epochs"]
 
 
 def _answer_constantly(network: Network, target: Target) -> None:

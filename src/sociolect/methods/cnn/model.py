@@ -8,10 +8,11 @@ import torch
 from numpy.typing import NDArray
 from scipy.special import log_softmax
 
+from sociolect._base.arrays import Floats, Floats32
 from sociolect.methods.base import State
 from sociolect.methods.cnn.network import Batch, Network
-from sociolect.methods.cnn.sequences import FIRST_WORD, Sequences, Tokens
-from sociolect.text.vocabulary import Vocabulary
+from sociolect.methods.cnn.sequences import FIRST_WORD, Sequences, TokenKeys
+from sociolect.text.ngrams.vocabulary import Vocabulary
 
 _SEQUENCES_FOR_EFFECTS, _EFFECTS_AT_A_TIME = 1024, 256
 
@@ -30,21 +31,21 @@ class Model:
     length: int
     scale: Scale | None  # None for classes
 
-    def cut(self, tokens: Tokens) -> Sequences:
+    def cut(self, tokens: TokenKeys) -> Sequences:
         return Sequences.cut(tokens, self.vocabulary, self.length)
 
-    def score(self, tokens: Tokens) -> NDArray[np.float64]:
+    def score(self, tokens: TokenKeys) -> Floats:
         sequences = self.cut(tokens)
         return self.average(self.predict(sequences), sequences)
 
-    def predict(self, sequences: Sequences) -> NDArray[np.float64]:
+    def predict(self, sequences: Sequences) -> Floats:
         """Each sequence's log probabilities, or its number."""
         outputs = self.network.predict(sequences)
         if self.scale:
             return outputs * self.scale.deviation + self.scale.mean
         return log_softmax(outputs, axis=1) if len(outputs) else outputs
 
-    def average(self, predictions: NDArray, sequences: Sequences) -> NDArray[np.float64]:
+    def average(self, predictions: NDArray, sequences: Sequences) -> Floats:
         """Each text's mean number, or the logarithms of its mean probabilities."""
         _, firsts, counts = np.unique(sequences.owners, return_index=True, return_counts=True)
         if self.scale:
@@ -52,7 +53,7 @@ class Model:
         return np.logaddexp.reduceat(predictions, firsts) - np.log(counts)[:, None]
 
     @torch.enable_grad()
-    def effects(self, sequences: Sequences, rng: np.random.Generator) -> NDArray[np.float32]:
+    def effects(self, sequences: Sequences, rng: np.random.Generator) -> Floats32:
         """Vocabulary × outputs: a word's part in the output for a typical sequence.
 
         Given the maxima, the network is linear in the vectors, so vector times gradient is a

@@ -8,6 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from sociolect._base.arrays import Floats
 from sociolect.methods.base import State
 from sociolect.methods.cnn.convolution import convolve_and_pool, windows_of
 from sociolect.methods.cnn.sequences import PADDING, Sequences
@@ -80,7 +81,7 @@ class Network:
         return features @ self.output + self.output_bias
 
     @torch.no_grad()
-    def predict(self, sequences: Sequences) -> NDArray[np.float64]:
+    def predict(self, sequences: Sequences) -> Floats:
         """Sequences × outputs."""
         outputs = np.empty((len(sequences), len(self.output_bias)))
         step = min(_SEQUENCES_AT_A_TIME, _TOKENS_AT_A_TIME // sequences.lengths.max(initial=1))

@@ -6,27 +6,28 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect.parallel import thread_map
-from sociolect.text.counting import Keys, View, blocks
-from sociolect.text.tracing import occurrences
-from sociolect.text.vocabulary import Vocabulary
+from sociolect._base.arrays import Integers
+from sociolect._base.parallel import thread_map
+from sociolect.text.ngrams.counting import Analyzer, Keys, blocks
+from sociolect.text.ngrams.tracing import occurrences
+from sociolect.text.ngrams.vocabulary import Vocabulary
 
 # Rows of the embedding. Column c of the vocabulary is row FIRST_WORD + c.
 PADDING, UNKNOWN, FIRST_WORD = range(3)
 
 # An array with an element per text: the keys of its tokens, in order.
-Tokens = NDArray[np.object_]
+TokenKeys = NDArray[np.object_]
 
 
-def read_tokens(texts: Sequence[str], view: View) -> Tokens:
+def read_tokens(texts: Sequence[str], analyzer: Analyzer) -> TokenKeys:
     def keys_in_order(text: str) -> Keys:
-        found = (occurrences(block, view) for block in blocks([text]))
+        found = (occurrences(block, analyzer) for block in blocks([text]))
         return np.concatenate([one.keys[one.starts.argsort(kind="stable")] for one in found])
 
     return np.fromiter(thread_map(keys_in_order, texts), object, len(texts))
 
 
-def learn_vocabulary(tokens: Tokens, min_df: int) -> Vocabulary:
+def learn_vocabulary(tokens: TokenKeys, min_df: int) -> Vocabulary:
     once_per_text = _joined([np.unique_counts(keys).values for keys in tokens])
     keys, texts = np.unique_counts(once_per_text)
     return Vocabulary(keys[texts >= min_df])
@@ -37,12 +38,12 @@ class Sequences:
     """Sequence s is `words[starts[s]:][:lengths[s]]`, and is part of text `owners[s]`."""
 
     words: NDArray[np.int32]
-    starts: NDArray[np.int64]
-    lengths: NDArray[np.int64]
-    owners: NDArray[np.int64]
+    starts: Integers
+    lengths: Integers
+    owners: Integers
 
     @classmethod
-    def cut(cls, tokens: Tokens, vocabulary: Vocabulary, length: int) -> "Sequences":
+    def cut(cls, tokens: TokenKeys, vocabulary: Vocabulary, length: int) -> "Sequences":
         """Cut each text evenly into the fewest sequences of at most `length`, and at least one."""
         sizes = np.array([len(keys) for keys in tokens], np.int64)
         counts = np.maximum(1, -(-sizes // length))

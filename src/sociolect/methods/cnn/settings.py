@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from sociolect.errors import SociolectError
+from sociolect._base.errors import SociolectError
 
 
 @dataclass(frozen=True)

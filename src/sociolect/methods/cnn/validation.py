@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from sociolect._base.arrays import Integers, Mask
 from sociolect.corpus import Target
 from sociolect.stats.folds import assign_folds
 
@@ -12,9 +13,7 @@ from sociolect.stats.folds import assign_folds
 _WANTED_AUTHORS = 30
 
 
-def validation_authors(
-    targets: Sequence[Target], groups: NDArray[np.int64], seed: int
-) -> list[NDArray[np.bool_]]:
+def validation_authors(targets: Sequence[Target], groups: Integers, seed: int) -> list[Mask]:
     """For each target, its validation authors: the same ones, unless its labels are too sparse."""
     labelled = np.any([target.known for target in targets], axis=0)
     shared = _one_part(targets, groups, labelled, seed)
@@ -28,13 +27,11 @@ def validation_authors(
     return chosen
 
 
-def _parts(among: NDArray[np.bool_]) -> int:
+def _parts(among: Mask) -> int:
     return int(np.clip(among.sum() // _WANTED_AUTHORS, 3, 10))
 
 
-def _one_part(
-    targets: Sequence[Target], groups: NDArray[np.int64], among: NDArray[np.bool_], seed: int
-) -> NDArray[np.bool_]:
+def _one_part(targets: Sequence[Target], groups: Integers, among: Mask, seed: int) -> Mask:
     """Whole groups, stratified. Nobody if there is only one group, which training needs."""
     chosen, parts = np.zeros_like(among), _parts(among)
     folds = assign_folds([target.take(among) for target in targets], groups[among], parts, seed)
@@ -62,9 +59,9 @@ def best_epoch(history: Sequence[NDArray] | NDArray, target: Target) -> int:
 
 def unflattered_scores(
     history: NDArray[np.floating],
-    owners: NDArray[np.int64],
+    owners: Integers,
     target: Target,
-    groups: NDArray[np.int64],
+    groups: Integers,
     seed: int,
 ) -> NDArray[np.floating]:
     """Score each half of the validation authors at the epoch that is best for the other half.

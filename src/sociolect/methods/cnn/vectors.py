@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect.errors import SociolectError
+from sociolect._base.arrays import Floats32, Mask
+from sociolect._base.errors import SociolectError
 
 _HEADER = re.compile(r"(\d{1,18})[ \t]+(\d{1,18})")
 # Only these part a word from its numbers: fastText's words may hold any other white space.
@@ -26,8 +27,8 @@ _FORMAT = (
 class Vectors(NamedTuple):
     """`values[i]` is the vector of word i, if `found[i]`."""
 
-    values: NDArray[np.float32]
-    found: NDArray[np.bool_]
+    values: Floats32
+    found: Mask
 
 
 def read_vectors(path: str | Path, words: Sequence[str]) -> Vectors:
@@ -79,7 +80,7 @@ def _parse(lines: Iterable[str], wanted: set[str], path: str) -> tuple[dict[str,
     return vectors, size
 
 
-def _numbers(text: str, size: int, place: str) -> NDArray[np.float32]:
+def _numbers(text: str, size: int, place: str) -> Floats32:
     try:
         numbers = np.array(text.split(), np.float64)
     except ValueError:

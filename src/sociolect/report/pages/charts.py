@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 from sociolect.report.pages.tables import Row, grouped
-from sociolect.stats.calibration import COVERAGE
+from sociolect.stats.calibration.calibrators import COVERAGE
 
 # After Okabe and Ito, so that they differ for colour-blind readers. The markers are for print.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#b0609a", "#b8860b", "#444444")

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any
 
+from sociolect._base.progress import track
+from sociolect._base.wording import counted, listing
 from sociolect.analysis.audit import check
+from sociolect.analysis.evaluation.results import Evaluation
 from sociolect.analysis.explanation import corpus_features
-from sociolect.analysis.results import Evaluation
-from sociolect.corpus.columns import counted, listing
-from sociolect.progress import track
 from sociolect.report.pages.charts import COLOURS, SYMBOLS, Charts
 from sociolect.report.pages.tables import Row, confusions, grouped
 from sociolect.stats.measures import JOINT

@@ -1,0 +1,1 @@
+"""What every layer needs: errors and their wording, threads, kernels, output files."""

@@ -1,0 +1,36 @@
+"""Keyword arguments that several functions share, declared once as a TypedDict."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeVar, cast, get_args, get_type_hints
+
+from sociolect._base.errors import SociolectError
+from sociolect._base.wording import listing, option
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def expand_keywords(function: Function) -> Function:
+    """Spell out `**options: Unpack[SomeTypedDict]` for `help` and Jupyter, and refuse any other."""
+    signature = inspect.signature(function)
+    *own, rest = signature.parameters.values()
+    shared = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+        for name, kind in get_type_hints(get_args(rest.annotation)[0]).items()
+    ]
+    names = [one.name for one in own + shared if one.kind != one.VAR_POSITIONAL]
+
+    @functools.wraps(function)
+    def checked(*arguments: Any, **keywords: Any) -> Any:
+        for name in keywords.keys() - names:
+            raise SociolectError(
+                f"{option(name)} does not apply to {function.__name__}. It takes: "
+                f"{listing((option(one) for one in names if one != 'self'), 40)}."
+            )
+        # None is the default of every shared keyword, and the same as leaving it out.
+        unset = {one.name for one in shared if keywords.get(one.name) is None}
+        return function(*arguments, **{k: v for k, v in keywords.items() if k not in unset})
+
+    checked.__signature__ = signature.replace(parameters=own + shared)  # type: ignore[attr-defined]
+    return cast(Function, checked)

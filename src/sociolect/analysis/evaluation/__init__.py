@@ -1,0 +1,1 @@
+"""Methods scored on authors that they were not trained on."""

@@ -1,0 +1,110 @@
+"""Closer looks at one trial. Each yields rows for a table."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from sociolect.analysis.evaluation.trials import Trial
+from sociolect.stats.intervals import Bootstrap, percentile_interval
+from sociolect.stats.measures import CONFIDENCE_BINS, TargetPredictions, confidence_bins, formulas
+
+Records = Iterator[dict[str, Any]]
+
+THRESHOLDS = (0.0, 0.6, 0.7, 0.8, 0.9, 0.95)
+_LENGTH_EDGES = (0, 200, 1_000, 5_000, 25_000, np.inf)
+_RANGES = 4
+
+
+def by_length(trial: Trial, seed: int) -> Records:
+    """Accuracy or RMSE of the authors and their excerpts, by number of characters."""
+    bootstrap = Bootstrap(trial.groups[trial.owners], seed)
+    for answers in trial.estimates.answers.values():
+        name = "RMSE" if answers.truth.is_numeric else "accuracy"
+        for low, high in pairwise(_LENGTH_EDGES):
+            inside = answers.only((low <= trial.sizes) & (trial.sizes < high))
+            if texts := int(inside.scored.sum()):
+                formula = formulas([inside])[answers.truth.name, name]
+                yield {
+                    "target": answers.truth.name,
+                    "measure": name,
+                    "characters": f"{low:,}+" if np.isinf(high) else f"{low:,}-{high - 1:,}",
+                    "shortest": low,
+                    **formula.interval(bootstrap)._asdict(),
+                    "baseline": float(formula.baseline),
+                    "texts": texts,
+                }
+
+
+def by_confidence(trial: Trial, seed: int) -> Records:
+    """The share of authors answered, and the accuracy on them, at each `--min-confidence`."""
+    bootstrap = Bootstrap(trial.groups, seed)
+    for answers in _of_classes(trial):
+        for threshold in THRESHOLDS:
+            kept = answers.only(answers.estimates.max(axis=1) >= threshold)
+            if authors := int(kept.scored.sum()):
+                yield {
+                    "target": answers.truth.name,
+                    "min_confidence": threshold,
+                    "coverage": authors / int(answers.scored.sum()),
+                    **bootstrap.proportion(kept.hits)._asdict(),
+                    "authors": authors,
+                }
+
+
+def reliability(trial: Trial, seed: int) -> Records:
+    """The accuracy among authors whose highest probability lies in each tenth."""
+    bootstrap = Bootstrap(trial.groups, seed)
+    for answers in _of_classes(trial):
+        for tenth in range(CONFIDENCE_BINS):
+            kept = answers.only(confidence_bins(answers.estimates) == tenth)
+            if authors := int(kept.scored.sum()):
+                yield {
+                    "target": answers.truth.name,
+                    "confidence": float(kept.estimates[kept.scored].max(axis=1).mean()),
+                    **bootstrap.proportion(kept.hits)._asdict(),
+                    "authors": authors,
+                }
+
+
+def confusion(trial: Trial, seed: int) -> Records:
+    """How many authors of each class were given each class."""
+    for answers in _of_classes(trial):
+        scored, classes = answers.take(answers.scored), answers.truth.classes
+        counts = np.zeros((len(classes), len(classes)), int)
+        np.add.at(counts, (scored.truth.values.astype(int), scored.estimates.argmax(axis=1)), 1)
+        for (true, said), authors in np.ndenumerate(counts):
+            pair = {"true": classes[true], "predicted": classes[said]}
+            yield {"target": answers.truth.name, **pair, "authors": int(authors)}
+
+
+def by_true_value(trial: Trial, seed: int) -> Records:
+    """Bias and interval coverage of numbers, in each quarter of the true values."""
+    bootstrap = Bootstrap(trial.groups, seed)
+    for answers in trial.answers:
+        if not (answers.truth.is_numeric and answers.scored.any()):
+            continue
+        values = answers.truth.values
+        cuts = np.quantile(values[answers.scored], np.arange(1, _RANGES) / _RANGES)
+        quarters = np.searchsorted(cuts, values)
+        for quarter in np.unique(quarters[answers.scored]):
+            kept = answers.only(quarters == quarter)
+            errors = kept.estimates[:, 0] - values
+            coverage = formulas([kept])[answers.truth.name, "interval coverage"]
+            for name, interval in (
+                ("bias", percentile_interval(bootstrap.draws(errors))),
+                ("interval coverage", coverage.interval(bootstrap)),
+            ):
+                yield {
+                    "target": answers.truth.name,
+                    "from": float(values[kept.scored].min()),
+                    "to": float(values[kept.scored].max()),
+                    "measure": name,
+                    **interval._asdict(),
+                    "authors": int(kept.scored.sum()),
+                }
+
+
+def _of_classes(trial: Trial) -> list[TargetPredictions]:
+    return [one for one in trial.answers if not one.truth.is_numeric and one.scored.any()]

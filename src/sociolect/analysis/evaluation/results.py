@@ -1,0 +1,186 @@
+"""What an evaluation found, as tables."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass, field
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from sociolect import __version__
+from sociolect.analysis.evaluation import breakdowns
+from sociolect.analysis.evaluation.trials import Trial
+from sociolect.corpus import Corpus
+from sociolect.corpus.labels.spelling import natural_order
+from sociolect.profiler.recipe import Recipe
+from sociolect.stats.intervals import Bootstrap, percentile_interval
+from sociolect.stats.measures import beats_baseline, formulas, measure
+
+HEADLINE_MEASURES = ("accuracy", "joint accuracy", "RMSE")
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation:
+    """Each table has `language`, `split` and `method`; `low` and `high` are a 95% interval."""
+
+    corpus: Corpus
+    tested: Corpus
+    protocol: str
+    recipes: list[Recipe]
+    group: str | None
+    adapt: bool
+    subgroups: dict[str, dict[str, str | None]]
+    links: list[str]
+    notes: list[str] = field(default_factory=list)
+    trials: list[Trial] = field(default_factory=list)
+    # The same without regard to linked authors, where there are any.
+    plain_trials: list[Trial] = field(default_factory=list)
+
+    @property
+    def seed(self) -> int:
+        return self.recipes[0].seed
+
+    def __repr__(self) -> str:
+        headline = self.table().filter(pl.col("measure").is_in(HEADLINE_MEASURES))
+        with pl.Config(tbl_rows=-1, tbl_cols=-1, float_precision=3, tbl_hide_dataframe_shape=True):
+            return f"{self.corpus.name}, {self.protocol}\n{headline}"
+
+    def table(self) -> pl.DataFrame:
+        """Every measure beside its baseline and, where authors are linked, the `plain` figure."""
+        table = self._collect(_measures)
+        if not self.plain_trials:
+            return table
+        keys = ["language", "split", "method", "target", "measure"]
+        plain = self._collect(_measures, self.plain_trials)
+        plain = plain.select(*keys, plain="value", plain_low="low", plain_high="high")
+        return table.join(plain, on=keys, how="left", nulls_equal=True, maintain_order="left")
+
+    def weak_targets(self) -> pl.DataFrame:
+        """The targets on which a method is not shown to beat the baseline."""
+
+        def weak(trial: Trial, seed: int) -> breakdowns.Records:
+            bootstrap = Bootstrap(trial.groups, seed)
+            for answers in trial.answers:
+                if answers.scored.any() and not beats_baseline(answers, bootstrap):
+                    yield {"target": answers.truth.name}
+
+        return self._collect(weak)
+
+    def differences(self) -> pl.DataFrame:
+        """`method` minus `other` on the same authors, with intervals that all hold at once."""
+        found = []
+        for first, second in combinations(self.trials, 2):
+            if (first.language, first.split) != (second.language, second.split):
+                continue
+            bootstrap = Bootstrap(first.groups, self.seed)
+            ours, theirs = formulas(first.answers), formulas(second.answers)
+            for target, name in ours:
+                if name in HEADLINE_MEASURES and (target, name) in theirs:
+                    draws = ours[target, name].draws(bootstrap) - theirs[target, name].draws(
+                        bootstrap
+                    )
+                    row = first.key | {"other": second.method, "target": target, "measure": name}
+                    found.append((row, draws))
+        return _frame(row | percentile_interval(d, len(found))._asdict() for row, d in found)
+
+    def slices(self) -> pl.DataFrame:
+        """Accuracy and RMSE within each value of the columns given as `slices`."""
+
+        def within(trial: Trial, seed: int) -> breakdowns.Records:
+            for column, value_of in self.subgroups.items():
+                values = np.array([value_of[author] or "(empty)" for author in trial.authors])
+                for value in sorted(set(values.tolist()), key=natural_order):
+                    rows = np.flatnonzero(values == value)
+                    answers = [one.take(rows) for one in trial.answers]
+                    for one in measure(answers, Bootstrap(trial.groups[rows], seed)):
+                        if one.measure in HEADLINE_MEASURES:
+                            yield {"column": column, "slice": value, **one._asdict()}
+
+        return self._collect(within)
+
+    def by_length(self) -> pl.DataFrame:
+        return self._collect(breakdowns.by_length)
+
+    def by_confidence(self) -> pl.DataFrame:
+        return self._collect(breakdowns.by_confidence)
+
+    def by_true_value(self) -> pl.DataFrame:
+        return self._collect(breakdowns.by_true_value)
+
+    def reliability(self) -> pl.DataFrame:
+        return self._collect(breakdowns.reliability)
+
+    def confusion(self) -> pl.DataFrame:
+        return self._collect(breakdowns.confusion)
+
+    def searches(self) -> pl.DataFrame:
+        """The settings tried on each training fold's validation authors."""
+        return self._collect(lambda trial, _: trial.searches)
+
+    def predictions(self) -> pl.DataFrame:
+        """Each tested author's held-out prediction."""
+        tables = []
+        for trial in self.trials:
+            whole = trial.estimates.take(np.arange(len(trial.authors)))
+            keys = {
+                f"trial.{k}" if k in self.corpus.targets else k: v for k, v in trial.key.items()
+            }
+            cells = [pl.lit(value, pl.String).alias(name) for name, value in keys.items()]
+            tables.append(whole.table(trial.authors, 0, evidence=False).select(*cells, pl.all()))
+        return pl.concat(tables, how="diagonal")
+
+    def about(self) -> dict[str, Any]:
+        """What is needed to repeat the run."""
+        corpora = {"corpus": self.corpus} | (
+            {} if self.tested is self.corpus else {"test": self.tested}
+        )
+        return {
+            "sociolect": __version__,
+            **{
+                k: {"name": c.name, "authors": len(c), "sha256": c.fingerprint()}
+                for k, c in corpora.items()
+            },
+            "protocol": self.protocol,
+            "group": self.group,
+            "adapt": self.adapt,
+            "seed": self.seed,
+            "methods": {
+                one.name: [asdict(settings) for settings in one.grid] for one in self.recipes
+            },
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the predictions, as JSON values."""
+        tables = [
+            self.weak_targets,
+            self.differences,
+            self.slices,
+            self.by_length,
+            self.by_confidence,
+        ]
+        tables += [self.by_true_value, self.reliability, self.confusion, self.searches]
+        rows = {"scores": self.table().to_dicts()} | {
+            make.__name__: make().to_dicts() for make in tables
+        }
+        return self.about() | {"links": self.links, "notes": self.notes} | rows
+
+    def _collect(
+        self,
+        rows_of: Callable[[Trial, int], Iterable[dict[str, Any]]],
+        trials: list[Trial] | None = None,
+    ) -> pl.DataFrame:
+        return _frame(
+            trial.key | row for trial in trials or self.trials for row in rows_of(trial, self.seed)
+        )
+
+
+def _measures(trial: Trial, seed: int) -> breakdowns.Records:
+    return (one._asdict() for one in measure(trial.answers, Bootstrap(trial.groups, seed)))
+
+
+def _frame(rows: Iterable[dict[str, Any]]) -> pl.DataFrame:
+    table = pl.DataFrame(
+        list(rows), schema_overrides={"language": pl.String}, infer_schema_length=None
+    )
+    return table.fill_nan(None)

@@ -1,0 +1,148 @@
+"""Running the trials of an evaluation, one language at a time."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from sociolect._base.arrays import Integers
+from sociolect._base.progress import track
+from sociolect._base.wording import counted, listing, option
+from sociolect.analysis.audit import overlap
+from sociolect.analysis.evaluation import splits
+from sociolect.analysis.evaluation.results import Evaluation
+from sociolect.analysis.evaluation.trials import Trial, answer, blank_estimates
+from sociolect.cluster.connection import Spread
+from sociolect.corpus import Corpus
+from sociolect.links.groups import author_groups, declared_groups, is_ungrouped
+from sociolect.profiler.dataset import Dataset
+from sociolect.profiler.languages import route
+from sociolect.profiler.predictions import Predictions
+from sociolect.profiler.profiler import check_enough_to_adapt
+from sociolect.profiler.recipe import Recipe
+from sociolect.profiler.training import FEWEST_AUTHORS
+
+
+@dataclass(frozen=True)
+class Run:
+    corpus: Corpus
+    recipes: list[Recipe]
+    folds: int | str
+    group: str | None
+    adapt: bool
+    seed: int
+    spread: Spread
+    result: Evaluation
+
+    def language(
+        self,
+        language: str | None,
+        rows: Integers,
+        groups: Integers,
+        outsides: list[splits.TestSet],
+        languages: list[str | None],
+    ) -> None:
+        own = self.corpus.take(rows)
+        dataset = Dataset.of(own, groups, self.seed)
+        plain = replace(dataset, groups=declared_groups(self.corpus, self.group)[rows])
+        has_links = len(np.unique(plain.groups)) > len(np.unique(groups))
+        if not outsides:
+            for recipe in self.recipes:
+                self.result.trials.append(self._cross_validate(own, dataset, recipe, language))
+                if has_links:
+                    self.result.plain_trials.append(
+                        self._cross_validate(own, plain, recipe, language)
+                    )
+        for outside in track(outsides, "Evaluating"):
+            tested = route(outside.corpus, languages).get(language)
+            if tested is not None:
+                part = replace(
+                    outside,
+                    corpus=outside.corpus.take(tested),
+                    same_people=outside.same_people[rows],
+                )
+                self._test(own, dataset, plain, part, language)
+
+    def _cross_validate(
+        self, corpus: Corpus, dataset: Dataset, recipe: Recipe, language: str | None
+    ) -> Trial:
+        folds = splits.cross_validation(dataset.targets, dataset.groups, self.folds, self.seed)
+        estimates = blank_estimates(dataset)
+        trial = Trial(
+            language,
+            "all",
+            recipe.name,
+            corpus.authors,
+            dataset.groups,
+            dataset.owners,
+            dataset.sizes,
+            estimates,
+        )
+        answered = self.spread(partial(_answer_fold, recipe, language), dataset, folds)
+        for number, (part, search) in enumerate(
+            track(answered, f"Evaluating {recipe.name}", len(folds))
+        ):
+            estimates.paste(np.flatnonzero(np.isin(dataset.owners, folds[number][1])), part)
+            trial.searches.extend({"fold": number + 1} | row for row in search)
+        return trial
+
+    def _test(
+        self,
+        own: Corpus,
+        dataset: Dataset,
+        plain: Dataset,
+        outside: splits.TestSet,
+        language: str | None,
+    ) -> None:
+        where = f"{outside.name} ({language})" if language else outside.name
+        test = outside.corpus.with_targets(splits.shared_targets(own, outside.corpus))
+        if not test.targets:
+            self.result.notes.append(
+                f"{where} cannot be tested: it has no labels for {listing(own.targets)}."
+                + f" Give them with {option('test_labels')}." * outside.is_another_corpus
+            )
+            return
+        if self.adapt:
+            check_enough_to_adapt(len(test))
+        tested = Dataset.of(test, author_groups(test, self.group).groups, self.seed)
+        declared = np.isin(plain.groups, plain.groups[outside.same_people])
+        linked = outside.same_people.copy()
+        if outside.is_another_corpus and not is_ungrouped(self.group):
+            found = overlap(own, test)
+            linked[found.rows] = True
+            self.result.links.extend(found.reasons)
+        linked = np.isin(dataset.groups, dataset.groups[linked])
+        if np.count_nonzero(~linked) < FEWEST_AUTHORS:
+            self.result.notes.append(
+                f"{where} cannot be tested: without the tested people and those linked to them, "
+                f"too few are left to train on. Give other authors; {option('group', 'none')} "
+                "ignores links."
+            )
+            return
+        if outside.is_another_corpus and linked.any():
+            self.result.notes.append(
+                f"{counted(int(linked.sum()), 'training author')} left out for {where}: "
+                "the same person or group is among the tested authors."
+            )
+        runs = [(dataset, linked, self.result.trials)]
+        if linked.sum() > declared.sum():
+            runs.append((plain, declared, self.result.plain_trials))
+        for source, left_out, trials in runs:
+            wanted = [target for target in source.targets if target.name in test.targets]
+            training = replace(source, targets=wanted).take(np.flatnonzero(~left_out))
+            if not any(target.known.any() for target in training.targets):
+                self.result.notes.append(f"{where} cannot be tested: nobody else has its labels.")
+                return
+            for recipe in self.recipes:
+                estimates, search = answer(training, tested, recipe, language, self.adapt)
+                layout = test.authors, tested.groups, tested.owners, tested.sizes
+                trials.append(
+                    Trial(language, outside.name, recipe.name, *layout, estimates, search)
+                )
+
+
+def _answer_fold(
+    recipe: Recipe, language: str | None, dataset: Dataset, fold: tuple[Integers, Integers]
+) -> tuple[Predictions, list[dict[str, Any]]]:
+    return answer(dataset.take(fold[0]), dataset.take(fold[1]), recipe, language)

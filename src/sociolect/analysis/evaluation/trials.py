@@ -1,0 +1,83 @@
+"""Training on some authors and answering about others."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sociolect._base.arrays import Integers
+from sociolect._base.errors import SociolectError
+from sociolect._base.wording import option
+from sociolect.corpus import Target
+from sociolect.profiler.dataset import Dataset
+from sociolect.profiler.fitted_target import calibrate, record
+from sociolect.profiler.predictions import Predictions
+from sociolect.profiler.recipe import Recipe
+from sociolect.profiler.training import FEWEST_AUTHORS, is_learnable, train
+from sociolect.stats.calibration.calibrators import HeldOutScores
+from sociolect.stats.measures import TargetPredictions
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One method's answers about the tested authors, and after them about their excerpts."""
+
+    language: str | None
+    split: str
+    method: str
+    authors: list[str]
+    groups: Integers
+    owners: Integers
+    sizes: Integers
+    estimates: Predictions
+    searches: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def key(self) -> dict[str, Any]:
+        return {"language": self.language, "split": self.split, "method": self.method}
+
+    @property
+    def answers(self) -> list[TargetPredictions]:
+        """For whole authors, a target at a time."""
+        whole = np.arange(len(self.authors))
+        return [answers.take(whole) for answers in self.estimates.answers.values()]
+
+
+def blank_estimates(tested: Dataset) -> Predictions:
+    return Predictions.blank([target.take(tested.owners) for target in tested.targets])
+
+
+def answer(
+    training: Dataset, tested: Dataset, recipe: Recipe, language: str | None, adapt: bool = False
+) -> tuple[Predictions, list[dict[str, Any]]]:
+    """Predictions for every row of `tested`, and the settings tried on the way."""
+    if len(training) < FEWEST_AUTHORS:
+        raise SociolectError(
+            f"A split leaves {len(training)} authors to train on, and {FEWEST_AUTHORS} are "
+            "needed. Give more authors, use more folds, or keep fewer together with "
+            f"{option('group', 'none')}."
+        )
+    estimates, search = blank_estimates(tested), []
+    rows = np.arange(len(tested.owners))
+    if any(map(is_learnable, training.targets)):
+        model = train(training, recipe, language, assess=False)
+        raw = model.score_features(tested.features(model.method), tested.sizes, tested.style_counts)
+        estimates.enter(rows, model.adapted(raw, len(tested)) if adapt else model, raw)
+        search = model.search
+    for target in training.targets:
+        if target.known.any() and not is_learnable(target):
+            _enter_guess(estimates.answers[target.name], target, training.groups)
+    return estimates, search
+
+
+def _enter_guess(answers: TargetPredictions, target: Target, groups: NDArray) -> None:
+    """Where nothing can be learned, the constant answer counts: skipping would flatter a method."""
+    nothing = np.zeros(0, np.int64)
+    examples = HeldOutScores(
+        np.zeros((0, len(target.classes) or 1, 1)), nothing, np.zeros(0), nothing
+    )
+    calibration = calibrate(target, groups, examples, 1.0)
+    rows = np.arange(len(answers.estimates))
+    columns = [answers.truth.classes.index(label) for label in target.classes] or None
+    record(answers, rows, np.tile(calibration.guess(), (len(rows), 1)), calibration, columns)

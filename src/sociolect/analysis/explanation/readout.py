@@ -1,0 +1,36 @@
+"""The one number that an explanation accounts for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sociolect._base.arrays import Floats
+from sociolect.stats.calibration.calibrators import Calibration, NumberCalibration
+
+
+@dataclass(frozen=True)
+class Readout:
+    """A linear map from a method's scores to log10 odds between two classes, or to a number.
+
+    It is the calibration for a text of one length, before any of its limits.
+    """
+
+    weights: Floats  # outputs × views
+    offset: float
+
+    @classmethod
+    def of(cls, calibration: Calibration, size: int, ranking: NDArray) -> "Readout":
+        """For classes, the odds are those of the first in `ranking` against the second."""
+        (weights,), (offsets,) = calibration.blend.at(np.array([size]))
+        if isinstance(calibration, NumberCalibration):
+            offset = calibration.mean + calibration.deviation * offsets[0]
+            return cls(calibration.deviation * weights[None], float(offset))
+        contrast = np.zeros(len(offsets))
+        contrast[ranking[:2]] = np.array([1, -1]) / np.log(10)
+        offset = contrast @ (offsets + np.log(calibration.prior))
+        return cls(np.outer(contrast, weights), float(offset))
+
+    def amounts(self, scores: NDArray) -> Floats:
+        """What parts of scores, or changes in them, come to."""
+        return np.einsum("...kv,kv->...", scores, self.weights)

@@ -1,0 +1,1 @@
+"""Shares and means among a population of authors."""

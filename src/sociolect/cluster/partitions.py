@@ -1,0 +1,123 @@
+"""Parquet cut into parts that several machines can read, and regrouped by author."""
+
+import os
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from sociolect._base.errors import SociolectError
+from sociolect._base.parallel import slices_by_size
+from sociolect._base.wording import option
+from sociolect.corpus.corpus import Corpus
+from sociolect.io import limits
+from sociolect.io.batches import corpus_of_bucket, prepared_pieces
+from sociolect.io.bytes.failures import reading
+from sociolect.io.formats.frames import numbered, packed, stack
+from sociolect.io.formats.parquet import (
+    PARQUET_MARK,
+    USUAL_COMPRESSION,
+    row_count,
+    scan,
+    with_partition_columns,
+)
+from sociolect.io.opening import open_source
+from sociolect.io.options import ReadOptions
+from sociolect.io.reading import no_rows, open_sources, read_labels
+from sociolect.io.source import merge_labels
+
+_ROWS_TO_WEIGH = 10_000
+_SMALLEST_PART = 4_000_000
+
+
+class RowRange(NamedTuple):
+    """Consecutive rows of one file."""
+
+    file: str
+    start: int
+    length: int
+
+
+Partition = list[RowRange]
+
+
+class Partitioned:
+    """A source that is read elsewhere. Only its labels file is read where this is made."""
+
+    def __init__(self, path: object, options: ReadOptions) -> None:
+        if not isinstance(path, str | os.PathLike) or path == "-":
+            raise _not_parquet("Standard input" if isinstance(path, str) else "Data in memory")
+        labels = [] if options.labels is None else [read_labels(options.labels, options)]
+        self.source = merge_labels(Path(path).expanduser().absolute().as_posix(), labels)
+        # A labels file that lies among the tables is not one of them.
+        self.labels_file = (
+            str(Path(options.labels).absolute()) if isinstance(options.labels, str) else None
+        )
+        self.options = replace(options, labels=None, unlabelled=True)
+        self.largest_part = limits.BATCH_SIZE
+
+    def parts(self, wanted: int) -> list[Partition]:
+        """About so many parts, or more where they would be too large for memory."""
+        name = self.source.name
+        with reading(name):
+            files = open_source(name, replace(self.options, labels=self.labels_file)).tables
+            others = [f.name for f in files if not (f.path and f.start().startswith(PARQUET_MARK))]
+        if others or not files:
+            raise _not_parquet(others[0] if others else name)
+        heights = {}
+        for file in files:
+            with reading(file.name):
+                heights[file] = row_count(Path(file.name))
+        largest = max(files, key=heights.__getitem__)
+        if not heights[largest]:
+            raise no_rows(name)
+        with reading(largest.name):
+            head = scan(Path(largest.name)).head(_ROWS_TO_WEIGH).collect()
+        unpacked = head.estimated_size() / head.height * heights[largest]
+        expansion = max(USUAL_COMPRESSION, unpacked / largest.size)
+        total = expansion * sum(file.size for file in files)
+        limit = min(self.largest_part, max(_SMALLEST_PART, total / wanted))
+        runs, sizes = [], []
+        for file, height in heights.items():
+            row_size = expansion * file.size / max(height, 1)
+            step = max(1, int(limit / row_size))
+            for start in range(0, height, step):
+                runs.append(RowRange(file.name, start, min(step, height - start)))
+                sizes.append(int(runs[-1].length * row_size))
+        return [runs[some] for some in slices_by_size(sizes, limit)]
+
+    def split(self, part: Partition, buckets: int) -> dict[int, bytes]:
+        """A part's cleaned rows, by bucket. All the rows of an author fall in the same one."""
+        own = replace(self.source, pieces=self._pieces(part), is_table=True, notes=[])
+        pieces = list(prepared_pieces(open_sources([own], self.options), self.options))
+        if not pieces:
+            return {}
+        rows = stack(pieces)
+        # Polars' own hash may differ between two machines, which would cut an author in two.
+        authors = rows["author"].unique()
+        places = pl.Series([zlib.crc32(one.encode()) % buckets for one in authors], dtype=pl.Int64)
+        keyed = rows.with_columns(BUCKET=pl.col("author").replace_strict(authors, places))
+        groups = keyed.partition_by("BUCKET", as_dict=True, include_key=False)
+        return {bucket: packed(group) for (bucket,), group in groups.items()}
+
+    def gather(self, shares: Iterable[bytes]) -> Corpus:
+        """The authors of one bucket, from its share of every part."""
+        return corpus_of_bucket(map(pl.read_ipc_stream, shares), self.source, self.options)
+
+    def _pieces(self, part: Sequence[RowRange]) -> Iterator[pl.DataFrame]:
+        for file, start, length in part:
+            with reading(file):
+                frame = scan(Path(file)).slice(start, length).collect()
+            piece = numbered(frame, file, start + 1)
+            yield with_partition_columns(piece, file.removeprefix(self.source.name))
+
+
+def _not_parquet(name: str) -> SociolectError:
+    return SociolectError(
+        f"{name} is not Parquet on disk, the only source that the workers of a cluster can "
+        f"divide. Save it as Parquet where they can read it, or leave out {option('cluster')}: "
+        "one machine reads any source of any size."
+    )

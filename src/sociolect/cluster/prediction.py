@@ -1,0 +1,138 @@
+"""Prediction over partitioned Parquet on a Dask cluster.
+
+Each part is read by a worker and split into buckets by author. Dask's peer-to-peer shuffle brings
+each bucket together through the workers' own disks, and starts again if a worker is lost. A bucket
+always holds the same authors and is fetched once, so nobody is lost or repeated.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import polars as pl
+
+from sociolect._base.errors import SociolectError
+from sociolect._base.progress import track
+from sociolect.cluster.connection import NEEDS_DASK, Shared, connect, share
+from sociolect.cluster.partitions import Partition, Partitioned
+from sociolect.io import ReadOptions
+from sociolect.profiler import Profiler, load
+from sociolect.profiler.inference import PredictedBatch, Request, predict_batch, with_notes
+from sociolect.profiler.monolingual import MonolingualModel
+from sociolect.profiler.predictions import Models
+
+# Several parts for each thread, so that none waits long for the last.
+_PARTS_PER_THREAD = 4
+
+
+def predict_on_cluster(
+    model: Profiler | str | os.PathLike[str],
+    source: str | os.PathLike[str],
+    cluster: Any,
+    *,
+    min_confidence: float = 0,
+    evidence: bool = False,
+    **options: Any,
+) -> Iterator[pl.DataFrame]:
+    """Tables of predictions, as the workers finish them. Each author is in just one.
+
+    Args:
+        model: A trained Profiler, or its file.
+        source: A Parquet file, a folder of them or a pattern, at a path that every worker can read.
+        cluster: A Dask scheduler's address, "local" or a client.
+        options: Those of `read_corpus`.
+    """
+    model = model if isinstance(model, Profiler) else load(os.fspath(model))
+    request = Request(min_confidence, evidence)
+    with predicted_on_cluster(model, request, source, cluster, **options) as answered:
+        yield from (one.table for one in with_notes(model.models, answered))
+
+
+@contextmanager
+def predicted_on_cluster(
+    model: Profiler, request: Request, source: object, cluster: Any, **options: Any
+) -> Iterator[Iterator[PredictedBatch]]:
+    table = Partitioned(source, ReadOptions(**options))
+    with connect(cluster) as client:
+        reader, predictor = share(client, table), share(client, (_Travelling(model), request))
+        wanted = _PARTS_PER_THREAD * max(1, sum(client.nthreads().values()))
+        parts = client.submit(_plan, reader, wanted, pure=False).result()
+        futures = client.compute(_answer_tasks(parts, reader, predictor))
+        try:
+            yield _as_they_come(client, futures)
+        finally:
+            for future in futures:
+                future.release()
+
+
+class _Travelling:
+    """Pickled as the state in a model file, since a tagger or a GPU's memory cannot be sent."""
+
+    def __init__(self, model: Profiler) -> None:
+        states = {language: one.state() for language, one in model.models.items()}
+        self.arguments = states, model.method, model.seed, model.device
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, self.arguments
+
+
+def _restore(states: dict[str | None, Any], method: str, seed: int, device: str) -> Models:
+    return {key: MonolingualModel.restore(one, method, seed, device) for key, one in states.items()}
+
+
+def _answer_tasks(parts: list[Partition], reader: Any, predictor: Any) -> list[Any]:
+    try:
+        import dask
+        import dask.dataframe as dd
+    except ImportError:
+        raise SociolectError(NEEDS_DASK) from None
+
+    count = len(parts)
+    with dask.config.set({"dataframe.convert-string": False}):
+        splits = [
+            dask.delayed(_split)(reader, number, part, count) for number, part in enumerate(parts)
+        ]
+        shares = dd.from_delayed(splits, meta=_frame(0, {}), verify_meta=False)
+        buckets = shares.set_index("bucket", divisions=[*range(count), count], shuffle_method="p2p")
+        return [dask.delayed(_answer)(reader, predictor, one) for one in buckets.to_delayed()]
+
+
+def _as_they_come(client: Any, futures: list[Any]) -> Iterator[PredictedBatch]:
+    from distributed import as_completed
+
+    for future in track(as_completed(futures, loop=client.loop), "Predicting", len(futures)):
+        answered = future.result()
+        future.release()
+        if answered is not None:
+            yield answered
+
+
+def _plan(reader: Shared, wanted: int) -> list[Partition]:
+    try:
+        return list(reader.value.parts(wanted))
+    except SociolectError as error:
+        if isinstance(error.__cause__, FileNotFoundError):
+            raise SociolectError(f"{error} Every worker must find it at that path.") from None
+        raise
+
+
+def _split(reader: Shared, number: int, part: Partition, buckets: int) -> Any:
+    return _frame(number, reader.value.split(part, buckets))
+
+
+def _frame(number: int, shares: dict[int, bytes]) -> Any:
+    """Dask shuffles pandas frames. Ours stay packed inside one, whatever their columns."""
+    import pandas as pd
+
+    rows = pd.Series(list(shares.values()), dtype="large_binary[pyarrow]")
+    return pd.DataFrame(
+        {"bucket": pd.Series(list(shares), dtype="int64"), "part": number, "rows": rows}
+    )
+
+
+def _answer(reader: Shared, predictor: Shared, bucket: Any) -> PredictedBatch | None:
+    if bucket.empty:
+        return None
+    models, request = predictor.value
+    return predict_batch(models, request, reader.value.gather(bucket.sort_values("part")["rows"]))

@@ -1,0 +1,65 @@
+"""The many spellings of one label."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from sociolect._base.errors import SociolectError
+
+_MISSING = frozenset(
+    ["", ".", "-", "?", "na", "n/a", "<na>", "nan", "null", "\\n", "#n/a", "#null!", "xx", "xx-xx"]
+).union(["#div/0!", "#value!", "#ref!", "#num!", "#name?"])
+_GENDERS = {"m": "male", "male": "male", "f": "female", "female": "female"}
+_NUMBER = re.compile(r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?")
+_THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_BAND = re.compile(r"(\d+) ?[-–—] ?(\d+|xx)")
+
+
+def normalise_label(column: str, written: str) -> str | None:
+    """One spelling for labels that mean the same; None for a missing one."""
+    label = " ".join(unicodedata.normalize("NFKC", written).lower().replace("−", "-").split())
+    if label in _MISSING:
+        return None
+    if band := _BAND.fullmatch(label):
+        return f"{band[1]}-{band[2]}"
+    number = to_number(label)
+    # Codes such as 007 keep their zeros; 1.0 is how a column of integers with gaps gets saved.
+    if number is not None and not label.isdigit() and not _THOUSANDS_OR_DECIMALS.fullmatch(label):
+        return format_number(number)
+    return _GENDERS.get(label.rstrip("."), label) if column == "gender" else label
+
+
+def to_number(label: str) -> float | None:
+    """The finite number that a label spells, with a decimal point or a decimal comma."""
+    if not _NUMBER.fullmatch(label):
+        return None
+    number = float(label.replace(",", "."))
+    return number if math.isfinite(number) else None
+
+
+def check_commas(source: str, column: str, written: Iterable[str]) -> None:
+    """Refuse numbers like 1,234 unless another, like 0,5, shows that the comma marks decimals."""
+    numbers = [text for cell in written if "," in cell and _NUMBER.fullmatch(text := cell.strip())]
+    if numbers and all(map(_THOUSANDS_OR_DECIMALS.fullmatch, numbers)):
+        raise SociolectError(
+            f"{source}: in the {column} value {min(numbers)} the comma may mark thousands or "
+            "decimals. Save the column without thousands separators and with a decimal point."
+        )
+
+
+def format_number(number: float) -> str:
+    return repr(number + 0.0).removesuffix(".0")
+
+
+def natural_order(label: str) -> tuple[float, list[str], str]:
+    """A sort key that puts -1 before 2 before 10, and 5-9 before 10-14."""
+    number = to_number(label)
+    parts = [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", label)]
+    return (math.inf if number is None else number, parts, label)
+
+
+def normalise_language(written: str) -> str | None:
+    """`EN`, `en-GB` and `en_US` are all `en`. Twitter writes `und` for undetermined."""
+    code = re.split("[-_]", written.strip().lower())[0]
+    return None if code in _MISSING or code == "und" else code

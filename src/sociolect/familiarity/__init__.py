@@ -1,0 +1,1 @@
+"""Whether a text is like those that a model was trained on."""

@@ -1,0 +1,108 @@
+"""Rows of documents and rows of labels become a Corpus."""
+
+import polars as pl
+
+from sociolect._base.errors import SociolectError
+from sociolect._base.wording import counted, listing, option
+from sociolect.corpus.attributes import Attributes
+from sociolect.corpus.author_rows import AuthorRows, sort_by_author_and_text
+from sociolect.corpus.columns import PAN_TARGETS, column_key
+from sociolect.corpus.corpus import Corpus, characters
+from sociolect.corpus.labels.maps import parse_maps
+from sociolect.corpus.labels.spelling import normalise_label, normalise_language
+from sociolect.corpus.target import Target
+from sociolect.io.formats.frames import check_ids_are_whole
+from sociolect.io.options import ReadOptions
+from sociolect.io.rates import average_rates
+from sociolect.io.source import Source
+
+
+def assemble(rows: pl.DataFrame, source: Source, options: ReadOptions) -> Corpus:
+    """Make a Corpus from all the cleaned rows of some authors. `source` gives their labels."""
+    rows = sort_by_author_and_text(rows)
+    authors = rows["author"].unique(maintain_order=True)
+    if not options.damaged_ids:
+        check_ids_are_whole(authors, source.name)
+    notes = list(source.notes)
+    tables = []
+    if source.labels is not None:
+        labels = source.labels.sort("author", maintain_order=True)
+        has_rows = labels["author"].is_in(authors.implode())
+        absent = labels["author"].filter(~has_rows).unique(maintain_order=True)
+        if options.scoring:
+            authors = pl.concat([authors, absent]).sort()
+        elif len(absent):
+            labels = labels.filter(has_rows)
+            notes.append(f"{counted(len(absent), 'label')} without text: {listing(absent, 3)}")
+        tables.append(AuthorRows.of_sorted(labels, authors))
+    all_rows = AuthorRows.of_sorted(rows, authors)
+    documents = all_rows.filter(rows["text"].is_not_null())
+    attributes = _attributes((all_rows, *tables), source, options)
+    targets = [] if options.unlabelled else _targets(attributes, source, options, notes)
+
+    used = {"lang", "genre", *(column_key(name) for name in options.keep)}
+    used.update(column_key(target.name) for target in targets)
+    if options.rates:
+        rates, sizes = average_rates(all_rows, source.name, used.union(attributes.label_names))
+        used.update(rates.columns)
+    else:
+        rates, sizes = None, characters(documents)
+        if empty := rows.height - documents.frame.height:
+            notes.append(f"{counted(empty, 'empty document')} left out")
+    if ignored := [name for name in attributes.columns if name not in used]:
+        notes.append(f"columns ignored: {listing(ignored)}")
+    return Corpus(
+        name=source.name,
+        authors=authors.to_list(),
+        targets={target.name: target for target in targets},
+        sizes=sizes,
+        edition=source.edition,
+        rates=rates,
+        _documents=documents,
+        _attributes=attributes,
+        _default_language=normalise_language(options.lang or ""),
+        _notes=tuple(notes),
+    )
+
+
+def _attributes(tables: tuple[AuthorRows, ...], source: Source, options: ReadOptions) -> Attributes:
+    present = {name for table in tables for name in table.frame.columns}
+    names = dict.fromkeys([*source.label_names, *PAN_TARGETS, *options.target_keys])
+    label_names = tuple(name for name in names if name in present)
+    return Attributes(source.name, tables, label_names, parse_maps(options.maps))
+
+
+def _targets(
+    attributes: Attributes, source: Source, options: ReadOptions, notes: list[str]
+) -> list[Target]:
+    notes += _idle_rules(attributes)
+    defaults = [
+        name for name in attributes.label_names if name in (*PAN_TARGETS, *source.default_targets)
+    ]
+    targets = []
+    for target in map(attributes.target, options.targets or defaults):
+        if f"{column_key(target.name)} (2)" in attributes.columns:
+            raise SociolectError(
+                f"{source.name} has two columns named {target.name!r}. Rename one."
+            )
+        if target.known.any():
+            targets.append(target)
+        elif options.targets:
+            raise SociolectError(
+                f"{source.name}: no author has a label for {target.name}. Choose another "
+                f"{option('targets')}, or give the labels with {option('labels')}."
+            )
+    return targets
+
+
+def _idle_rules(attributes: Attributes) -> list[str]:
+    """A rule that changes nothing may hold a typing error."""
+    notes = []
+    for name, rules in attributes.rules.items():
+        key = attributes.key_of(name)
+        spelled = (normalise_label(key, value) for value in attributes.spellings(key))
+        labels = list(filter(None, spelled))
+        for rule in rules:
+            if not any(map(rule.matches, labels)):
+                notes.append(f"{option('maps')}: no {key} value becomes {rule.new_label or 'NA'}")
+    return notes

@@ -1,0 +1,169 @@
+"""Input of any size as batches of whole authors, in flat memory."""
+
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, Unpack
+
+import polars as pl
+
+from sociolect._base.errors import SociolectError
+from sociolect._base.keywords import expand_keywords
+from sociolect._base.parallel import slices_by_size, thread_map
+from sociolect._base.progress import track
+from sociolect.corpus.columns import FILE, ROW
+from sociolect.corpus.corpus import Corpus
+from sociolect.io import limits
+from sociolect.io.assembly import assemble
+from sociolect.io.formats.frames import packed, stack
+from sociolect.io.options import CorpusLike, CorpusOptions, ReadOptions
+from sociolect.io.reading import already_read, corpus_of_pieces, open_sources
+from sociolect.io.rows import with_clean_text
+from sociolect.io.source import Source
+
+_BUCKETS = 128
+_BUCKETS_OF_A_BUCKET = 16
+
+
+@expand_keywords
+@contextmanager
+def read_batches(
+    source: CorpusLike, **options: Unpack[CorpusOptions]
+) -> Iterator[Sequence[Corpus]]:
+    """Give the authors of a source as corpora of modest size; each author is whole, in just one.
+
+    The options are those of `read_corpus`. The batches can be gone through several times. Those of
+    a large input have no targets, as each would find other classes: use `column` or `target`.
+    """
+    if isinstance(source, Corpus):
+        yield [already_read(source, options)]
+        return
+    settings = ReadOptions.of(options)
+    opened = open_sources([source], settings)
+    loads = _loads(prepared_pieces(opened, settings))
+    first = next(loads, [])
+    if _size(first) < limits.BATCH_SIZE:
+        yield [corpus_of_pieces(first, opened, settings)]
+        return
+    with _temporary_storage():
+        private = tempfile.TemporaryDirectory(prefix="sociolect-")
+    with private as folder:
+        with _temporary_storage():
+            _spill_all(chain([first], track(loads, "Grouping by author")), Path(folder), _BUCKETS)
+            buckets = list(_small_buckets(Path(folder)))
+        sizes = [_bytes_in(bucket) for bucket in buckets]
+        groups = [buckets[part] for part in slices_by_size(sizes, limits.BATCH_SIZE)]
+        yield _Batches(groups, replace(opened, pieces=()), settings)
+
+
+def prepared_pieces(source: Source, options: ReadOptions) -> Iterator[pl.DataFrame]:
+    """The pieces from `open_sources`, cleaned and without the columns that nothing will use."""
+    needed = options.named_keys.union(source.label_names, (FILE, ROW))
+
+    def prepare(piece: pl.DataFrame) -> pl.DataFrame:
+        unused = [] if options.rates else [name for name in piece.columns if name not in needed]
+        return with_clean_text(piece.drop(unused) if unused else piece)
+
+    pieces = iter(source.pieces)
+    # The first is prepared here, so that a small input starts no threads.
+    yield from map(prepare, islice(pieces, 1))
+    yield from thread_map(prepare, pieces)
+
+
+def _spill(piece: pl.DataFrame, folder: Path, name: str, buckets: int, seed: int = 0) -> None:
+    """Write each row of a prepared piece to `folder/BUCKET/name.arrow`, by its author's hash."""
+    keyed = piece.with_columns(BUCKET=pl.col("author").hash(seed) % buckets)
+    for (bucket,), rows in keyed.partition_by("BUCKET", as_dict=True, include_key=False).items():
+        (folder / str(bucket)).mkdir(exist_ok=True)
+        (folder / str(bucket) / f"{name}.arrow").write_bytes(packed(rows))
+
+
+def corpus_of_bucket(
+    pieces: Iterable[pl.DataFrame], source: Source, options: ReadOptions
+) -> Corpus:
+    """Some authors of a source, from all their prepared rows. `source` gives name and labels."""
+    rows = stack(list(pieces))
+    labels = source.labels
+    if labels is not None:
+        labels = labels.join(rows.select("author"), on="author", how="semi")
+    return assemble(rows, replace(source, labels=labels), replace(options, unlabelled=True))
+
+
+@dataclass(frozen=True)
+class _Batches(Sequence[Corpus]):
+    groups: list[list[Path]]
+    source: Source
+    options: ReadOptions
+
+    def __len__(self) -> int:
+        return len(self.groups)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return replace(self, groups=self.groups[index])
+        pieces = chain.from_iterable(map(_spilled, self.groups[index]))
+        return corpus_of_bucket(pieces, self.source, self.options)
+
+    def __iter__(self) -> Iterator[Corpus]:
+        return (self[index] for index in range(len(self)))
+
+
+def _size(pieces: Sequence[pl.DataFrame]) -> float:
+    return sum(piece.estimated_size() for piece in pieces)
+
+
+def _loads(pieces: Iterable[pl.DataFrame]) -> Iterator[list[pl.DataFrame]]:
+    """Pieces gathered until they fill a batch; only the last load can be smaller."""
+    load: list[pl.DataFrame] = []
+    size = 0.0
+    for piece in pieces:
+        load.append(piece)
+        size += _size([piece])
+        if size >= limits.BATCH_SIZE:
+            yield load
+            load, size = [], 0.0
+    if load:
+        yield load
+
+
+def _spill_all(
+    loads: Iterable[list[pl.DataFrame]], folder: Path, buckets: int, seed: int = 0
+) -> None:
+    for number, load in enumerate(loads):
+        _spill(stack(load), folder, str(number), buckets, seed)
+        load.clear()
+
+
+def _spilled(bucket: Path) -> Iterator[pl.DataFrame]:
+    return (pl.read_ipc_stream(path.read_bytes()) for path in sorted(bucket.glob("*.arrow")))
+
+
+def _bytes_in(bucket: Path) -> int:
+    return sum(path.stat().st_size for path in bucket.glob("*.arrow"))
+
+
+def _small_buckets(folder: Path, depth: int = 1) -> Iterator[Path]:
+    """The buckets, after dividing those too large for memory. One huge author cannot be divided."""
+    buckets = sorted(path for path in folder.iterdir() if path.is_dir())
+    for bucket in buckets:
+        if len(buckets) == 1 or _bytes_in(bucket) <= 2 * limits.BATCH_SIZE:
+            yield bucket
+            continue
+        _spill_all(_loads(_spilled(bucket)), bucket, _BUCKETS_OF_A_BUCKET, seed=depth)
+        for path in list(bucket.glob("*.arrow")):
+            path.unlink()
+        yield from _small_buckets(bucket, depth + 1)
+
+
+@contextmanager
+def _temporary_storage() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SociolectError(
+            f"Cannot write temporary files ({error}). A large input needs one and a half times its "
+            "size in free space: set TMPDIR to a folder that has it."
+        ) from error

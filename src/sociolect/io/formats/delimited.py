@@ -1,0 +1,139 @@
+"""CSV and its relatives.
+
+Polars is fast, but pads short rows and can merge rows around a stray quote without a word. So it
+gets only rows that a regular expression has shown to be regular; Python's `csv` gets the others,
+and names the row that is broken.
+"""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+import polars as pl
+
+from sociolect._base.errors import SociolectError
+from sociolect._base.wording import place
+from sociolect.corpus.columns import FILE, ROW
+from sociolect.io import limits
+from sociolect.io.bytes.streams import as_text
+from sociolect.io.formats.dialect import Layout
+from sociolect.io.formats.formulas import restore_cells, restore_text
+from sociolect.io.formats.frames import numbered, unique_keys
+from sociolect.io.options import ReadOptions
+
+_WIDEST_FOR_A_PATTERN = 400
+_LONG_ROW = 1_000_000
+_QUOTED = '"[^"]*(?:""[^"]*)*'
+
+
+def delimited_pieces(
+    blocks: Iterable[bytes], layout: Layout, name: str, options: ReadOptions
+) -> Iterator[pl.DataFrame]:
+    """The rows below the header, as String columns. `blocks` are UTF-8, from the file's start."""
+    table = _Table(layout, name, options)
+    yield table.piece(pl.DataFrame(schema=table.schema))
+    pending, to_skip, wanted, in_long_quote = bytearray(), layout.bytes_before_data, 0, False
+    for block in chain(blocks, [None]):
+        pending += b"\n" if block is None else block[to_skip:]
+        to_skip = 0
+        # After a failed try at a very long row, wait for twice as much and for a closing quote.
+        in_long_quote = in_long_quote and b'"' not in (block or b"")
+        is_due = len(pending) >= min(wanted, limits.MAX_DOCUMENT_BYTES) and not in_long_quote
+        if block is None or is_due:
+            frame, rest = table.read_regular(bytes(pending))
+            yield frame
+            if rest and (block is None or not table.is_unfinished(rest)):
+                frame, rest = table.read_irregular(rest, is_last=block is None)
+                yield frame
+            pending, wanted = bytearray(rest), 2 * len(rest)
+            in_long_quote = len(rest) > _LONG_ROW and rest.count(b'"') % 2 == 1
+        if len(pending) > limits.MAX_DOCUMENT_BYTES:
+            raise limits.too_large(f"{place(name, table.next_row)} (is a quote left open?)")
+
+
+class _Table:
+    def __init__(self, layout: Layout, name: str, options: ReadOptions) -> None:
+        self.name, self.dialect, self.headers = name, layout.dialect, layout.header.names
+        self.keys = unique_keys([restore_text(header) for header in self.headers])
+        self.schema = dict.fromkeys(self.keys, pl.String)
+        self.text_at = self.keys.index(options.text_key) if options.text_key in self.keys else None
+        self.next_row = layout.header.rows_before_data + 1
+        self.has_pattern = (
+            1 < len(self.keys) <= _WIDEST_FOR_A_PATTERN and self.dialect.quotes != "backslash"
+        )
+        separator = f"[{self.dialect.separator}]"
+        if self.dialect.quotes == "plain":
+            cell = unfinished = f"[^{self.dialect.separator}\n]*"
+        else:
+            bare = f'[^"{self.dialect.separator}\n]*'
+            cell, unfinished = f'(?:{_QUOTED}"|{bare})', f'(?:{_QUOTED}"?|{bare})'
+        self.regular_rows = rf"\A(?:(?:{cell}{separator}){{{len(self.keys) - 1}}}{cell}\n)+"
+        self.unfinished_row = rf"\A(?:{cell}{separator})*{unfinished}\z"
+
+    def piece(self, frame: pl.DataFrame) -> pl.DataFrame:
+        piece = numbered(frame, self.name, self.next_row)
+        self.next_row += frame.height
+        if piece.height and len(self.keys) > 1:
+            # Files joined end to end repeat their header.
+            pairs = list(zip(self.keys, self.headers, strict=True))[-2:]
+            is_header = (piece[pairs[0][0]] == pairs[0][1]) & (piece[pairs[1][0]] == pairs[1][1])
+            piece = piece.filter(~is_header.fill_null(False)) if is_header.any() else piece
+        # A table without texts may be one that sociolect wrote.
+        return piece if self.text_at is not None else restore_cells(piece, pl.exclude(FILE, ROW))
+
+    def is_unfinished(self, content: bytes) -> bool:
+        return self.has_pattern and bool(as_text(content).str.contains(self.unfinished_row)[0])
+
+    def read_regular(self, content: bytes) -> tuple[pl.DataFrame, bytes]:
+        """The regular rows at the start, and the rest."""
+        frame, end = pl.DataFrame(schema=self.schema), 0
+        if self.has_pattern:
+            rest = as_text(content).str.replace(self.regular_rows, "")
+            end = len(content) - rest.str.len_bytes()[0]
+        if end:
+            # Behind a header, the first cell cannot pass for a BOM or a compressed file's mark.
+            header = self.dialect.separator.join(map(str, range(len(self.keys)))) + "\n"
+            frame = pl.read_csv(
+                b"".join([header.encode(), memoryview(content)[:end]]),
+                separator=self.dialect.separator,
+                quote_char=None if self.dialect.quotes == "plain" else '"',
+                infer_schema=False,
+            )
+            frame.columns = self.keys
+        return self.piece(frame), content[end:]
+
+    def read_irregular(self, content: bytes, is_last: bool) -> tuple[pl.DataFrame, bytes]:
+        """The complete rows, and the start of a row that the next block will finish."""
+        end = content.rfind(b"\n") + 1
+        lines = io.BytesIO(content[:end])
+        rows: list[list[str]] = []
+        used = 0
+        try:
+            for cells in self.dialect.reader(map(bytes.decode, lines)):
+                rows.append(self._fitted(cells, self.next_row + len(rows)))
+                used = lines.tell()
+        except csv.Error as error:
+            if is_last or lines.tell() < end:
+                start = content[used : used + 60].partition(b"\n")[0].decode(errors="ignore")
+                raise SociolectError(
+                    f"{place(self.name, self.next_row + len(rows))} has an unclosed quote, "
+                    f"or text after a closing quote: {start!r}. If the "
+                    'file is not cut short, put that text in "quotes" and double those inside it.'
+                ) from error
+        columns = dict(zip(self.keys, zip(*rows, strict=True), strict=False))
+        return self.piece(pl.DataFrame(columns or None, schema=self.schema)), content[used:]
+
+    def _fitted(self, cells: list[str], row: int) -> list[str]:
+        """Empty cells at the end may be left out or added, unless a text could be cut short."""
+        width = len(self.keys)
+        if len(cells) == width:
+            return cells
+        ends_early = self.text_at is not None and len(cells) <= min(self.text_at + 1, width - 1)
+        if "".join(cells if ends_early else cells[width:]).strip():
+            raise SociolectError(
+                f"{place(self.name, row)} has {len(cells)} cells, but the table has {width} "
+                f"columns: {self.dialect.separator.join(cells)[:60]!r}. Remove it if it is not "
+                f'data. A text that holds {self.dialect.separator!r} or a newline needs "quotes".'
+            )
+        return (cells + [""] * width)[:width]

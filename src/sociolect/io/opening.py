@@ -1,0 +1,202 @@
+"""Which format a source has. Content decides, since extensions are often wrong."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from io import BytesIO
+from itertools import chain
+from pathlib import Path
+
+import polars as pl
+
+from sociolect._base.errors import SociolectError
+from sociolect._base.wording import counted, listing
+from sociolect.io import limits
+from sociolect.io.bytes.failures import reading
+from sociolect.io.bytes.folders import Member, file_member, list_members, memory_member
+from sociolect.io.bytes.streams import STANDARD_INPUT, raw_blocks, utf8_blocks
+from sociolect.io.formats.blogs import open_blogs
+from sociolect.io.formats.delimited import delimited_pieces
+from sociolect.io.formats.dialect import find_layout
+from sociolect.io.formats.frames import from_pandas, is_frame, numbered
+from sociolect.io.formats.json_records import is_json, json_pieces
+from sociolect.io.formats.parquet import PARQUET_MARK, parquet_pieces, with_partition_columns
+from sociolect.io.formats.textfiles import PathPattern, open_text_files, open_text_folder
+from sociolect.io.formats.workbook import read_workbook
+from sociolect.io.options import ReadOptions
+from sociolect.io.pan.authors import find_truth_files, open_pan
+from sociolect.io.pan.truth import is_truth, parse_truth
+from sociolect.io.source import Source
+
+_TABLE_NAME = re.compile(r"\.(csv|tsv|jsonl?|ndjson|parquet|pq|xlsx)(\.gz|\.bz2|\.xz)?$", re.I)
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_WORKBOOK_PARTS = ("xl/workbook.xml", "xl/workbook.bin", "content.xml")
+_OTHER_BINARY = re.compile(
+    rb"%PDF|\$FL[23]|<stata_dta|RD[XA][23]|X\n\0|ARROW1|SQLite format|\x28\xb5\x2f\xfd|\x89PNG"
+    rb"|\xff\xd8\xff|7z\xbc\xaf|Rar!\x1a|\x80[\x02-\x05]|PK\x05\x06|.{257}ustar[\0 ]",
+    re.S,
+)
+_XML = re.compile(rb"\s*<(\?xml|!DOCTYPE|author[\s>]|Blog>)")
+
+
+def open_source(given: object, options: ReadOptions, frame_name: str = "the frame") -> Source:
+    if isinstance(given, Source):
+        return given
+    if is_frame(given):
+        with reading(frame_name):
+            return Source(frame_name, _frame_pieces(given, frame_name), is_table=True)
+    if not isinstance(given, str | os.PathLike):
+        raise SociolectError(
+            f"A corpus is a path, or a pandas or Polars frame, not a {type(given).__name__}. "
+            "Put texts in a frame with the columns author and text."
+        )
+    name = os.fspath(given)
+    with reading(name):
+        if name == "-":
+            return _open_file(STANDARD_INPUT, options)
+        path = Path(name).expanduser()
+        if PathPattern.is_one(str(path)):
+            return _open_pattern(PathPattern(str(path)), options)
+        if name and path.is_dir():
+            return _open_folder(path.as_posix(), list_members(path), options)
+        return _open_file(file_member(path), options)
+
+
+def _frame_pieces(frame: object, name: str) -> Iterator[pl.DataFrame]:
+    if isinstance(frame, pl.LazyFrame):
+        parts = chain([frame.clear().collect()], frame.collect_batches())
+    else:
+        parts = chain([frame if isinstance(frame, pl.DataFrame) else from_pandas(frame)])
+    next_row = 1
+    for part in parts:
+        yield numbered(part, name, next_row)
+        next_row += part.height
+
+
+def _open_file(member: Member, options: ReadOptions) -> Source:
+    blocks = raw_blocks(member)
+    first = next(blocks, b"")
+    if not first.strip():
+        raise SociolectError(f"{member.name} is empty. Give a file with some text in it.")
+    if _OTHER_BINARY.match(first):
+        raise SociolectError(
+            f"{member.name} is in a binary format that sociolect does not read. Unpack it, or "
+            "export it as CSV, JSON Lines, Parquet, .xlsx or plain text."
+        )
+    is_binary = first.startswith((PARQUET_MARK, _ZIP, _OLD_EXCEL))
+    is_xml = bool(_XML.match(first[:200].lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"")))
+    if not (is_binary or is_xml or member.suffix == ".xml"):
+        return _open_text(member, chain([first], blocks), options)
+    # These formats need a file that can be read in any order, unlike a pipe or a gzip stream.
+    content = None
+    if not (member.path and first.startswith(member.start())):
+        content = b"".join(chain([first], blocks))
+        member = memory_member(member.name, content)
+    if not is_binary:
+        return _open_xml(member.name, [member], [], options)
+    file = Path(member.path or "") if content is None else BytesIO(content)
+    source = Source(member.name, (), is_table=True)
+    if first.startswith(PARQUET_MARK):
+        source.pieces, source.tables = parquet_pieces(file, member.size, member.name), [member]
+        return source
+    if first.startswith(_ZIP):
+        members = list_members(member)
+        if not any(m.name.removeprefix(f"{member.name}/") in _WORKBOOK_PARTS for m in members):
+            return _open_folder(member.name, members, options, is_zip=True)
+    source.pieces = [read_workbook(file, member.name, options, source.notes)]
+    return source
+
+
+def _open_text(member: Member, raw: Iterator[bytes], options: ReadOptions) -> Source:
+    source = Source(member.name, (), is_table=True)
+    blocks = utf8_blocks(raw, member.name, options.encoding, source.notes)
+    first = next(blocks, b"")
+    blocks = chain([first], blocks)
+    # The name earns a broken file a message about JSON, unless it turns out to be a table.
+    is_named_json = member.suffix in (".json", ".jsonl", ".ndjson")
+    if is_json(first) or (is_named_json and not find_layout(first, options).is_surely_table):
+        source.pieces = json_pieces(blocks, member.name, options)
+        return source
+    if not (options.needs_text or options.columns) and is_truth(
+        first[:500].decode(errors="ignore")
+    ):
+        return parse_truth(b"".join(blocks).decode(), member.name)
+    layout = find_layout(first, options)
+    may_be_prose = member.suffix in (".txt", ".text", ".md") or member is STANDARD_INPUT
+    names_columns = options.author_column or options.text_column or not options.needs_text
+    if layout.is_surely_table or names_columns or not may_be_prose:
+        source.pieces = delimited_pieces(blocks, layout, member.name, options)
+        return source
+    text = bytearray()
+    for block in blocks:
+        text += block
+        if len(text) > limits.MAX_DOCUMENT_BYTES:
+            raise limits.too_large(member.name)
+    alone = {memory_member(member.name, bytes(text)): {"author": member.stem}}
+    return open_text_files(member.name, alone, ReadOptions(encoding="utf-8"))
+
+
+def _open_pattern(pattern: PathPattern, options: ReadOptions) -> Source:
+    notes: list[str] = []
+    fields = pattern.match(list_members(pattern.root), notes)
+    if pattern.keys or all(member.suffix == ".txt" for member in fields):
+        source = open_text_files(pattern.text, fields, options)
+    else:
+        source = _open_folder(pattern.text, list(fields), options)
+    source.notes += notes
+    return source
+
+
+def _open_folder(
+    name: str, members: Sequence[Member], options: ReadOptions, is_zip: bool = False
+) -> Source:
+    if isinstance(options.labels, str):
+        labels = Path(options.labels).expanduser()
+        same_name = [member for member in members if member.name.endswith(labels.name)]
+        own = {
+            one for one in same_name if one.path and Path(one.path).resolve() == labels.resolve()
+        }
+        members = [member for member in members if member not in own]
+    xml = [member for member in members if member.suffix == ".xml"]
+    texts = [member for member in members if member.suffix == ".txt"]
+    tables = [member for member in members if _TABLE_NAME.search(member.name)]
+    used = max(xml, texts, tables, key=lambda files: (len(files), sum(f.size for f in files)))
+    if not used:
+        raise SociolectError(
+            f"{name} holds no PAN .xml files, .txt files or tables. Give the folder that has them."
+        )
+    if xml and (used is xml or re.search(b"<author|<Blog>", xml[0].start())):
+        truth_files = find_truth_files(name, members)
+        source, used = _open_xml(name, xml, truth_files, options), [*xml, *truth_files]
+    elif used is tables:
+        source = Source(name, (), is_table=True, tables=tables)
+        source.pieces = _table_pieces(name, tables, options, source.notes)
+    else:
+        tops = {member.name.removeprefix(f"{name}/").partition("/")[:2] for member in texts}
+        top, is_folder = tops.pop()
+        # Zipping a folder puts that folder inside the zip; it is not an author.
+        root = f"{name}/{top}" if is_zip and is_folder and not tops else name
+        source = open_text_folder(name, texts, root, options)
+    if ignored := sorted({member.name for member in members} - {member.name for member in used}):
+        shown = listing((path.removeprefix(f"{name}/") for path in ignored), 3)
+        source.notes.append(f"{counted(len(ignored), 'file')} ignored: {shown}")
+    return source
+
+
+def _open_xml(
+    name: str, files: Sequence[Member], truth_files: Sequence[Member], options: ReadOptions
+) -> Source:
+    if b"<Blog>" in files[0].start().replace(b"\0", b"")[:200]:
+        return open_blogs(name, files, options)
+    return open_pan(name, files, truth_files, options)
+
+
+def _table_pieces(
+    name: str, files: Sequence[Member], options: ReadOptions, notes: list[str]
+) -> Iterator[pl.DataFrame]:
+    for file in files:
+        with reading(file.name):
+            table = _open_file(file, options)
+            for piece in table.pieces:
+                yield with_partition_columns(piece, file.name.removeprefix(name))
+        notes += table.notes

@@ -1,0 +1,114 @@
+"""What a user can say about how to read a source."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypedDict
+
+from sociolect.corpus.columns import PAN_TARGETS, column_key, split_target
+
+# A path, a pattern, "-" for standard input, a pandas or Polars frame, or a Corpus.
+CorpusLike = Any
+
+
+class TextOptions(TypedDict, total=False):
+    """The options for reading authors and their texts. `ReadOptions` explains each."""
+
+    author_column: str | None
+    text_column: str | None
+    labels: Any
+    columns: Sequence[str] | str | None
+    encoding: str | None
+    lang: str | None
+    rates: bool
+
+
+class LabelOptions(TextOptions, total=False):
+    maps: Sequence[str] | str | None
+
+
+class TargetOptions(LabelOptions, total=False):
+    targets: Sequence[str] | str | None
+
+
+class CorpusOptions(TargetOptions, total=False):
+    keep: Sequence[str] | str | None
+    labelled_only: bool
+    unlabelled: bool
+    scoring: bool
+    damaged_ids: bool
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """The keyword arguments of `read_corpus` and `read_batches`.
+
+    Attributes:
+        targets: Label columns, each as `name`, `name:class` or `name:number`. By default, the
+            columns with PAN's names.
+        author_column: The column of ids, if it is not `author`.
+        text_column: The column of texts, if it is not `text`.
+        labels: A table with a row per author (a path or a frame), or a PAN truth file.
+        columns: The column names of a table that has no header.
+        encoding: The encoding of text files, if it is detected wrongly.
+        maps: Changes to labels, such as `age:50-64,65-xx=50-xx` or `score:-99=NA`.
+        keep: Other columns that will be needed. `read_batches` drops the rest.
+        lang: The language of authors whose source gives none.
+        rates: Read numeric columns, such as LIWC's output, in place of text.
+        labelled_only: Keep only the authors that `labels` lists.
+        unlabelled: Do not interpret labels, so that a faulty one cannot stop a prediction.
+        scoring: Read for the labels: no text is needed, and every labelled author is kept.
+        damaged_ids: Accept ids that a spreadsheet has rounded, so that `check` can list them.
+    """
+
+    targets: Sequence[str] = ()
+    author_column: str | None = None
+    text_column: str | None = None
+    labels: Any = None
+    columns: Sequence[str] = ()
+    encoding: str | None = None
+    maps: Sequence[str] = ()
+    keep: Sequence[str] = ()
+    lang: str | None = None
+    rates: bool = False
+    labelled_only: bool = False
+    unlabelled: bool = False
+    scoring: bool = False
+    damaged_ids: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("targets", "columns", "maps", "keep"):
+            given = getattr(self, name)
+            items = (given,) if isinstance(given, str) else tuple(given or ())
+            if name == "columns" and len(items) == 1:
+                items = tuple(items[0].split(","))
+            object.__setattr__(self, name, items)
+        if isinstance(self.labels, os.PathLike):
+            object.__setattr__(self, "labels", os.fspath(self.labels))
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "ReadOptions":
+        return cls(**options)
+
+    @cached_property
+    def author_key(self) -> str:
+        return column_key(self.author_column or "author")
+
+    @cached_property
+    def text_key(self) -> str:
+        return column_key(self.text_column or "text")
+
+    @property
+    def needs_text(self) -> bool:
+        return not (self.rates or self.scoring)
+
+    @property
+    def target_keys(self) -> list[str]:
+        return [column_key(split_target(request)[0]) for request in self.targets]
+
+    @property
+    def named_keys(self) -> set[str]:
+        """Every column that has a meaning, by its name or by these options."""
+        names = {self.author_key, self.text_key, "author", "text", "lang", "genre", *PAN_TARGETS}
+        return names.union(self.target_keys, map(column_key, self.keep))

@@ -1,0 +1,1 @@
+"""The files of the PAN shared tasks: authors, truth and answers."""

@@ -1,0 +1,80 @@
+"""What every format is read into, before it becomes a Corpus."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from sociolect._base.parallel import slices_by_size, thread_map
+from sociolect.corpus.columns import ROW
+from sociolect.io import limits
+from sociolect.io.bytes.folders import Member
+from sociolect.io.formats.frames import stack
+
+# The values that hold for a whole file, and its columns with a value per document.
+FileContent = tuple[dict[str, Any], dict[str, list[str]]]
+
+
+@dataclass
+class Source:
+    """One corpus argument, opened but not yet read.
+
+    Attributes:
+        name: The path as given, for messages.
+        pieces: Frames of modest size with a row per document, and FILE and ROW columns.
+        is_table: Whether the user named the columns; otherwise they are `author` and `text`.
+        labels: Labels that came with the documents, as a PAN truth file does.
+        label_names: The columns that are known to be labels.
+        default_targets: The labels that are targets by default, besides those with PAN's names.
+        edition: The PAN edition.
+        tables: The files of a Parquet file or of a folder of tables, which a cluster can divide.
+        notes: Remarks for the summary; reading the pieces may add to them.
+    """
+
+    name: str
+    pieces: Iterable[pl.DataFrame]
+    is_table: bool = False
+    labels: pl.DataFrame | None = None
+    label_names: tuple[str, ...] = ()
+    default_targets: tuple[str, ...] = ()
+    edition: str | None = None
+    tables: Sequence[Member] = ()
+    notes: list[str] = field(default_factory=list)
+
+
+def merge_labels(name: str, sources: Sequence[Source]) -> Source:
+    """A source with no pieces yet, which has the labels and notes of several."""
+    tables = [source.labels for source in sources if source.labels is not None]
+    return Source(
+        name,
+        (),
+        labels=stack(tables) if tables else None,
+        label_names=tuple(dict.fromkeys(n for source in sources for n in source.label_names)),
+        default_targets=tuple(n for source in sources for n in source.default_targets),
+        edition=max((source.edition for source in sources if source.edition), default=None),
+        notes=[note for source in sources for note in source.notes],
+    )
+
+
+def pieces_of_files(
+    members: Sequence[Member], read: Callable[[Member], FileContent]
+) -> Iterator[pl.DataFrame]:
+    """Read files on all cores, a few megabytes to a frame."""
+
+    def piece(part: slice) -> pl.DataFrame:
+        wholes, counts, columns = [], [], defaultdict(list)
+        for whole, own in map(read, members[part]):
+            wholes.append(whole)
+            counts.append(len(own["text"]) or 1)
+            for name, values in own.items():
+                columns[name].extend(values or [""])  # An author with no documents stays.
+        files = pl.DataFrame(wholes, schema=dict.fromkeys(wholes[0], pl.String))
+        documents = pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
+        rows = files[np.repeat(np.arange(len(counts)), counts)].hstack(documents)
+        return rows.with_columns(pl.lit(None, pl.Int64).alias(ROW))
+
+    sizes = [member.size for member in members]
+    return thread_map(piece, slices_by_size(sizes, limits.PIECE_SIZE // 2))

@@ -1,0 +1,85 @@
+"""Tables of results, written as they are made."""
+
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import polars as pl
+
+from sociolect._base.errors import SociolectError
+from sociolect._base.files import atomic_path, unwritable
+from sociolect._base.wording import printable
+from sociolect.io.formats.formulas import protect_cells
+
+_SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet")
+
+
+def check_table_path(path: str | Path | None) -> None:
+    if path is not None and Path(path).suffix.lower() not in _SUFFIXES:
+        raise SociolectError(
+            f"The format of {path} is not known from its name. End it in {', '.join(_SUFFIXES)}."
+        )
+
+
+def write_table(frames: pl.DataFrame | Iterable[pl.DataFrame], path: str | Path | None) -> None:
+    """Write a frame, or several with the same columns, as one file. None is CSV on stdout."""
+    check_table_path(path)
+    frames = [frames] if isinstance(frames, pl.DataFrame) else frames
+    # Not every reader knows NaN, and JSON does not have it: a missing number is an empty cell.
+    frames = (frame.fill_nan(None) for frame in frames)
+    if path is None:
+        for text in _delimited(frames, ","):
+            _print(text)
+        return
+    suffix = Path(path).suffix.lower()
+    with atomic_path(path) as draft:
+        if suffix == ".parquet":
+            _write_parquet(frames, draft)
+            return
+        if suffix == ".jsonl":
+            texts: Iterator[str] = (frame.write_ndjson() for frame in frames)
+        else:
+            texts = _delimited(frames, "\t" if suffix == ".tsv" else ",")
+        with draft.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(texts)
+
+
+def _delimited(frames: Iterable[pl.DataFrame], separator: str) -> Iterator[str]:
+    for number, frame in enumerate(frames):
+        tables = [frame] if number else [pl.DataFrame([frame.columns], orient="row"), frame]
+        for table in tables:
+            table = table.with_columns(pl.col(pl.Categorical, pl.Enum).cast(pl.String))
+            yield protect_cells(table).write_csv(separator=separator, include_header=False)
+
+
+def _print(text: str) -> None:
+    try:
+        if sys.stdout.isatty():  # An id must not move the cursor or retitle the window.
+            sys.stdout.write(printable(text))
+        elif hasattr(sys.stdout, "buffer"):  # A pipe gets UTF-8, whatever the locale.
+            sys.stdout.flush()
+            sys.stdout.buffer.write(text.encode())
+        else:
+            sys.stdout.write(text)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        raise  # The reader has seen enough, as `head` does: the command ends quietly.
+    except OSError as error:
+        raise unwritable("standard output", error) from error
+
+
+def _write_parquet(frames: Iterable[pl.DataFrame], path: Path) -> None:
+    """Parquet cannot be appended to, so the frames wait on disk."""
+    with tempfile.TemporaryDirectory(prefix=".sociolect-", dir=path.parent) as folder:
+        parts = []
+        for number, frame in enumerate(frames):
+            part = Path(folder, f"{number}.arrow")
+            part.write_bytes(frame.write_ipc(None).getbuffer())
+            parts.append(pl.scan_ipc(part, glob=False))
+        try:
+            (pl.concat(parts, how="vertical_relaxed") if parts else pl.LazyFrame()).sink_parquet(
+                path
+            )
+        except pl.exceptions.ComputeError as error:  # How Polars reports a full disk here.
+            raise OSError(str(error)) from error

@@ -1,0 +1,1 @@
+"""Authors who are not independent, and the groups that they form."""

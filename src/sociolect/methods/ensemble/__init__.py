@@ -1,0 +1,1 @@
+"""The cross-genre ensemble of Zahid et al. (PAN 2016)."""

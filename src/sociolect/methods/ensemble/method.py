@@ -1,0 +1,213 @@
+"""The cross-genre ensemble (Zahid et al., PAN 2016): three views of each genre, and two votes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sociolect._base.arrays import Integers
+from sociolect._base.parallel import thread_map
+from sociolect.methods import linear
+from sociolect.methods.base import (
+    Attribution,
+    Authors,
+    Context,
+    Features,
+    Indicators,
+    Method,
+    Scores,
+    State,
+    Training,
+    output_count,
+    take,
+)
+from sociolect.methods.ensemble import voting
+from sociolect.methods.ensemble.views import TAG_TEXTS, Reader
+from sociolect.methods.ensemble.voters import Panel, opinions_of, voted_effects
+from sociolect.stats.folds import assign_folds
+from sociolect.text.ngrams.vocabulary import Vocabulary
+from sociolect.text.ngrams.weighing import Counts
+
+_VALIDATION_FOLDS = 3
+_LEAST_PROBABILITY = 1e-3
+
+
+@dataclass(frozen=True)
+class Settings:
+    views: tuple[Literal["words", "characters", "tags"], ...] = ("words", "characters", "tags")
+    weights: Literal["uniform", "validated"] = "uniform"
+    by_genre: bool = True
+    tagger: str | None = None
+    remove_stop_words: bool = True
+    keep: int = 5000
+    min_df: int = 2
+    c: float = 1.0
+
+
+class Ensemble(Method):
+    Settings = Settings
+    extraction_settings = frozenset({"views", "tagger", "remove_stop_words"})
+
+    def __init__(self, settings: Any, context: Context) -> None:
+        super().__init__(settings, context)
+        self.reader = Reader(settings, context.language)
+        self.views = self.reader.views
+
+    def extract(self, authors: Authors) -> Features:
+        return self.reader.count(authors.texts)
+
+    def fit_and_hold_out(self, features: Features, owners: Integers, training: Training) -> Scores:
+        return super().fit_and_hold_out(self._index(features, len(training)), owners, training)
+
+    def _index(self, features: Features, authors: int) -> Features:
+        """Give a column to each n-gram that any subset of the authors could keep.
+
+        Folds and genres share the columns but learn nothing from them: each has its own idf,
+        which is zero for the n-grams that its own authors do not support.
+        """
+
+        def index(view: str) -> Counts:
+            bags = features[view]
+            if isinstance(bags, Counts):
+                return bags
+            return Counts.of(bags, Vocabulary.learn(bags[:authors], self.settings.min_df))
+
+        return {name: index(name) if name in self.views else features[name] for name in features}
+
+    def fit(self, features: Features, training: Training) -> None:
+        features = self._index(features, len(training))
+        self.vocabularies = {view: features[view].vocabulary for view in self.views}
+        genres = training.genres * self.settings.by_genre
+        present, genres = np.unique(genres, return_inverse=True)
+        self.panels = self._fit_panels(features, training, genres, len(present))
+        able = {t.name: voting.voting_genres(t, genres, len(present)) for t in training.targets}
+        self.weights = {t: voting.uniform_weights(able[t], len(self.views)) for t in able}
+        if self.settings.weights == "validated" and len(np.unique(training.groups)) > 1:
+            held_out = self._validate(features, training, genres)
+            self.weights = {
+                t.name: voting.validated_weights(held_out[t.name], t, genres, able[t.name])
+                for t in training.targets
+            }
+        self.numbers = [target.name for target in training.targets if target.is_numeric]
+        self._fitted_on = training.texts, features.get(TAG_TEXTS)
+        vars(self).pop("top_features", None)
+
+    def _fit_panels(
+        self, features: Features, training: Training, genres: Integers, count: int
+    ) -> list[dict[str, Panel]]:
+        """A regression for each genre, view and target. Only character n-grams are selected."""
+
+        def fit_panel(task: tuple[int, str]) -> Panel:
+            rows, view = np.flatnonzero(genres == task[0]), task[1]
+            targets = [target.take(rows) for target in training.targets]
+            keep = self.settings.keep if view == "characters" else None
+            return Panel.fit(
+                features[view][rows], targets, self.settings.min_df, keep, self.settings.c
+            )
+
+        panels = thread_map(fit_panel, [(g, view) for g in range(count) for view in self.views])
+        return [{view: next(panels) for view in self.views} for _ in range(count)]
+
+    def _validate(self, features: Features, training: Training, genres: NDArray) -> Scores:
+        """Every voter's opinion of each author, from folds that leave the author out."""
+        seed, voters = self.context.seed, (len(self.panels), len(self.views))
+        folds = assign_folds(training.targets, training.groups, _VALIDATION_FOLDS, seed)
+        held_out: Scores = {
+            t.name: np.zeros((len(training), output_count(t), *voters)) for t in training.targets
+        }
+        for fold in np.unique(folds):
+            inside, outside = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+            panels = self._fit_panels(
+                take(features, inside), training.take(inside), genres[inside], len(self.panels)
+            )
+            for target, opinions in opinions_of(panels, take(features, outside)).items():
+                held_out[target][outside] = opinions
+        return held_out
+
+    def _counts(self, features: Features) -> dict[str, Counts]:
+        return {
+            view: bags if isinstance(bags := features[view], Counts) else Counts.of(bags, known)
+            for view, known in self.vocabularies.items()
+        }
+
+    def score(self, features: Features) -> Scores:
+        scores = {}
+        for target, opinions in opinions_of(self.panels, self._counts(features)).items():
+            votes = voting.vote(opinions, self.weights[target])
+            if target not in self.numbers:
+                votes = np.log(votes.clip(_LEAST_PROBABILITY))
+            scores[target] = votes[..., None]
+        return scores
+
+    def attribute(self, text: str, target: str) -> Attribution | None:
+        """Only the mean of regressions is linear; that of probabilities is not."""
+        if target not in self.numbers:
+            return None
+        features, parts, base = self._counts(self.extract(Authors([text]))), [], np.zeros(1)
+        for view, counts in features.items():
+            amounts = np.zeros((len(counts.vocabulary), 1))
+            for weight, panel in self._weighted_panels(view, target):
+                columns, model, _ = panel.voters[target]
+                row = counts.weigh(panel.idf).matrix(columns)
+                amounts[columns] += weight * row.T.toarray() * model.weights
+                base += weight * model.bias
+            parts.append(self.reader.spread(text, view, counts, amounts))
+        return linear.attribution(parts, base)
+
+    def _weighted_panels(self, view: str, target: str) -> list[tuple[float, Panel]]:
+        weights = self.weights[target][:, list(self.views).index(view)]
+        return [(weight, genre[view]) for weight, genre in zip(weights, self.panels, strict=True)]
+
+    @cached_property
+    def top_features(self) -> dict[str, dict[str, Any]]:
+        """Each view's strongest n-grams. Models fitted only to be scored never need them."""
+        texts, tag_texts = vars(self).pop("_fitted_on")
+        content = self.reader.content(texts)
+
+        def name(view: str) -> dict[str, Any]:
+            panels = {target: self._weighted_panels(view, target) for target in self.weights}
+            columns, effects = voted_effects(panels)
+            used = Vocabulary(self.vocabularies[view].keys[columns])
+            seen = tag_texts.tolist() if view == "tags" else content
+            return linear.top_ngrams(effects, used, self.views[view], seen)
+
+        return dict(zip(self.views, thread_map(name, self.views), strict=True))
+
+    def indicators(self, target: str) -> Indicators:
+        return linear.indicators(
+            top_features[target] for top_features in self.top_features.values()
+        )
+
+    def details(self) -> dict[str, Any]:
+        weights = {
+            target: [dict(zip(self.views, row, strict=True)) for row in table.round(4).tolist()]
+            for target, table in self.weights.items()
+        }
+        read = self.reader.state()
+        tagger = "{name} {version}".format(**read["tagger"]) if read["tagger"] else "none"
+        return {"tagger": tagger, "stop words": len(read["stop_words"]), "votes": weights}
+
+    def state(self) -> State:
+        return {
+            "reader": self.reader.state(),
+            "keys": {view: known.keys for view, known in self.vocabularies.items()},
+            "panels": [{view: one[view].state() for view in one} for one in self.panels],
+            "weights": self.weights,
+            "numbers": self.numbers,
+            "top_features": self.top_features,
+        }
+
+    def restore(self, state: State) -> None:
+        self.vocabularies = {view: Vocabulary(state["keys"][view]) for view in self.views}
+        self.panels = [
+            {view: Panel.restore(one[view], len(self.vocabularies[view])) for view in self.views}
+            for one in state["panels"]
+        ]
+        self.weights, self.numbers, self.top_features = (
+            state["weights"],
+            state["numbers"],
+            state["top_features"],
+        )
+        self.reader.restore(state["reader"])

@@ -1,0 +1,92 @@
+"""How the ensemble reads a text: words and characters without stop words, and tags with them."""
+
+from collections import ChainMap
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sociolect._base.errors import SociolectError
+from sociolect._base.progress import log, track
+from sociolect._base.wording import option
+from sociolect.methods import linear
+from sociolect.methods.base import Features, State
+from sociolect.text.ngrams.counting import Analyzer, CountsOnDemand, count_ngrams
+from sociolect.text.ngrams.weighing import Counts
+from sociolect.text.stop_words import blank_out, stop_words_of
+from sociolect.text.tagging import TagAnalyzer, Tagger, default_tagger, load_tagger
+
+VIEWS = {
+    "words": Analyzer("regex-word", 1, 3),
+    "characters": Analyzer("char", 3, 7),
+    "tags": TagAnalyzer("word", 1, 3, lowercase=False),
+}
+# The feature that lets n-grams of tags be named without tagging again.
+TAG_TEXTS = "tag texts"
+
+
+class Reader:
+    """The tagger is loaded on first use, so that a model can be inspected without it."""
+
+    def __init__(self, settings: Any, language: str | None) -> None:
+        self.settings, self.language = settings, language
+        self.views = {name: view for name, view in VIEWS.items() if name in settings.views}
+        self.trained_with: dict[str, str] | None = None
+
+    @cached_property
+    def stop_words(self) -> Sequence[str]:
+        return stop_words_of(self.language) if self.settings.remove_stop_words else []
+
+    @cached_property
+    def tagger(self) -> Tagger:
+        if self.trained_with:
+            name, version = self.trained_with["name"], self.trained_with["version"]
+            tagger = load_tagger(name)
+            if tagger.version != version:
+                note = "The model was trained with the tagger %s %s. Version %s may tag otherwise."
+                log.warning(note, name, version, tagger.version)
+            return tagger
+        try:
+            return load_tagger(self.settings.tagger or default_tagger(self.language))
+        except SociolectError as error:
+            without = (
+                "To do without part-of-speech tags, give "
+                f"{option('settings', 'views=words,characters')}."
+            )
+            raise SociolectError(f"{error}\n{without}") from None
+
+    def content(self, texts: Sequence[str]) -> list[str]:
+        return blank_out(texts, self.stop_words)
+
+    def count(self, texts: Sequence[str]) -> Features:
+        features: dict[str, Any] = {}
+        if "tags" in self.views:
+            tagger = self.tagger
+            tags = [tagger.tag(text).tags for text in track(texts, "Tagging")]
+            features |= count_ngrams(tags, {"tags": VIEWS["tags"]})
+            features[TAG_TEXTS] = np.array(tags, object)
+        if lexical := {name: view for name, view in self.views.items() if name != "tags"}:
+            return ChainMap(features, CountsOnDemand(self.content(texts), lexical))  # type: ignore[arg-type]
+        return features
+
+    def spread(
+        self, text: str, view: str, counts: Counts, amounts: NDArray
+    ) -> tuple[NDArray, NDArray, NDArray]:
+        """Share each n-gram's amount among the places where it stands in the text."""
+        tagged = self.tagger.tag(text) if view == "tags" else None
+        seen, present = tagged.tags if tagged else self.content([text])[0], counts.matrix.sign()
+        starts, ends, shares = linear.spread(seen, VIEWS[view], counts.vocabulary, present, amounts)
+        return (*tagged.locate(starts, ends), shares) if tagged else (starts, ends, shares)
+
+    def state(self) -> State:
+        tagger = self.trained_with
+        if "tags" in self.views and not tagger:
+            tagger = {"name": self.tagger.name, "version": self.tagger.version}
+        return {"stop_words": list(self.stop_words), "tagger": tagger}
+
+    def restore(self, state: State) -> None:
+        self.stop_words = [str(word) for word in state["stop_words"]]
+        if "tags" in self.views:
+            self.trained_with = {key: str(state["tagger"][key]) for key in ("name", "version")}

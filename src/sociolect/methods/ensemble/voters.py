@@ -1,0 +1,123 @@
+"""The voters of the ensemble: a regression for one view, genre and target."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sociolect._base.arrays import Floats32
+from sociolect.corpus import Target
+from sociolect.methods import linear
+from sociolect.methods.base import Features, Scores, State, output_count
+from sociolect.methods.linear import Linear, fit_linear
+from sociolect.stats.levels import as_levels
+from sociolect.text.ngrams.weighing import Counts, Weighed
+
+# The log odds of a class that a genre lacks.
+_NEVER = -30.0
+
+
+class Voter(NamedTuple):
+    columns: NDArray[np.int32]
+    model: Linear
+    effects: Floats32  # columns × outputs, for explanations
+
+    def opinion(self, texts: Weighed) -> NDArray[np.floating]:
+        """A probability for each class, or the estimate of a number."""
+        outputs = self.model.apply(texts.matrix(self.columns)).astype(float)
+        if outputs.shape[1] == 1:
+            return outputs
+        chances = 1 / (1 + np.exp(-outputs))
+        return chances / chances.sum(axis=1, keepdims=True)
+
+
+class Panel(NamedTuple):
+    """The weighting of one view in one genre, and its voter for each target."""
+
+    idf: Floats32
+    voters: dict[str, Voter]
+
+    @classmethod
+    def fit(
+        cls, counts: Counts, targets: Sequence[Target], min_df: int, keep: int | None, c: float
+    ) -> "Panel":
+        """Weigh all n-grams, and only then `keep` the best for each target, as the paper does."""
+        texts, voters = counts.weigh(counts.idf(min_df)), {}
+        for target in targets:
+            classes = as_levels(target)[0] if target.is_numeric else target
+            columns = texts.best_columns(classes.values, keep or len(texts.idf))
+            rows = texts.matrix(columns)
+            model = _regress(rows, target, c)
+            slopes = linear.label_slopes(rows, linear.output_labels(target))
+            effects = linear.effects(model.weights, slopes)
+            voters[target.name] = Voter(columns.astype(np.int32), model, effects)
+        return cls(texts.idf, voters)
+
+    def opinions(self, counts: Counts) -> dict[str, NDArray[np.floating]]:
+        texts = counts.weigh(self.idf)
+        return {target: voter.opinion(texts) for target, voter in self.voters.items()}
+
+    def state(self) -> State:
+        voters = {
+            target: {"columns": voter.columns, **voter.model._asdict()}
+            for target, voter in self.voters.items()
+        }
+        return {"idf": self.idf, "voters": voters}
+
+    @classmethod
+    def restore(cls, state: State, width: int) -> "Panel":
+        voters = {
+            target: Voter(one["columns"], Linear(one["weights"], one["bias"]), np.empty(0, "f"))
+            for target, one in state["voters"].items()
+        }
+        # The kernels check no bounds, so the weighting must be as wide as the vocabulary.
+        return cls(state["idf"].astype(np.float32).reshape(width), voters)
+
+
+def opinions_of(panels: Sequence[Mapping[str, Panel]], counts: Features) -> Scores:
+    """For each target, texts × outputs × genres × views."""
+    heard = [[panel.opinions(counts[view]) for view, panel in genre.items()] for genre in panels]
+    return {
+        target: np.transpose([[view[target] for view in genre] for genre in heard], (2, 3, 0, 1))
+        for target in heard[0][0]
+    }
+
+
+def voted_effects(
+    panels: Mapping[str, Sequence[tuple[float, Panel]]],
+) -> tuple[NDArray, dict[str, NDArray]]:
+    """The columns of a view that some voter uses, and their typical effect on each target."""
+    voters = {t: [(weight, one.voters[t]) for weight, one in panels[t]] for t in panels}
+    columns = np.unique(np.concatenate([one.columns for t in voters for _, one in voters[t]]))
+    effects = {}
+    for target, weighted in voters.items():
+        effects[target] = np.zeros((len(columns), len(weighted[0][1].model.bias)), np.float32)
+        for weight, (own, _, amounts) in weighted:
+            effects[target][np.searchsorted(columns, own)] += weight * amounts
+    return columns, effects
+
+
+def _regress(rows: Any, target: Target, c: float) -> Linear:
+    """Ridge for a number. For classes, LIBLINEAR's logistic regression of each against the rest."""
+    from sklearn.linear_model import LogisticRegression, Ridge
+
+    rows = rows.astype(float)
+    if target.is_numeric:
+        return fit_linear(Ridge(alpha=1 / c), rows, target)
+    present, sizes = np.unique(target.values[target.known].astype(int), return_counts=True)
+    weights = np.zeros((rows.shape[1], output_count(target)), np.float32)
+    bias = np.full(output_count(target), _NEVER, np.float32)
+    if len(present) < 2 or not rows.shape[1]:
+        bias[present] = np.log(sizes / (sizes.sum() - sizes).clip(1))
+        return Linear(weights, bias)
+    regression = LogisticRegression(C=c, solver="liblinear", random_state=0)
+    if len(present) == 2:
+        fitted = fit_linear(regression, rows, target)
+        bias[present] = fitted.bias[present]
+        return Linear(fitted.weights, bias)
+    for one in present:
+        sides = np.where(target.known, target.values == one, np.nan)
+        fitted = fit_linear(regression, rows, Target(target.name, ("rest", "one"), sides))
+        weights[:, one], bias[one] = fitted.weights[:, 1], fitted.bias[1]
+    return Linear(weights, bias)

@@ -1,0 +1,1 @@
+"""The default method: a blend of members that each read the text their own way."""

@@ -1,0 +1,113 @@
+"""The regressions that `stack` solves for one view: their labels, authors and feature weights."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from sociolect._base.lanes import LANES, lane_rows
+from sociolect.methods.base import Training
+from sociolect.methods.outputs import Outputs, label_columns
+from sociolect.solvers.ridge import Lanes, products
+from sociolect.text.ngrams.tfidf import smooth_idf
+
+# A feature's class shares start from this many imagined users with the overall shares.
+_IMAGINED_USERS = 4
+# Against several other classes, a feature that a class avoids says less than one that it favours.
+_AVOIDED = 0.2
+_FEATURES_AT_A_TIME = 4096
+
+
+class Regression(NamedTuple):
+    """A feature's squared weight is `idf ** rarity * |log odds ratio| ** supervision`."""
+
+    rarity: float
+    supervision: float
+    penalty: float
+
+
+class Problems:
+    """A problem for each fold left out (first, for none), regression and output, in that order.
+
+    Everything about a problem comes from its own authors, so a fold left out is truly unseen.
+    """
+
+    def __init__(
+        self,
+        training: Training,
+        regressions: Sequence[Regression],
+        rarest: int,
+        folds: Sequence[int],
+    ) -> None:
+        self.training, self.folds = training, [None, *folds]
+        self.regressions = np.array(regressions, np.float32)
+        self.values = label_columns(training.targets)
+        self.classes = Outputs.of(training.targets).classes_of_columns
+        self.log_sizes = np.log([len(text) + 1 for text in training.texts], dtype=np.float32)
+        self.min_df = np.maximum(2, np.count_nonzero(~np.isnan(self.values), axis=0) // rarest)
+        self.width = len(regressions) * len(self.classes)
+
+    def blocks(self) -> list["LaneProblems"]:
+        count = len(self.folds) * self.width
+        return [
+            LaneProblems(self, range(at, min(at + LANES, count))) for at in range(0, count, LANES)
+        ]
+
+
+class LaneProblems:
+    """Up to LANES problems."""
+
+    def __init__(self, problems: Problems, numbers: range) -> None:
+        self.problems = problems
+        # For each lane in use, the fold left out and the column among the view's scores.
+        self.places = [(problems.folds[n // problems.width], n % problems.width) for n in numbers]
+        regression, output = np.divmod(
+            np.resize(numbers, LANES) % problems.width, len(problems.classes)
+        )
+        self.rarity, self.supervision, self.penalty = problems.regressions[regression].T
+        self.classes, self.min_df = problems.classes[output], problems.min_df[output]
+        authors = len(problems.training)
+        self.labels, self.included = lane_rows(authors), lane_rows(authors)
+        for lane, (fold, _) in enumerate(self.places):
+            values = problems.values[:, output[lane]]
+            inside = ~np.isnan(values) & (problems.training.folds != fold)
+            self.labels[inside, lane], self.included[inside, lane] = values[inside], 1
+        self.authors = np.maximum(self.included.sum(axis=0), 1)
+
+    def penalties(self) -> Lanes:
+        """How little each author counts: a short text is a noisy picture of its writer."""
+        log_sizes = self.problems.log_sizes[:, None]
+        shortness = (self.included * log_sizes).sum(axis=0) / self.authors - log_sizes
+        return self.penalty * np.exp(np.clip(shortness / 2, -1, 2))
+
+    def importance(self, columns: csr_array) -> Lanes:
+        """Each feature's squared weight; 0 if too few of a lane's authors use it."""
+        users = products(columns, self.included, power=0)
+        members = products(columns, self._membership(), power=0)
+        overall = (members.sum(axis=0) + 1) / (users.sum(axis=0) + 2)
+        avoided = np.where(self.classes > 2, _AVOIDED, 1).astype(np.float32)
+        for start in range(0, len(users), _FEATURES_AT_A_TIME):
+            everyone, inside = (
+                table[start : start + _FEATURES_AT_A_TIME] for table in (users, members)
+            )
+            outside = np.maximum(everyone - inside, 0)
+            log_odds = np.log(
+                (inside / overall + _IMAGINED_USERS) / (outside / (1 - overall) + _IMAGINED_USERS)
+            )
+            evidence = np.maximum(log_odds, -avoided * log_odds) + 1e-3
+            idf = smooth_idf(everyone, self.authors)
+            weight = np.exp(self.rarity * np.log(idf) + self.supervision * np.log(evidence))
+            everyone[:] = weight * (everyone >= self.min_df)
+        return users
+
+    def standard_labels(self) -> Lanes:
+        """With mean 0 and deviation 1 among a lane's authors, and 0 for the others."""
+        centred = (self.labels - self.labels.sum(axis=0) / self.authors) * self.included
+        return centred / (np.sqrt(np.square(centred).sum(axis=0) / self.authors) + 1e-30)
+
+    def _membership(self) -> Lanes:
+        """1 for a class's members. A number is a soft class: 1 far above its mean, 0 far below."""
+        soft = (1 + np.tanh(self.standard_labels())) / 2
+        member = np.where(self.classes == 0, soft, self.labels > 0) * self.included
+        return lane_rows(len(member), member)

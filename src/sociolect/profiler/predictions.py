@@ -1,0 +1,88 @@
+"""A model's estimates about a corpus, and the table of predictions made from them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from sociolect._base.arrays import Mask
+from sociolect.corpus import Target
+from sociolect.corpus.labels.spelling import natural_order
+from sociolect.profiler.fitted_target import blank_predictions, record
+from sociolect.profiler.monolingual import MonolingualModel, RawScores
+from sociolect.stats.measures import TargetPredictions
+
+UNFAMILIAR = "unfamiliar"
+
+Models = Mapping[str | None, MonolingualModel]
+
+
+def all_classes(models: Models) -> dict[str, tuple[str, ...]]:
+    """Each target's classes in any language; none for a number."""
+    found: dict[str, set[str]] = {}
+    for model in models.values():
+        for name, target in model.targets.items():
+            found.setdefault(name, set()).update(target.classes)
+    return {name: tuple(sorted(classes, key=natural_order)) for name, classes in found.items()}
+
+
+def column_names(name: str, classes: tuple[str, ...], evidence: bool) -> list[str]:
+    """The columns that follow a target's own."""
+    if not classes:
+        return [f"{name}.low", f"{name}.high"]
+    suffixes = ("", ".log10_lr") if evidence else ("",)
+    return [f"{name}.{label}{suffix}" for suffix in suffixes for label in classes]
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """Arrays with a row per text. `answers[target].estimates` is NaN where there is no answer."""
+
+    answers: dict[str, TargetPredictions]
+    answered: Mask
+    unfamiliar: Mask
+
+    @classmethod
+    def blank(cls, targets: list[Target]) -> "Predictions":
+        flags = np.zeros((2, len(targets[0].values)), np.bool_)
+        return cls({target.name: blank_predictions(target) for target in targets}, *flags)
+
+    def enter(self, rows: NDArray, model: MonolingualModel, raw: RawScores) -> None:
+        self.answered[rows], self.unfamiliar[rows] = True, raw.unfamiliar
+        for name, estimates in model.estimate(raw).items():
+            answers, fitted = self.answers[name], model.targets[name]
+            columns = [answers.truth.classes.index(label) for label in fitted.classes] or None
+            record(answers, rows, estimates, fitted.calibration, columns)
+
+    def take(self, rows: NDArray) -> "Predictions":
+        answers = {name: one.take(rows) for name, one in self.answers.items()}
+        return Predictions(answers, self.answered[rows], self.unfamiliar[rows])
+
+    def paste(self, rows: NDArray, part: "Predictions") -> None:
+        self.answered[rows], self.unfamiliar[rows] = part.answered, part.unfamiliar
+        for ours, theirs in zip(self.answers.values(), part.answers.values(), strict=True):
+            ours.estimates[rows], ours.guesses[rows] = theirs.estimates, theirs.guesses
+            if ours.evidence is not None:
+                ours.evidence[rows] = theirs.evidence
+
+    def table(self, authors: list[str], min_confidence: float, evidence: bool) -> pl.DataFrame:
+        columns = [pl.Series("author", authors, pl.String)]
+        for name, answers in self.answers.items():
+            classes, values = answers.truth.classes, answers.estimates
+            names = column_names(name, classes, evidence)
+            if classes:
+                confident = values.max(axis=1) >= min_confidence
+                best = np.where(confident, values.argmax(axis=1), len(classes))
+                columns.append(pl.Series(name, [*classes, None], pl.String).gather(best))
+            else:
+                names.insert(0, name)
+            if evidence and answers.evidence is not None:
+                # No ratio holds for unfamiliar text, or for a class that its language lacks.
+                unsupported = self.unfamiliar[:, None] | (answers.guesses == 0)
+                values = np.hstack([values, np.where(unsupported, np.nan, answers.evidence)])
+            pairs = zip(names, np.ascontiguousarray(values.T), strict=True)
+            columns += [pl.Series(column, cells, nan_to_null=True) for column, cells in pairs]
+        flags = np.ma.masked_array(self.unfamiliar, ~self.answered).tolist()
+        return pl.DataFrame([*columns, pl.Series(UNFAMILIAR, flags, pl.Boolean)])

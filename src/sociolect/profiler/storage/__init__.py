@@ -1,0 +1,1 @@
+"""The model file: its container, its schema, and migrations of earlier formats."""

@@ -1,0 +1,46 @@
+"""Linear discriminant analysis."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sociolect._base.arrays import Floats, Integers, Mask
+
+# Rates that add up to another rate, or more rates than authors, make the covariance singular.
+_RIDGE = 1e-4
+_LOWEST_SCORE = -20.0
+
+
+class Discriminant(NamedTuple):
+    """For z-scored features. Classes are numbered from 0."""
+
+    weights: Floats  # features × classes
+    biases: Floats
+
+    @classmethod
+    def fit(cls, rows: Floats, labels: Integers) -> Self:
+        sizes = np.bincount(labels)
+        means = (np.eye(len(sizes))[labels].T @ rows) / np.maximum(sizes, 1)[:, None]
+        residuals = rows - means[labels]
+        covariance = residuals.T @ residuals / max(1, len(rows) - int(np.count_nonzero(sizes)))
+        covariance += _RIDGE * np.eye(rows.shape[1])
+        weights: NDArray = np.linalg.solve(covariance, means.T)
+        priors = np.log(sizes / len(rows), where=sizes > 0, out=np.full(len(sizes), -np.inf))
+        return cls(weights, priors - (means.T * weights).sum(axis=0) / 2)
+
+    def predict(self, rows: Floats) -> Integers:
+        return (rows @ self.weights + self.biases).argmax(axis=1)
+
+    def scores(self, rows: Floats) -> Floats:
+        """Log probabilities, with a floor."""
+        odds = rows @ self.weights + self.biases
+        return np.maximum(odds - np.logaddexp.reduce(odds, axis=1, keepdims=True), _LOWEST_SCORE)
+
+    @classmethod
+    def held_out(cls, rows: Floats, labels: Integers, folds: Mask) -> Integers:
+        """Predict the authors of each fold (a row of `folds`) from all the others."""
+        predicted = np.zeros(len(labels), np.int64)
+        for fold in folds:
+            predicted[fold] = cls.fit(rows[~fold], labels[~fold]).predict(rows[fold])
+        return predicted

@@ -1,0 +1,38 @@
+"""Probabilities as a mixture of softmaxes at a few temperatures.
+
+Text is not Gaussian: one place name can settle a class, and one quotation can mislead. A single
+softmax is then too timid in the middle and too sure at the ends, and a mixture corrects both.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sociolect._base.arrays import Floats
+from sociolect.stats.calibration.blending import log_softmax
+
+_SHARPNESS = np.array([0.3, 1.0, 2.2])
+PLAIN = np.array([0.0, 1.0, 0.0])
+# Imagined texts at each length, which keep the mixture plain until there are many real ones.
+_IMAGINED = np.array([0.3, 8.0, 0.3])
+_STEPS = 60
+
+
+def fit_mixture(blended: Floats, log_prior: Floats, shares: Floats, classes: NDArray) -> Floats:
+    """The weight of each temperature (column) at each knot (row), by expectation-maximisation."""
+    right = _components(blended, log_prior)[:, np.arange(len(classes)), classes].T
+    mixture = np.full((shares.shape[1], len(_SHARPNESS)), 1 / len(_SHARPNESS))
+    for _ in range(_STEPS):
+        likelihoods = ((shares @ mixture) * right).sum(axis=1, keepdims=True)
+        counts = mixture * (shares.T @ (right / np.maximum(likelihoods, 1e-300))) + _IMAGINED
+        mixture = counts / counts.sum(axis=1, keepdims=True)
+    return mixture
+
+
+def mixed_probabilities(blended: Floats, log_prior: Floats, weights: Floats) -> Floats:
+    """`weights` has a row per text and a column per temperature."""
+    return np.einsum("tnk,nt->nk", _components(blended, log_prior), weights)
+
+
+def _components(blended: Floats, log_prior: Floats) -> Floats:
+    logits = _SHARPNESS[:, None, None] * blended + log_prior
+    return np.exp(log_softmax(logits.reshape(-1, len(log_prior)))).reshape(logits.shape)

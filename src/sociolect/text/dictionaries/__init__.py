@@ -1,0 +1,1 @@
+"""Word categories: the built-in dictionaries, and reading and matching any other."""

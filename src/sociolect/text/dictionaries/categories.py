@@ -1,0 +1,181 @@
+"""How often each author uses each category of a dictionary, and each kind of mark."""
+
+import os
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from sociolect._base.arrays import Floats
+from sociolect._base.errors import SociolectError
+from sociolect._base.kernels import kernel
+from sociolect._base.parallel import slices_by_size, thread_map
+from sociolect._base.progress import log
+from sociolect._base.wording import option
+from sociolect.corpus.columns import column_key
+from sociolect.io.bytes.decoding import decode
+from sociolect.text import characters as char
+from sociolect.text.dictionaries.matching import folding, match
+from sociolect.text.dictionaries.parsing import parse_dictionary, why_encrypted_files_fail
+from sociolect.text.dictionaries.terms import compile_terms
+from sociolect.text.ngrams.counting import BLOCK_SIZE, pieces
+from sociolect.text.scanner import Classes, Kind, Points, Tokens, padded_points, scan_points
+
+LANGUAGES = ("en", "es", "it", "nl")
+
+_MARKS = {
+    "question_mark": "?？؟",
+    "exclamation_mark": "!！",
+    "period": ".。",
+    "comma": ",，،",
+    "colon": ":：",
+    "semicolon": ";；؛",
+}
+_KINDS = {
+    "punctuation": [Kind.PUNCTUATION],
+    "emoticon": [Kind.EMOTICON, Kind.EMOJI],
+    "link": [Kind.LINK],
+    "hashtag": [Kind.HASHTAG],
+    "mention": [Kind.MENTION],
+}
+WORD_COUNT, IN_DICTIONARY = "word_count", "in_dictionary"
+_BEFORE_CATEGORIES = [WORD_COUNT, IN_DICTIONARY, "long_words", *_MARKS, *_KINDS]
+_WORDS, _COVERED, _LONG = range(3)
+
+_IS_WORD = np.isin(list(Kind), [Kind.WORD, Kind.NUMBER, Kind.HASHTAG, Kind.MENTION, Kind.LINK])
+_COLUMN_OF_KIND = np.full(len(Kind), -1, np.int64)
+for _name, _kinds in _KINDS.items():
+    _COLUMN_OF_KIND[_kinds] = _BEFORE_CATEGORIES.index(_name)
+_MARK_COLUMNS = np.array(
+    [(ord(mark), _BEFORE_CATEGORIES.index(name)) for name in _MARKS for mark in _MARKS[name]]
+)
+_HYPHEN, _UNDERSCORE = b"-_"
+_SHORT_WORD = 6
+
+
+class CompiledDictionary:
+    """A dictionary that is ready to count. `columns` names the results."""
+
+    def __init__(self, source: str, name: str) -> None:
+        dictionary = parse_dictionary(source, name)
+        self.source, self.notes = source, dictionary.notes
+        self.columns = [*_BEFORE_CATEGORIES, *_distinct_names(dictionary.categories)]
+        self._tables = compile_terms(dictionary)
+
+    def counts(self, texts: Sequence[str]) -> Floats:
+        """Texts × columns, on all cores."""
+
+        def count_run(run: slice) -> Floats:
+            counts = np.zeros((run.stop - run.start, len(self.columns)))
+            for text, row in zip(texts[run], counts, strict=True):
+                for piece in pieces(text):
+                    self._add(piece, row)
+            return counts
+
+        runs = slices_by_size([len(text) + 1 for text in texts], BLOCK_SIZE)
+        return np.concatenate([np.zeros((0, len(self.columns))), *thread_map(count_run, runs)])
+
+    def rates(self, texts: Sequence[str]) -> Floats:
+        """The word count, and then each other count divided by it."""
+        counts = self.counts(texts)
+        counts[:, _WORDS + 1 :] /= np.maximum(counts[:, [_WORDS]], 1)
+        return counts
+
+    def _add(self, text: str, counts: Floats) -> None:
+        points = padded_points(text)
+        scanned = scan_points(points)
+        tokens = Tokens._make(np.empty(len(points), column.dtype) for column in scanned)
+        size = _split_and_count(points, char.character_classes(), scanned, tokens, counts)
+        tokens = Tokens._make(column[:size] for column in tokens)
+        is_word, categories = _IS_WORD.take(tokens.kinds), counts[len(_BEFORE_CATEGORIES) :]
+        counts[_COVERED] += match(self._tables, points, folding(), tokens, is_word, categories)
+
+
+def load_dictionary(
+    path: str | os.PathLike[str] | None, language: str | None
+) -> CompiledDictionary:
+    """The user's dictionary, or else ours for the language. Each is parsed only once."""
+    if path is None:
+        return _shipped(language)
+    try:
+        return _from_file(Path(path).expanduser().read_bytes(), os.fspath(path))
+    except OSError as error:
+        raise SociolectError(
+            f"Cannot read the dictionary {path}: {error.strerror}. Give a .dic or .dicx file."
+        ) from None
+
+
+@cache
+def _shipped(language: str | None) -> CompiledDictionary:
+    if language not in LANGUAGES:
+        cause = (
+            f"There is no built-in dictionary for the language {language!r}. Give"
+            if language
+            else f"The language of the texts is unknown. Name it with {option('lang')}, or give"
+        )
+        raise SociolectError(
+            f"{cause} a .dic or .dicx file with {option('dictionary')}. The built-in dictionaries "
+            f"are for {', '.join(LANGUAGES)}."
+        )
+    file = Path(__file__).with_name(f"{language}.dic")
+    return CompiledDictionary(file.read_text("utf-8"), file.name)
+
+
+@lru_cache(maxsize=4)
+def _from_file(content: bytes, name: str) -> CompiledDictionary:
+    try:
+        source = decode(content, name, None)
+    except SociolectError:
+        raise SociolectError(
+            f"{name}, line 1: this is not text. {why_encrypted_files_fail()}"
+        ) from None
+    compiled = CompiledDictionary(source, name)
+    for note in compiled.notes:
+        log.warning(note)
+    return compiled
+
+
+def _distinct_names(categories: list[str]) -> list[str]:
+    """Names that differ, in any case, from each other and from the other columns of a table."""
+    taken = {"author", "lang", *_BEFORE_CATEGORIES}
+    names = []
+    for category in categories:
+        name, copy = category, 1
+        while column_key(name) in taken:
+            copy += 1
+            name = f"{category}_{copy}"
+        taken.add(column_key(name))
+        names.append(name)
+    return names
+
+
+@kernel
+def _split_and_count(
+    text: Points, classes: Classes, scanned: Tokens, tokens: Tokens, counts: Floats
+) -> int:
+    """Cut words at hyphens and underscores, and count what needs no dictionary."""
+    size = 0
+    for token in range(len(scanned.kinds)):
+        whole, start, limit = scanned.kinds[token], scanned.starts[token], scanned.ends[token]
+        while start < limit:
+            kind, end, letters = whole, limit, 0
+            if whole <= Kind.NUMBER.value:
+                end = start
+                while end < limit and text[end] != _HYPHEN and text[end] != _UNDERSCORE:
+                    letters += classes[text[end]] == char.LETTER
+                    end += 1
+                if end == start:
+                    kind, end = Kind.PUNCTUATION.value, start + 1
+            counts[_WORDS] += _IS_WORD[kind]
+            counts[_LONG] += letters > _SHORT_WORD
+            if _COLUMN_OF_KIND[kind] >= 0:
+                counts[_COLUMN_OF_KIND[kind]] += 1
+            if kind == Kind.PUNCTUATION.value:
+                for mark in range(len(_MARK_COLUMNS)):
+                    if text[start] == _MARK_COLUMNS[mark, 0]:
+                        counts[_MARK_COLUMNS[mark, 1]] += 1
+            tokens.kinds[size], tokens.starts[size], tokens.ends[size] = kind, start, end
+            size += 1
+            start = end
+    return size

@@ -1,0 +1,1 @@
+"""N-grams as 64-bit keys: counting, vocabularies and tf-idf."""

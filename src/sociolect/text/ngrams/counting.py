@@ -1,0 +1,266 @@
+"""Raw n-gram counts. An n-gram is known by a 64-bit key."""
+
+from collections.abc import ItemsView, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sociolect._base.arrays import Floats32, Integers
+from sociolect._base.kernels import helper, kernel
+from sociolect._base.parallel import slices_by_size, thread_count, thread_map
+from sociolect.text.ngrams.streams import BREAK_SYMBOL, HALF, LINK_SYMBOL, MIX, Block, Stream
+
+Keys = NDArray[np.uint64]
+
+# Characters handled at once: small enough for the processor's cache.
+BLOCK_SIZE = 1 << 18
+# Longer texts are counted in pieces, to bound memory. N-grams across a cut are not counted.
+PIECE_SIZE = 1 << 21
+
+_ONE = np.uint64(1)
+
+
+@dataclass(frozen=True)
+class Analyzer:
+    """A way to see a text as n-grams. For other units, such as tags, override `stream`."""
+
+    unit: Literal["word", "regex-word", "char"]
+    low: int = 1
+    high: int = 1
+    lowercase: bool = True
+    once_per_document: bool = False
+
+    def stream(self, block: Block) -> Stream:
+        read = {"word": block.words, "regex-word": block.regex_words, "char": block.characters}
+        if (self.unit, self.lowercase) not in block.streams:
+            block.streams[self.unit, self.lowercase] = read[self.unit](self.lowercase)
+        return block.streams[self.unit, self.lowercase]
+
+    def spell(self, block: Block, stream: Stream, place: int) -> str:
+        """One symbol of the stream as text."""
+        symbol = stream.symbols[place]
+        if self.unit == "char" or symbol == BREAK_SYMBOL:
+            return chr(symbol)
+        if symbol == LINK_SYMBOL:
+            return "<link>"
+        word = block.text[stream.starts[place] : stream.ends[place]]
+        return word.lower() if self.lowercase else word
+
+
+@dataclass(frozen=True)
+class Bags:
+    """Text t has the n-grams `keys[starts[t]:ends[t]]`, each with its count."""
+
+    keys: Keys
+    counts: Floats32
+    starts: Integers
+    ends: Integers
+    disposable: bool = False  # Nothing else holds these arrays; see `Vocabulary.absorb`.
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, rows: NDArray | slice) -> "Bags":
+        """Some of the texts, sharing this memory."""
+        return Bags(self.keys, self.counts, self.starts[rows].copy(), self.ends[rows].copy())
+
+
+class CountsOnDemand(Mapping[str, Bags]):
+    """N-grams that are counted when asked for, and not kept, so memory need hold only one."""
+
+    def __init__(self, texts: Sequence[str], analyzers: Mapping[str, Analyzer]) -> None:
+        self.texts, self.analyzers = texts, analyzers
+        self._waiting: dict[str, Bags] = {}
+
+    def __getitem__(self, name: str) -> Bags:
+        if name not in self._waiting:
+            # Analyzers of the same unit share one scan, and wait here until they are asked for.
+            own = self.analyzers[name]
+            stream = own.unit, own.lowercase
+            alike = {key: v for key, v in self.analyzers.items() if (v.unit, v.lowercase) == stream}
+            self._waiting = count_ngrams(self.texts, alike)
+        return replace(self._waiting.pop(name), disposable=True)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.analyzers)
+
+    def __len__(self) -> int:
+        return len(self.analyzers)
+
+    def items(self) -> ItemsView[str, Bags]:
+        """All the analyzers, from one pass over the texts."""
+        return count_ngrams(self.texts, self.analyzers).items()
+
+
+def count_ngrams(texts: Sequence[str], analyzers: Mapping[str, Analyzer]) -> dict[str, Bags]:
+    """Count each text with each analyzer, on all cores."""
+
+    def count_run(run: Sequence[str]) -> list[Bags]:
+        if len(run[0]) > PIECE_SIZE:
+            return _count_long_text(run[0], list(analyzers.values()))
+        block = Block(run)
+        return [_count_block(block, analyzer) for analyzer in analyzers.values()]
+
+    collectors = [_Collector() for _ in analyzers]
+    for counted in thread_map(count_run, list(_runs(texts))):
+        for collector, bags in zip(collectors, counted, strict=True):
+            collector.add(bags)
+    return {name: collector.bags() for name, collector in zip(analyzers, collectors, strict=True)}
+
+
+def blocks(texts: Sequence[str]) -> Iterator[Block]:
+    """The texts in blocks of bounded size, for work that need not tell them apart."""
+    for run in _runs(texts):
+        yield from map(Block, [run] if len(run) > 1 else ([piece] for piece in pieces(run[0])))
+
+
+def pieces(text: str) -> Iterator[str]:
+    """A text in parts of at most PIECE_SIZE characters, cut at a blank where there is one."""
+    start = 0
+    while len(text) - start > PIECE_SIZE:
+        end = text.rfind(" ", start + PIECE_SIZE // 2, start + PIECE_SIZE) + 1 or start + PIECE_SIZE
+        yield text[start:end]
+        start = end
+    yield text[start:]
+
+
+def _runs(texts: Sequence[str]) -> Iterator[Sequence[str]]:
+    """Runs of texts that fill a block. A very long text is a run of its own."""
+    sizes = [len(text) + 1 for text in texts]
+    limit = min(BLOCK_SIZE, max(BLOCK_SIZE // 4, sum(sizes) / thread_count()))
+    for part in slices_by_size(sizes, limit):
+        run = texts[part]
+        if len(run) > 1 and len(run[-1]) > PIECE_SIZE:
+            yield from (run[:-1], run[-1:])
+        else:
+            yield run
+
+
+def _count_block(block: Block, analyzer: Analyzer) -> Bags:
+    stream = analyzer.stream(block)
+    room = len(stream.symbols) * (analyzer.high - analyzer.low + 1) + 2
+    keys, counts = np.empty(room, np.uint64), np.zeros(room, np.float32)
+    bounds = np.zeros(len(stream.bounds), np.int64)
+    longest = int(np.diff(stream.bounds).max())
+    table = np.zeros(4 << longest.bit_length(), np.uint32)
+    last_document = np.zeros(room * analyzer.once_per_document, np.int32)
+    scratch = table, np.empty(longest, np.uint64), last_document
+    orders = analyzer.low, analyzer.high, analyzer.once_per_document
+    _count(stream.symbols, stream.bounds, *orders, *scratch, keys, counts, bounds)
+    used = slice(1, bounds[-1] + 1)
+    return Bags(keys[used], counts[used], bounds[:-1], bounds[1:])
+
+
+def _count_long_text(text: str, analyzers: Sequence[Analyzer]) -> list[Bags]:
+    parts: list[list[Bags]] = [[] for _ in analyzers]
+    for piece in pieces(text):
+        block = Block([piece])
+        for analyzer, counted in zip(analyzers, parts, strict=True):
+            counted.append(_count_block(block, analyzer))
+            if sum(len(bags.keys) for bags in counted[1:]) > len(counted[0].keys):
+                counted[:] = [_add_up(counted)]
+    return [_add_up(counted) for counted in parts]
+
+
+def _add_up(parts: Sequence[Bags]) -> Bags:
+    keys, key_of = np.unique(np.concatenate([part.keys for part in parts]), return_inverse=True)
+    counts = np.bincount(key_of, np.concatenate([part.counts for part in parts]))
+    return Bags(keys, counts.astype(np.float32), np.array([0]), np.array([len(keys)]))
+
+
+class _Collector:
+    """Appends blocks' counts to arrays that grow in place, so memory never holds them twice."""
+
+    def __init__(self) -> None:
+        self.keys, self.counts = np.empty(0, np.uint64), np.empty(0, np.float32)
+        self.bounds = [np.zeros(1, np.int64)]
+
+    def add(self, bags: Bags) -> None:
+        used = len(self.keys)
+        for kept, new in (self.keys, bags.keys), (self.counts, bags.counts):
+            # NumPy fills a writeable array's new part with zeros, and holds up all threads for it.
+            kept.flags.writeable = False
+            kept.resize(used + len(new), refcheck=False)
+            kept.flags.writeable = True
+            kept[used:] = new
+        self.bounds.append(bags.ends + used)
+
+    def bags(self) -> Bags:
+        bounds = np.concatenate(self.bounds)
+        return Bags(self.keys, self.counts, bounds[:-1], bounds[1:])
+
+
+@kernel
+def extend_keys(keys: Keys, symbols: Keys) -> None:
+    """Lengthen each n-gram by one symbol."""
+    for place in range(len(symbols)):
+        key = (keys[place] + symbols[place]) * MIX
+        keys[place] = (key ^ (key >> HALF)) * MIX
+
+
+@helper
+def _entry(
+    key: np.uint64,
+    table: NDArray[np.uint32],
+    mask: np.uint64,
+    keys: Keys,
+    first: np.uint64,
+    used: np.uint64,
+) -> np.uint64:
+    """Where the key stands in `keys`; at `used` if it is new.
+
+    Slots that point below `first` are left from earlier texts, and count as empty. An empty slot
+    leads to a copy of the key, so new and known keys take one path and no branch is guessed wrong.
+    """
+    keys[used] = key
+    slot = (key >> HALF) & mask
+    while True:
+        entry = np.uint64(table[slot])
+        entry = entry if entry > first else used
+        if keys[entry] == key:
+            table[slot] = entry
+            return entry
+        slot = (slot + _ONE) & mask
+
+
+@kernel
+def _count(
+    symbols: Keys,
+    symbol_bounds: Integers,
+    low: int,
+    high: int,
+    once_per_document: bool,
+    table: NDArray[np.uint32],
+    rolling: Keys,
+    last_document: NDArray[np.int32],
+    keys: Keys,
+    counts: Floats32,
+    bounds: Integers,
+) -> None:
+    used = _ONE  # Entry 0 stays unused, so that a table of zeros is empty.
+    for row in range(len(bounds) - 1):
+        text = symbols[symbol_bounds[row] : symbol_bounds[row + 1]]
+        slots = 4
+        while slots < 4 * len(text):
+            slots *= 2
+        mask = np.uint64(slots - 1)
+        for place in range(len(text)):
+            rolling[place] = MIX
+        for length in range(1, min(high, len(text)) + 1):
+            extend_keys(rolling, text[length - 1 :])
+            first, document = used - _ONE, 1
+            if length >= low and once_per_document:
+                for place in range(len(text) - length + 1):
+                    entry = _entry(rolling[place], table, mask, keys, first, used)
+                    used += np.uint64(entry == used)
+                    counts[entry] += np.float32(last_document[entry] != document)
+                    last_document[entry] = document
+                    document += text[place] == BREAK_SYMBOL
+            elif length >= low:
+                for place in range(len(text) - length + 1):
+                    entry = _entry(rolling[place], table, mask, keys, first, used)
+                    used += np.uint64(entry == used)
+                    counts[entry] += np.float32(1)
+        bounds[row + 1] = used - _ONE

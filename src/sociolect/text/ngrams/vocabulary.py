@@ -1,0 +1,148 @@
+"""The n-grams that a model knows, and count matrices over them."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from sociolect._base.arrays import Floats32, Integers
+from sociolect._base.kernels import kernel, prefetch
+from sociolect._base.parallel import thread_count, thread_map
+from sociolect.text.ngrams.counting import Bags, Keys
+
+# A slot of the hash table packs a column number under the low 36 bits of its key; the slot's
+# place, which comes from the key's high bits, vouches for the rest.
+_COLUMN_BITS = np.uint64(28)
+_COLUMN_MASK = np.uint64((1 << 28) - 1)
+_SMALLEST_SORT, _LARGEST_SORT, _MOST_RANGES = 1 << 19, 1 << 24, 8
+_ONE = np.uint64(1)
+_LOOK_AHEAD = np.uint64(24)
+
+
+class Vocabulary:
+    """Column c of a count matrix is the n-gram `keys[c]`."""
+
+    def __init__(self, keys: Keys) -> None:
+        self.keys = np.ascontiguousarray(keys, np.uint64)
+
+    @classmethod
+    def learn(cls, bags: Bags, min_df: int = 1) -> "Vocabulary":
+        """The n-grams that stand in at least `min_df` of the texts."""
+        total = int((bags.ends - bags.starts).sum())
+        # The keys are sorted a range at a time, which bounds memory and uses every core.
+        ranges = min(total // _LARGEST_SORT + 1, _MOST_RANGES)
+        ranges = max(ranges, min(thread_count(), total // _SMALLEST_SORT))
+        edges = [(2**64 * part) // ranges for part in range(ranges + 1)]
+
+        def frequent(part: int) -> Keys:
+            keys = np.empty(total + 1, np.uint64)  # Only the part that is written takes memory.
+            low, width = np.uint64(edges[part]), np.uint64(edges[part + 1] - edges[part] - 1)
+            keys = keys[: _gather(bags.keys, bags.starts, bags.ends, low, width, keys)]
+            keys.sort()
+            return keys[: _keep_frequent(keys, min_df)].copy()
+
+        return cls(np.concatenate(list(thread_map(frequent, range(ranges)))))
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @cached_property
+    def _table(self) -> tuple[Keys, np.uint64]:
+        bits = (3 * len(self) + 1).bit_length()
+        table, shift = np.zeros(1 << bits, np.uint64), np.uint64(64 - bits)
+        _fill(table, shift, self.keys)
+        return table, shift
+
+    def matrix(self, bags: Bags) -> csr_array:
+        """Counts as float32, a row per text. Unknown n-grams are left out; columns are unsorted."""
+        room = int((bags.ends - bags.starts).sum()) + 1
+        return self._matrix(bags, np.empty(room // 2 + 1, np.uint64), np.empty(room, np.float32))
+
+    def absorb(self, bags: Bags) -> csr_array:
+        """Like `matrix`, but disposable bags are overwritten by it and cannot be used again."""
+        return self._matrix(bags, bags.keys, bags.counts) if bags.disposable else self.matrix(bags)
+
+    def _matrix(self, bags: Bags, pairs: Keys, counts: Floats32) -> csr_array:
+        """Write the column numbers, two to each of `pairs`, and the counts; then trim both."""
+        bounds = np.zeros(len(bags) + 1, np.int64)
+        (table, shift), columns = self._table, pairs.view(np.int32)
+        _look_up(
+            table, shift, bags.keys, bags.counts, bags.starts, bags.ends, columns, counts, bounds
+        )
+        size = bounds[-1]
+        pairs.resize((size + 1) // 2, refcheck=False)
+        counts.resize(size, refcheck=False)
+        rows = bounds.astype(np.int32) if size < 2**31 else bounds
+        return csr_array((counts, pairs.view(np.int32)[:size], rows), shape=(len(bags), len(self)))
+
+    def columns(self, keys: Keys) -> NDArray[np.int32]:
+        """The column of each key, or -1."""
+        places = np.arange(len(keys) + 1)
+        found = self.matrix(Bags(keys, np.ones(len(keys), np.float32), places[:-1], places[1:]))
+        columns = np.full(len(keys), -1, np.int32)
+        columns[np.diff(found.indptr) > 0] = found.indices
+        return columns
+
+
+@kernel
+def _gather(
+    keys: Keys, starts: NDArray, ends: NDArray, low: np.uint64, width: np.uint64, found: Keys
+) -> int:
+    """Copy the texts' keys that lie from `low` to `low + width`, and give their number."""
+    used = np.uint64(0)
+    for row in range(len(starts)):
+        for place in range(np.uint64(starts[row]), np.uint64(ends[row])):
+            found[used] = keys[place]
+            used += np.uint64(keys[place] - low <= width)
+    return int(used)
+
+
+@kernel
+def _keep_frequent(keys: Keys, min_df: int) -> int:
+    """Move each key that the sorted array has `min_df` times to its front, once."""
+    kept, run, previous = 0, 0, np.uint64(0)
+    for place in range(len(keys)):
+        key = keys[place]
+        run = run + 1 if key == previous else 1
+        keys[kept], previous = key, key
+        kept += run == min_df
+    return kept
+
+
+@kernel
+def _fill(table: Keys, shift: np.uint64, keys: Keys) -> None:
+    mask = np.uint64(len(table) - 1)
+    for column in range(len(keys)):
+        slot = keys[column] >> shift
+        while table[slot]:
+            slot = (slot + _ONE) & mask
+        table[slot] = (keys[column] << _COLUMN_BITS) | np.uint64(column + 1)
+
+
+@kernel
+def _look_up(
+    table: Keys,
+    shift: np.uint64,
+    keys: Keys,
+    counts: Floats32,
+    starts: Integers,
+    ends: Integers,
+    columns: NDArray[np.int32],
+    found_counts: Floats32,
+    bounds: Integers,
+) -> None:
+    mask = np.uint64(len(table) - 1)
+    used, last = np.uint64(0), np.uint64(len(keys) - 1)
+    for row in range(len(starts)):
+        for place in range(np.uint64(starts[row]), np.uint64(ends[row])):
+            prefetch(table, keys[min(place + _LOOK_AHEAD, last)] >> shift)
+            slot, wanted = keys[place] >> shift, keys[place] << _COLUMN_BITS
+            # One test for "empty or a match", which nearly always holds and so predicts well.
+            while min(table[slot], table[slot] ^ wanted) > _COLUMN_MASK:
+                slot = (slot + _ONE) & mask
+            packed = table[slot]
+            columns[used] = np.int64(packed & _COLUMN_MASK) - 1
+            found_counts[used] = counts[place]
+            used += np.uint64(packed != 0)
+        bounds[row + 1] = used

@@ -1,0 +1,264 @@
+import json
+
+import numpy as np
+import polars as pl
+import pytest
+from made_up_authors import corpus_of, people
+from scipy.stats import binomtest, pearsonr
+from sklearn import metrics
+
+import sociolect
+from sociolect import SociolectError, evaluate, read_corpus
+from sociolect.corpus import Target
+from sociolect.corpus.made_up import made_up_posts
+from sociolect.stats.folds import assign_folds
+from sociolect.stats.intervals import Bootstrap, percentile_interval
+
+POSTS = made_up_posts(150, seed=0)
+TRUTH = POSTS.unique("author").sort("author")
+NUMBER = pl.col("author").str.slice(-3).cast(int)
+
+
+@pytest.fixture(scope="module")
+def result():
+    settings = {"ngram.min_df": 1000}  # It can learn nothing.
+    return evaluate(POSTS, ["stack", "ngram"], folds=3, settings=settings, slices="variety")
+
+
+def row(table, **where):
+    return table.filter(**where).row(0, named=True)
+
+
+def test_measures_equal_independent_references(result):
+    said = result.predictions().filter(method="stack")
+    probabilities = said.select("^variety\\..*$").to_numpy()
+    right = [(said[name] == TRUTH[name]).to_numpy() for name in ("gender", "variety")]
+    expected = {
+        ("variety", "accuracy"): right[1].mean(),
+        ("variety", "macro-F1"): metrics.f1_score(
+            TRUTH["variety"], said["variety"], average="macro"
+        ),
+        ("variety", "log loss"): metrics.log_loss(TRUTH["variety"], probabilities),
+        ("joint", "joint accuracy"): (right[0] & right[1]).mean(),
+        ("open", "RMSE"): metrics.root_mean_squared_error(TRUTH["open"], said["open"]),
+        ("open", "correlation"): pearsonr(TRUTH["open"], said["open"]).statistic,
+    }
+    table = result.table().filter(method="stack")
+    for (target, measure), value in expected.items():
+        found = row(table, target=target, measure=measure)
+        assert found["value"] == pytest.approx(value)
+        assert found["low"] < value < found["high"]
+    accuracy = row(table, target="gender", measure="accuracy")
+    wilson = binomtest(int(right[0].sum()), 150).proportion_ci(method="wilson")
+    assert (accuracy["low"], accuracy["high"], accuracy["baseline"]) == pytest.approx(
+        (*wilson, 0.5)
+    )
+
+
+def test_a_method_that_learns_nothing_is_flagged_and_loses_the_comparison(result):
+    assert set(result.weak_targets()["method", "target"].rows()) == {
+        ("ngram", target) for target in ("gender", "variety", "open")
+    }
+    assert row(result.table(), method="ngram", measure="Cllr")["value"] == pytest.approx(
+        1, abs=0.02
+    )
+    assert row(result.differences(), target="variety")["low"] > 0.3
+    assert row(result.differences(), target="open")["high"] < 0
+
+
+def test_breakdowns_add_up(result):
+    stack = {"method": "stack", "target": "gender"}
+    accuracy = row(result.table(), **stack, measure="accuracy")["value"]
+    assert result.slices().filter(**stack)["value"].mean() == pytest.approx(accuracy)
+    confusion = result.confusion().filter(pl.col("true") == pl.col("predicted"), **stack)
+    assert confusion["authors"].sum() / 150 == pytest.approx(accuracy)
+    bins = result.reliability().filter(**stack)
+    error = ((bins["value"] - bins["confidence"]).abs() * bins["authors"]).sum() / 150
+    assert row(result.table(), **stack, measure="calibration error")["value"] == pytest.approx(
+        error
+    )
+    coverage = result.by_confidence().filter(**stack)
+    assert coverage["coverage"].is_sorted(descending=True)
+    assert coverage["value"][-1] > coverage["value"][0] == pytest.approx(accuracy)
+    assert result.by_length().filter(**stack)["value"].is_sorted()
+    bias = result.by_true_value().filter(method="stack", measure="bias")["value"]
+    assert bias[0] > 0 > bias[-1]
+    assert json.loads(json.dumps(result.to_dict(), allow_nan=False))["protocol"].startswith(
+        "3-fold"
+    )
+
+
+def test_a_fold_is_answered_exactly_as_by_a_model_that_never_saw_it(result):
+    corpus = read_corpus(POSTS)
+    folds = assign_folds(list(corpus.targets.values()), np.arange(150), 3, seed=0)
+    model = sociolect.Profiler().fit(corpus.take(np.flatnonzero(folds != 0)))
+    alone = model.predict(corpus.take(np.flatnonzero(folds == 0)))
+    within = result.predictions().filter(method="stack").filter(folds == 0)
+    for column in "gender.male", "open.high":
+        assert within[column].to_numpy() == pytest.approx(alone[column].to_numpy(), abs=1e-5)
+
+
+def test_linked_authors_stay_together_and_the_plain_figure_stands_beside():
+    corpus = corpus_of(*people(np.random.default_rng(0), 24, accounts=4), targets="gender")
+    result = evaluate(corpus, folds=4)
+    accuracy = row(result.table(), measure="accuracy")
+    assert accuracy["plain"] > 0.9
+    assert accuracy["value"] < 0.75
+    assert result.links
+    assert (
+        row(evaluate(corpus, folds=4, group="none").table(), measure="accuracy")["value"]
+        == accuracy["plain"]
+    )
+    assert not sociolect.Profiler().fit(corpus).models[None].targets["gender"].beats_baseline
+
+
+def test_a_group_column_keeps_a_household_together():
+    documents, labels = people(np.random.default_rng(1), 24, accounts=4)
+    labels = [{"gender": own["gender"], "home": f"h{n // 4}"} for n, own in enumerate(labels)]
+    corpus = corpus_of(documents, labels)
+    together, apart = (
+        row(evaluate(corpus, folds=4, group=g).table())["value"] for g in ("home", "none")
+    )
+    assert together < 0.75 < 0.9 < apart
+
+
+def test_a_tested_author_is_never_trained_on():
+    flipped = pl.col("gender").replace({"female": "male", "male": "female"})
+    # The first 100 would teach the opposite of what the other 50 do.
+    posts = POSTS.with_columns(gender=pl.when(NUMBER <= 100).then(flipped).otherwise("gender"))
+    result = evaluate(posts, test=posts.filter(NUMBER <= 100), group="none")
+    assert row(result.table(), target="gender")["value"] < 0.4
+    assert "100 training authors left out" in result.notes[0]
+    in_both = pl.when((NUMBER <= 100) & (pl.int_range(pl.len()) % 2 == 0))
+    genres = posts.with_columns(genre=in_both.then(pl.lit("a")).otherwise(pl.lit("b")))
+    result = evaluate(genres, by="genre")
+    assert row(result.table(), split="a", target="gender")["value"] < 0.4
+    assert "b (en) cannot be tested" in result.notes[0]
+
+
+def test_a_test_class_that_training_lacks_counts_as_wrong():
+    test = made_up_posts(60, seed=1, prefix="new")
+    result = evaluate(POSTS.filter(pl.col("variety") != "north"), test=test)
+    assert result.confusion().filter(target="variety", predicted="north")["authors"].sum() == 0
+    assert row(result.table(), target="variety")["authors"] == 60
+
+
+def test_leave_one_out_tests_everyone():
+    result = evaluate(POSTS.filter(NUMBER <= 10).drop("open", "variety"), folds="loo")
+    assert (result.protocol, row(result.table())["authors"]) == ("leave-one-out", 10)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"folds": 1}, "from 2 up"),
+        ({"folds": 3, "by": "genre"}, "only one of"),
+        ({"by": "genre"}, "two or more values"),
+        ({"adapt": True}, "test= or by="),
+        ({"test": POSTS}, "cannot be tested"),
+        ({"test": made_up_posts(9, 1, "new").select("author", "text")}, "no labels"),
+        ({"settings": {"liwc.selector": "none"}}, r"Add methods=\[.liwc"),
+    ],
+)
+def test_mistakes_are_named(options, message):
+    with pytest.raises(SociolectError, match=message):
+        evaluate(POSTS, **options)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_folds_keep_groups_whole_and_classes_even(seed):
+    generator = np.random.default_rng(seed)
+    classes = generator.choice(3, 200, p=[0.7, 0.25, 0.05])
+    targets = [Target("t", ("a", "b", "c"), classes.astype(float))]
+    folds = assign_folds(targets, np.arange(200), 5, seed)
+    assert all(np.ptp(np.bincount(folds[classes == c], minlength=5)) <= 1 for c in range(3))
+    groups = generator.integers(40, size=200)
+    folds = assign_folds(targets, groups, 5, seed)
+    assert len(set(zip(groups, folds, strict=True))) == len(set(groups))
+    assert set(folds) == set(range(5))
+
+
+def test_intervals_cover_when_groups_err_together():
+    generator, groups = np.random.default_rng(0), np.repeat(np.arange(30), 5)
+    bootstrap = Bootstrap(groups)
+    intervals = [
+        bootstrap.proportion(1.0 * (generator.random(30) < 0.7)[groups]) for _ in range(400)
+    ]
+    assert 0.92 < np.mean([low <= 0.7 <= high for _, low, high in intervals]) < 0.99
+
+
+def test_score_gives_pan_2015s_global_measure_and_counts_no_answer_as_wrong():
+    traits = ["extroverted", "stable", "agreeable", "conscientious", "open"]
+    truth = pl.DataFrame(
+        {
+            "author": [*"abcdef"],
+            "text": "words",
+            "lang": ["en"] * 4 + ["nl"] * 2,
+            "gender": [*"MFMFMF"],
+            "age": ["18-24", "18-24", "25-34", "25-34", "XX-XX", "XX-XX"],
+        }
+        | {trait: [0.1, 0.2, 0.3, 0.4, 0.1, 0.2] for trait in traits}
+    )
+    said = truth.drop("text", "lang").with_columns(
+        pl.col(traits) + 0.1,
+        gender=pl.Series(["MALE", "female", "female", None, "male", "male"]),
+        age=pl.Series(["18-24", "25-34", "25-34", "25-34", None, None]),
+    )
+    table = sociolect.score(said, truth)
+    values = {
+        (language, target): value
+        for language, target, value in table["language", "target", "value"].rows()
+    }
+    assert values["en", "gender"] == 0.5
+    assert values["en", "joint"] == 0.25
+    assert values["en", "overall"] == pytest.approx((0.9 + 0.25) / 2)
+    assert values["nl", "overall"] == pytest.approx((0.9 + 0.5) / 2)
+    assert values["all", "overall"] == pytest.approx((0.575 + 0.7) / 2)
+
+
+@pytest.mark.parametrize("count", [4, 6, 12])
+def test_resampling_few_groups_raises_no_more_false_alarms(count):
+    generator, groups = np.random.default_rng(0), np.repeat(np.arange(count), 10)
+    bootstrap = Bootstrap(groups)
+    found = [
+        percentile_interval(bootstrap.draws(generator.normal(size=count)[groups]))
+        for _ in range(400)
+    ]
+    assert np.mean([low > 0 or high < 0 for _, low, high in found]) < 0.09
+
+
+def test_three_groups_are_three_folds_and_too_few_for_most_intervals(tmp_path):
+    sites = POSTS.with_columns(site=NUMBER * 7919 % 101 % 3)
+    result = evaluate(sites, ["stack", "ngram"], group="site")
+    assert result.protocol == "leave one group out"
+    error = row(result.table(), measure="RMSE")
+    assert error["value"] < 0.75 * error["baseline"]
+    assert error["low"] is None
+    sociolect.write_report(result, tmp_path / "page.html")
+    assert "None" not in (tmp_path / "page.html").read_text()
+
+
+def test_chance_correlation_is_the_baseline():
+    noise = POSTS.filter(NUMBER <= 12).select("author", "text", open=NUMBER * 7919 % 101 / 100)
+    assert row(evaluate(noise, folds="loo").table(), measure="correlation")[
+        "baseline"
+    ] == pytest.approx(-1)
+
+
+def test_an_unlabelled_genre_is_skipped_with_a_note():
+    genres = POSTS.select(
+        "author", "text", genre=NUMBER % 5 % 3, gender=pl.when(NUMBER % 5 != 2).then("gender")
+    )
+    result = evaluate(genres, by="genre")
+    assert set(result.table()["split"]) == {"0", "1"}
+    assert "2 cannot be tested" in result.notes[0]
+
+
+def test_score_takes_number_codes_as_classes_if_they_were_predicted_so(caplog):
+    codes = POSTS.select("author", "text", party=NUMBER % 3)
+    model = sociolect.Profiler().fit(read_corpus(codes, targets="party:class"))
+    table = sociolect.score(
+        model.predict(first := codes.unique("author"), min_confidence=0.6), first
+    )
+    assert table["target", "measure"].rows() == [("party", "accuracy")]
+    assert "counted as wrong" in caplog.text

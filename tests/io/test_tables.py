@@ -1,0 +1,239 @@
+import codecs
+import csv
+import gzip
+import io
+import json
+import random
+import sys
+import unicodedata
+import zipfile
+
+import polars as pl
+import pytest
+
+from sociolect._base.errors import SociolectError
+from sociolect.corpus import DOCUMENT_BREAK
+from sociolect.io import limits, read_corpus
+
+HEADER = ["author", "text", "gender"]
+ROWS = [
+    ["007", 'Él dijo: "¿qué?", y se fue; después\nllegó | él', "female"],
+    ["NA", "'tis #1 for the señora's café, él está aquí", "male"],
+    ["123456789012345678", "NA", "male"],
+]
+FRAME = pl.DataFrame(ROWS, schema=HEADER, orient="row")
+
+
+def as_csv(rows=(HEADER, *ROWS), **dialect):
+    text = io.StringIO()
+    csv.writer(text, **{"lineterminator": "\n", **dialect}).writerows(rows)
+    return text.getvalue()
+
+
+def as_workbook(rows):
+    book = pytest.importorskip("openpyxl").Workbook()
+    book.active.append(["Notes"])
+    sheet = book.create_sheet("Posts")
+    for row in rows:
+        sheet.append(row)
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+def as_parquet(frame=FRAME):
+    frame.write_parquet(content := io.BytesIO())
+    return content.getvalue()
+
+
+def as_zip(content):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("export/posts.csv", content)
+    return packed.getvalue()
+
+
+FORMS = {
+    "plain": as_csv,
+    "semicolons": lambda: as_csv(delimiter=";"),
+    "tabs": lambda: as_csv(delimiter="\t"),
+    "pipes": lambda: as_csv(delimiter="|"),
+    "all quoted": lambda: as_csv(quoting=csv.QUOTE_ALL),
+    "backslashes": lambda: as_csv().replace('""', '\\"'),
+    "crlf": lambda: as_csv().replace("\n", "\r\n"),
+    "cr": lambda: as_csv().replace("\n", "\r"),
+    "no last newline": lambda: as_csv().rstrip(),
+    "bom": lambda: codecs.BOM_UTF8 + as_csv().encode(),
+    "utf-16": lambda: as_csv().encode("utf-16"),
+    "windows": lambda: as_csv().encode("cp1252"),
+    "decomposed": lambda: unicodedata.normalize("NFD", as_csv()),
+    "title and gaps": lambda: as_csv([["Export, May"], [], HEADER, ["", "", ""], *ROWS, []]),
+    "index": lambda: as_csv([["", *HEADER], *([n, *row] for n, row in enumerate(ROWS))]),
+    "r row names": lambda: as_csv(
+        [HEADER, *([n, *row] for n, row in enumerate(ROWS))], quoting=csv.QUOTE_ALL
+    ),
+    "header spelling": lambda: as_csv([[" Author", "TEXT ", "Gender"], *ROWS]),
+    "header repeated": lambda: as_csv([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
+    "qualtrics": lambda: as_csv([HEADER, ["Who?", "Why?", "?"], ['{"ImportId":"Q"}'] * 3, *ROWS]),
+    "gzip": lambda: gzip.compress(as_csv().encode()),
+    "zip": lambda: as_zip(as_csv()),
+    "json lines": FRAME.write_ndjson,
+    "json array": lambda: json.dumps(FRAME.to_dicts(), indent=2),
+    "json wrapped": lambda: json.dumps({"count": 3, "data": FRAME.to_dicts()}),
+    "parquet": as_parquet,
+    "workbook": lambda: as_workbook([["Export"], [], HEADER, *ROWS]),
+}
+
+
+def as_bytes(content):
+    return content.encode() if isinstance(content, str) else content
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, **options):
+        (tmp_path / "posts.dat").write_bytes(as_bytes(content))
+        return read_corpus(tmp_path / "posts.dat", **options)
+
+    return read
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_reads_as_the_clean_table_from_a_file_or_a_pipe(form, read, monkeypatch):
+    content = as_bytes(FORMS[form]())
+    assert read(content).fingerprint() == read_corpus(FRAME).fingerprint()
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
+    assert read_corpus("-").fingerprint() == read_corpus(FRAME).fingerprint()
+
+
+def test_columns_name_a_table_without_a_header(read):
+    assert read(as_csv(ROWS), columns="author,text,gender").authors == sorted(FRAME["author"])
+
+
+def test_quotes_in_an_unquoted_table_swallow_no_rows(read):
+    texts = ['"open', 'a 5" disk"', '"Hi" she said']
+    for count in (2, 3):
+        rows = "".join(f"{n}\t{text}\n" for n, text in enumerate(texts[:count]))
+        assert read(f"author\ttext\n{rows}").texts() == texts[:count]
+    assert read('author,text\na,5" disk\nb,7" disk\n').texts() == ['5" disk', '7" disk']
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_accents_that_come_late(read, encoding, monkeypatch):
+    monkeypatch.setattr(limits, "PIECE_SIZE", 100_000)
+    content = "author,text\n" + f"a,{'plain ' * 100}\n" * 500 + "b,déjà vu à la française\n"
+    assert read(content.encode(encoding)).texts()[1] == "déjà vu à la française"
+
+
+def test_the_encoding_can_be_named(read):
+    assert read("author,text\na,да\n".encode("cp866"), encoding="cp866").texts() == ["да"]
+
+
+def test_nested_json_fields_long_numbers_and_half_emoji(read):
+    lines = '{"user": {"id": 123456789012345678901}, "body": "cut \\ud83d", "tags": [{"a": 1}]}\n'
+    corpus = read(lines, author_column="user.id", text_column="body")
+    assert (corpus.authors, corpus.texts()) == (["123456789012345678901"], ["cut \ufffd"])
+
+
+def test_json_lists_of_posts(read):
+    joined = [f"x{DOCUMENT_BREAK}y"]
+    assert read('{"author": "a", "text": ["x", "y"]}').texts() == joined
+    assert read('{"author": "a", "posts": [{"text": "x"}, {"text": "y"}]}').texts() == joined
+
+
+def test_nested_parquet_fields(read):
+    content = as_parquet(pl.DataFrame({"user": [{"id": 7}], "text": ["x"]}))
+    assert read(content, author_column="user.id").authors == ["7"]
+
+
+def test_numbers_in_a_workbook(read):
+    assert read(as_workbook([HEADER, [7, 12, "F"]])).documents.row(0)[:2] == ("7", "12")
+    with pytest.raises(SociolectError, match="rounded"):
+        read(as_workbook([HEADER, [123456789012345678, "x", "F"]]))
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("", {}, "is empty"),
+        ("author,text\n", {}, "has no rows"),
+        ("user,text\na,x\n", {}, "no column 'author'.*user, text.*author_column="),
+        ("author,body\na,x\n", {}, "text_column="),
+        ("author,text,Text\na,x,y\n", {}, "two columns named 'text'"),
+        ("author,text\na,x\n,y\n", {}, "row 3 has no author id"),
+        ("author,text\na,x\nb,one, two\n", {}, "row 3 has 3 cells"),
+        ("author,text,age\na,one\ntwo,30\n", {}, "row 2 has 2 cells"),
+        ('author,text\na,"open\nb,x\n', {}, "row 2 has an unclosed quote"),
+        ("author,text\n1.23457E+17,x\n", {}, "rounded"),
+        (b"author,text\na,caf\xe9 au lait\n", {"encoding": "utf-8"}, "not utf-8 text near"),
+        ("author,text\na,x\n", {"encoding": "klingon"}, "is unknown"),
+        ('{"author": "a", "text": "x"}\n{"author": b}\n', {}, "line 2 is not valid JSON"),
+        ('[{"author": "a", "text": "x"},', {}, "cut short"),
+        ('{"a":' * 5000, {}, "nested"),
+        (gzip.compress(b"author,text\na,x\n", mtime=0)[:-9], {}, "cut short"),
+        ("%PDF-1.7", {}, "binary format"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) and value.isprintable() else "",
+)
+def test_refusals_name_the_file_and_the_cause(read, content, options, message):
+    with pytest.raises(SociolectError, match=message):
+        read(content, **options)
+
+
+def test_a_missing_file(tmp_path):
+    with pytest.raises(SociolectError, match=r"gone\.csv does not exist"):
+        read_corpus(tmp_path / "gone.csv")
+
+
+def test_a_long_cell_is_read_up_to_the_limit(read, monkeypatch):
+    monkeypatch.setattr(limits, "PIECE_SIZE", 50_000)
+    text = 'a "long", long\nline ' * 30_000 + "end"
+    frame = pl.DataFrame({"author": ["a", "b"], "text": [text, "x"]})
+    contents = frame.write_csv(), frame.write_ndjson()
+    assert [read(content).texts() for content in contents] == [[text, "x"]] * 2
+    monkeypatch.setattr(limits, "MAX_DOCUMENT_BYTES", 200_000)
+    for content in (*contents, as_parquet(frame)):
+        with pytest.raises(SociolectError, match="the limit for one document"):
+            read(content)
+
+
+def test_a_quote_left_open_is_refused_at_the_limit(read, monkeypatch):
+    monkeypatch.setattr(limits, "PIECE_SIZE", 500_000)
+    monkeypatch.setattr(limits, "MAX_DOCUMENT_BYTES", 4_000_000)
+    rows = 'author,text\na,"' + "many words\n" * 300_000
+    assert read(rows + '"\nb,x\n').authors == ["a", "b"]
+    with pytest.raises(SociolectError, match=r"row 2 \(is a quote left open"):
+        read(rows + "many words\n" * 300_000)
+
+
+def test_compressed_files_may_not_expand_without_limit(read, monkeypatch):
+    monkeypatch.setattr(limits, "EXPANSION_ALLOWANCE", 1000)
+    with pytest.raises(SociolectError, match="expands"):
+        read(gzip.compress(b"author,text\n" + b"a,x\n" * 200_000))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_any_texts_survive_any_cut_into_blocks(seed, read, monkeypatch):
+    chance = random.Random(seed)
+    monkeypatch.setattr(limits, "PIECE_SIZE", chance.randrange(100, 200))
+    parts = ['"', ",", ";", "\t", "\n", "\r\n", "\\", "'", "#", " ", "é", "🙂", "word", "{"]
+    rows = [
+        [f"é{n % 7}", "".join(chance.choices(parts, k=chance.randrange(30)))] for n in range(25)
+    ]
+    frame = pl.DataFrame(rows, schema=HEADER[:2], orient="row")
+    gaps = [row for full in rows for row in ([full, []] if chance.random() < 0.1 else [full])]
+    table = as_csv([HEADER[:2], *gaps], delimiter=chance.choice(",;\t"), lineterminator="\r\n")
+    for content in (table.encode(chance.choice(["utf-8", "utf-16"])), frame.write_json()):
+        assert read(content).texts() == read_corpus(frame).texts()
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_damaged_file_gives_a_corpus_or_our_own_error(form, read):
+    chance, whole = random.Random(form), as_bytes(FORMS[form]())
+    for _ in range(12):
+        start = chance.randrange(len(whole))
+        noise = chance.choice([b"", b'"', b"\n", b"\0", b",", b"[", chance.randbytes(3)])
+        try:
+            corpus = read(whole[:start] + noise + whole[start + chance.choice([0, 1, 9, 999]) :])
+        except SociolectError as error:
+            assert "posts.dat" in str(error)
+        else:
+            assert len(corpus.texts()) == len(corpus) > 0

@@ -1,0 +1,69 @@
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy.sparse import random_array
+from sklearn.linear_model import Ridge
+from sklearn.preprocessing import normalize
+
+import sociolect
+from sociolect._base.lanes import LANES, lane_rows
+from sociolect.corpus.made_up import made_up_posts
+from sociolect.methods.base import Authors, Context, Training, take
+from sociolect.methods.stack.method import Settings, Stack
+from sociolect.solvers import ridge
+
+CORPUS = sociolect.read_corpus(made_up_posts(100, seed=0))
+ROWS = np.arange(100)
+TRAINING = Training(list(CORPUS.targets.values()), CORPUS.texts(), ROWS, 0 * ROWS, ROWS % 5)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_lane_solves_its_own_ridge_regression(seed):
+    generator = np.random.default_rng(seed)
+    rows = random_array((41, 67), density=0.3, format="csr", dtype=np.float32, rng=generator)
+    importance = lane_rows(67, generator.uniform(0.1, 2, (67, LANES)))
+    labels = lane_rows(41, generator.normal(size=(41, LANES)))
+    included = lane_rows(41, generator.random((41, LANES)) < 0.8)
+    penalty = lane_rows(41, generator.uniform(0.1, 1, (41, LANES)))
+    fit = ridge.solve(rows.T.tocsr(), importance, labels, included, penalty, steps=60)
+    sums, scales = ridge.apply(rows, ridge.pack(fit.weights, importance))
+    for lane in range(LANES):
+        weighted = normalize(rows.toarray() * np.sqrt(importance[:, lane]))
+        reference = Ridge().fit(weighted, labels[:, lane], included[:, lane] / penalty[:, lane])
+        for scores in fit.sums, sums * scales:
+            ours = scores[:, lane] + fit.biases[lane]
+            assert ours == pytest.approx(reference.predict(weighted), abs=2e-3)
+
+
+def test_held_out_scores_are_those_of_a_model_fitted_without_the_fold():
+    method = Stack(Settings(), Context())
+    features = dict(method.extract(Authors(TRAINING.texts)).items())
+    held_out = method.fit_and_hold_out(features, ROWS, TRAINING)
+    inside, outside = ROWS[ROWS % 5 != 3], ROWS[ROWS % 5 == 3]
+    method.fit(take(features, inside), TRAINING.take(inside))
+    for name, scores in method.score(take(features, outside)).items():
+        assert held_out[name][outside] == pytest.approx(scores, abs=0.02)
+
+
+def test_a_folds_own_labels_cannot_reach_its_scores():
+    outside, method = ROWS % 5 == 0, Stack(Settings(), Context())
+    flipped = [replace(t, values=np.where(outside, 0, t.values)) for t in TRAINING.targets]
+    features = method.extract(Authors(TRAINING.texts))
+    first, second = (
+        method.fit_and_hold_out(features, ROWS, training)
+        for training in (TRAINING, replace(TRAINING, targets=flipped))
+    )
+    assert all(np.array_equal(first[name][outside], second[name][outside]) for name in first)
+
+
+def test_numbered_classes_gain_from_their_order():
+    def log_loss(names):
+        band = (
+            (pl.col("open") * 5 + 2.5).clip(0, 4).cast(int).replace_strict(dict(enumerate(names)))
+        )
+        posts = made_up_posts(150, seed=0).select("author", "text", age=band)
+        return sociolect.evaluate(posts, folds=3).table().filter(measure="log loss")["value"].item()
+
+    assert log_loss(["10s", "20s", "30s", "40s", "50s"]) < log_loss([*"abcde"]) - 0.03

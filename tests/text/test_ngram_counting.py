@@ -1,0 +1,113 @@
+import pickle
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+from scipy.stats import zscore
+from sklearn.base import clone
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.svm import LinearSVC, LinearSVR
+
+import sociolect
+from sociolect.corpus import DOCUMENT_BREAK
+from sociolect.corpus.made_up import made_up_posts
+from sociolect.features import NgramVectorizer
+from sociolect.methods.base import Authors
+from sociolect.text.ngrams.counting import PIECE_SIZE, Analyzer, count_ngrams
+from sociolect.text.ngrams.tracing import name_ngrams
+from sociolect.text.scanner import tokenize
+
+
+def random_texts(seed, count=40):
+    chance = random.Random(seed)
+    letters = "aabbcAB1_  \n\t.,'éÉяЯ我😊"
+    return ["".join(chance.choices(letters, k=chance.randrange(200))) for _ in range(count)]
+
+
+def assert_same_counts(ours, theirs, train, test):
+    matrices = [(one.fit_transform(train), one.transform(test)) for one in (ours, theirs)]
+    names = ours.get_feature_names_out()
+    order = np.argsort(names)
+    assert names[order].tolist() == theirs.get_feature_names_out().tolist()
+    for mine, reference in zip(*matrices, strict=True):
+        assert np.array_equal(mine.toarray()[:, order], reference.toarray())
+
+
+@pytest.mark.parametrize("lowercase", [True, False])
+@pytest.mark.parametrize(("lengths", "min_df"), [((1, 1), 1), ((1, 2), 2), ((2, 5), 1)])
+@pytest.mark.parametrize("analyzer", ["char", "regex-word", "word"])
+def test_counts_equal_scikit_learns(analyzer, lengths, min_df, lowercase):
+    options = {"ngram_range": lengths, "min_df": min_df, "lowercase": lowercase}
+    scanner = {"tokenizer": lambda text: [t.text for t in tokenize(text)], "token_pattern": None}
+    own = {"char": {"analyzer": "char"}, "regex-word": {}, "word": scanner}[analyzer]
+    ours, theirs = NgramVectorizer(analyzer, **options), CountVectorizer(**own, **options)
+    assert_same_counts(ours, theirs, [*random_texts(0), ""], random_texts(1))
+
+
+def test_counts_equal_scikit_learns_on_real_tweets(data):
+    corpus = sociolect.read_corpus(data / "pan15/nl")
+    texts = [text.replace(DOCUMENT_BREAK, "\n") for text in corpus.texts()]
+    theirs = CountVectorizer(analyzer="char", ngram_range=(3, 5), min_df=2)
+    assert_same_counts(NgramVectorizer("char", (3, 5), min_df=2), theirs, texts[:25], texts[25:])
+
+
+def test_an_ngram_can_count_once_per_document():
+    view, text = (
+        Analyzer("word", once_per_document=True),
+        DOCUMENT_BREAK.join(["a a b", "a", "c c"]),
+    )
+    bags = count_ngrams([text], {"words": view})["words"]
+    counts = dict(zip(name_ngrams(bags.keys, [text], view), bags.counts, strict=True))
+    assert counts == {"a": 2, "b": 1, "c": 1, "\n": 2}
+
+
+def test_a_very_long_text_is_counted_whole():
+    words = random.Random(0).choices(["one", "two", "three"], k=PIECE_SIZE // 2)
+    vectorizer = NgramVectorizer()
+    counts = vectorizer.fit_transform(["two", " ".join(words), "one"]).toarray()
+    assert dict(zip(vectorizer.get_feature_names_out(), counts[1], strict=True)) == Counter(words)
+    assert counts[[0, 2]].sum(axis=1).tolist() == [1, 1]
+
+
+def test_a_feature_is_traced_to_its_text():
+    vectorizer = NgramVectorizer("word", (1, 2)).fit(["good morning"])
+    text, names = "😊 GOOD  morning all", vectorizer.get_feature_names_out()
+    found = {names[c]: text[a:b] for c, a, b in zip(*vectorizer.locate(text), strict=True)}
+    assert found == {"good": "GOOD", "morning": "morning", "good morning": "GOOD  morning"}
+
+
+def test_it_works_in_a_pipeline_and_a_copy_holds_no_text():
+    authors = [["red apples and private matters", "red"], ["blue sky"], ["red car"], ["blue sea"]]
+    pipeline = make_pipeline(NgramVectorizer(min_df=2), TfidfTransformer(), LogisticRegression())
+    saved = pickle.dumps(clone(pipeline).fit(authors, [0, 1, 0, 1]))
+    assert pickle.loads(saved).predict(["so blue", "so red"]).tolist() == [1, 0]
+    assert b"private" not in saved
+
+
+@pytest.mark.parametrize("texts", ["one string", ["text", None], [float("nan")]])
+def test_what_is_not_a_list_of_texts_is_refused(texts):
+    with pytest.raises(sociolect.SociolectError, match="Give a list"):
+        NgramVectorizer().fit(texts)
+
+
+def test_the_ngram_method_scores_like_the_scikit_learn_recipe():
+    train, test = (sociolect.read_corpus(made_up_posts(60, seed)) for seed in (0, 1))
+    method = sociolect.Profiler("ngram").fit(train).models["en"].method
+    ours = method.score(method.extract(Authors(test.texts())))
+    options = {"min_df": 2, "sublinear_tf": True}
+    union = make_union(
+        TfidfVectorizer(ngram_range=(1, 2), **options),
+        TfidfVectorizer(analyzer="char", ngram_range=(3, 5), **options),
+    )
+    texts = [[text.replace(DOCUMENT_BREAK, "\n") for text in one.texts()] for one in (train, test)]
+    rows, unseen = union.fit_transform(texts[0]), union.transform(texts[1])
+    gender, variety, openness = (train.targets[n].values for n in ("gender", "variety", "open"))
+    margins = LinearSVC().fit(rows, gender).decision_function(unseen)
+    assert ours["gender"][:, 1, 0] == pytest.approx(margins, abs=0.02)
+    margins = LinearSVC().fit(rows, variety).decision_function(unseen)
+    assert ours["variety"][..., 0] == pytest.approx(margins, abs=0.02)
+    numbers = LinearSVR(max_iter=100_000).fit(rows, zscore(openness)).predict(unseen)
+    assert ours["open"][:, 0, 0] == pytest.approx(numbers, abs=0.03)
