@@ -8,6 +8,7 @@ from polars.testing import assert_frame_equal
 import sociolect
 from sociolect.corpus.made_up import made_up_posts
 from sociolect.methods import NAMES
+from sociolect.methods.base import Authors
 
 QUICK = {"cnn": {"filters": 24, "dimensions": 16, "length": 20, "learning_rate": 0.02, "epochs": 6}}
 LABELS = ["gender", "variety", "open"]
@@ -88,6 +89,12 @@ def test_an_answer_does_not_depend_on_the_batch(model, predictions):
     for author in "new-001", "new-077":
         alone = model.predict(UNSEEN.filter(author=author))
         assert_frame_equal(alone, predictions.filter(author=author), abs_tol=1e-5)
+
+
+def test_the_same_features_can_be_scored_again(model):
+    fitted = model.models["en"].method
+    features = dict(fitted.extract(Authors(UNSEEN["text"].head(20).to_list())))
+    np.testing.assert_equal(fitted.score(features), fitted.score(features))
 
 
 def test_a_saved_model_answers_alike_and_holds_no_id_or_document(model, predictions, tmp_path):

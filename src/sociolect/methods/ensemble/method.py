@@ -27,6 +27,7 @@ from sociolect.methods.ensemble import voting
 from sociolect.methods.ensemble.views import TAG_TEXTS, Reader
 from sociolect.methods.ensemble.voters import Panel, opinions_of, voted_effects
 from sociolect.stats.folds import assign_folds
+from sociolect.text.ngrams.counting import Bags
 from sociolect.text.ngrams.vocabulary import Vocabulary
 from sociolect.text.ngrams.weighing import Counts
 
@@ -68,13 +69,12 @@ class Ensemble(Method):
         which is zero for the n-grams that its own authors do not support.
         """
 
-        def index(view: str) -> Counts:
-            bags = features[view]
-            if isinstance(bags, Counts):
-                return bags
-            return Counts.of(bags, Vocabulary.learn(bags[:authors], self.settings.min_df))
-
-        return {name: index(name) if name in self.views else features[name] for name in features}
+        if isinstance(features, dict) and any(isinstance(v, Counts) for v in features.values()):
+            return features
+        min_df, indexed = self.settings.min_df, {}
+        for view in self.views:
+            indexed[view] = Counts.of(*Vocabulary.learn_and_count(features, view, authors, min_df))
+        return {name: features[name] for name in features if name not in indexed} | indexed
 
     def fit(self, features: Features, training: Training) -> None:
         features = self._index(features, len(training))
@@ -127,10 +127,7 @@ class Ensemble(Method):
         return held_out
 
     def _counts(self, features: Features) -> dict[str, Counts]:
-        return {
-            view: bags if isinstance(bags := features[view], Counts) else Counts.of(bags, known)
-            for view, known in self.vocabularies.items()
-        }
+        return {view: _counts(features[view], known) for view, known in self.vocabularies.items()}
 
     def score(self, features: Features) -> Scores:
         scores = {}
@@ -211,3 +208,7 @@ class Ensemble(Method):
             state["top_features"],
         )
         self.reader.restore(state["reader"])
+
+
+def _counts(found: Bags | Counts, vocabulary: Vocabulary) -> Counts:
+    return found if isinstance(found, Counts) else Counts.of(vocabulary, vocabulary.matrix(found))

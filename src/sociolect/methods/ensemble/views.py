@@ -1,6 +1,5 @@
 """How the ensemble reads a text: words and characters without stop words, and tags with them."""
 
-from collections import ChainMap
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -67,9 +66,8 @@ class Reader:
             tags = [tagger.tag(text).tags for text in track(texts, "Tagging")]
             features |= count_ngrams(tags, {"tags": VIEWS["tags"]})
             features[TAG_TEXTS] = np.array(tags, object)
-        if lexical := {name: view for name, view in self.views.items() if name != "tags"}:
-            return ChainMap(features, CountsOnDemand(self.content(texts), lexical))  # type: ignore[arg-type]
-        return features
+        lexical = {name: view for name, view in self.views.items() if name != "tags"}
+        return CountsOnDemand(self.content(texts), lexical, features) if lexical else features
 
     def spread(
         self, text: str, view: str, counts: Counts, amounts: NDArray

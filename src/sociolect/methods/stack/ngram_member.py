@@ -28,7 +28,7 @@ class FittedView:
     biases: Floats32
 
     def rows(self, bags: Bags) -> csr_array:
-        return _rows(self.vocabulary, bags)
+        return _rooted(self.vocabulary.matrix(bags))
 
     def sums_and_scales(self, rows: csr_array) -> tuple[Floats32, Floats32]:
         """Scores are `sums * scales + biases`."""
@@ -63,9 +63,9 @@ class Matrices(NamedTuple):
 
     @classmethod
     def of(cls, features: Features, view: str, problems: Problems) -> "Matrices":
-        bags, authors = features[view], len(problems.training)
-        vocabulary = Vocabulary.learn(bags[:authors], int(problems.min_df.min()))
-        rows = _rows(vocabulary, bags)
+        authors, min_df = len(problems.training), int(problems.min_df.min())
+        vocabulary, counts = Vocabulary.learn_and_count(features, view, authors, min_df)
+        rows = _rooted(counts)
         end = rows.indptr[authors]
         whole = rows.data[:end], rows.indices[:end], rows.indptr[: authors + 1]  # Slicing copies.
         columns = csr_array(whole, (authors, len(vocabulary))).T.tocsr()
@@ -112,8 +112,7 @@ def fit_view(matrices: Matrices, owners: NDArray, problems: Problems, steps: int
     )
 
 
-def _rows(vocabulary: Vocabulary, bags: Bags) -> csr_array:
+def _rooted(rows: csr_array) -> csr_array:
     """The square root makes the sampling noise of frequent and rare counts alike."""
-    rows = vocabulary.absorb(bags)
     np.sqrt(rows.data, out=rows.data)
     return rows

@@ -1,8 +1,8 @@
 """Raw n-gram counts. An n-gram is known by a 64-bit key."""
 
 from collections.abc import ItemsView, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,41 +57,44 @@ class Bags:
     counts: Floats32
     starts: Integers
     ends: Integers
-    disposable: bool = False  # Nothing else holds these arrays; see `Vocabulary.absorb`.
 
     def __len__(self) -> int:
         return len(self.starts)
 
     def __getitem__(self, rows: NDArray | slice) -> "Bags":
         """Some of the texts, sharing this memory."""
-        return Bags(self.keys, self.counts, self.starts[rows].copy(), self.ends[rows].copy())
+        return Bags(self.keys, self.counts, self.starts[rows], self.ends[rows])
 
 
-class CountsOnDemand(Mapping[str, Bags]):
-    """N-grams that are counted when asked for, and not kept, so memory need hold only one."""
+@dataclass(eq=False, repr=False)
+class CountsOnDemand(Mapping[str, Any]):
+    """N-grams that are counted anew when asked for, so that memory need hold only one kind."""
 
-    def __init__(self, texts: Sequence[str], analyzers: Mapping[str, Analyzer]) -> None:
-        self.texts, self.analyzers = texts, analyzers
-        self._waiting: dict[str, Bags] = {}
+    texts: Sequence[str]
+    analyzers: Mapping[str, Analyzer]
+    other_features: Mapping[str, Any] = field(default_factory=dict)
+    _waiting: dict[str, Bags] = field(default_factory=dict)
 
-    def __getitem__(self, name: str) -> Bags:
+    def __getitem__(self, name: str) -> Any:
+        if name not in self.analyzers:
+            return self.other_features[name]
         if name not in self._waiting:
             # Analyzers of the same unit share one scan, and wait here until they are asked for.
             own = self.analyzers[name]
             stream = own.unit, own.lowercase
             alike = {key: v for key, v in self.analyzers.items() if (v.unit, v.lowercase) == stream}
             self._waiting = count_ngrams(self.texts, alike)
-        return replace(self._waiting.pop(name), disposable=True)
+        return self._waiting.pop(name)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.analyzers)
+        return iter([*self.analyzers, *self.other_features])
 
     def __len__(self) -> int:
-        return len(self.analyzers)
+        return len(self.analyzers) + len(self.other_features)
 
-    def items(self) -> ItemsView[str, Bags]:
-        """All the analyzers, from one pass over the texts."""
-        return count_ngrams(self.texts, self.analyzers).items()
+    def items(self) -> ItemsView[str, Any]:
+        """All the features, from one pass over the texts."""
+        return {**count_ngrams(self.texts, self.analyzers), **self.other_features}.items()
 
 
 def count_ngrams(texts: Sequence[str], analyzers: Mapping[str, Analyzer]) -> dict[str, Bags]:

@@ -1,5 +1,6 @@
 """The n-grams that a model knows, and count matrices over them."""
 
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy.sparse import csr_array
 from sociolect._base.arrays import Floats32, Integers
 from sociolect._base.kernels import kernel, prefetch
 from sociolect._base.parallel import thread_count, thread_map
-from sociolect.text.ngrams.counting import Bags, Keys
+from sociolect.text.ngrams.counting import Bags, CountsOnDemand, Keys
 
 # A slot of the hash table packs a column number under the low 36 bits of its key; the slot's
 # place, which comes from the key's high bits, vouches for the rest.
@@ -59,9 +60,17 @@ class Vocabulary:
         room = int((bags.ends - bags.starts).sum()) + 1
         return self._matrix(bags, np.empty(room // 2 + 1, np.uint64), np.empty(room, np.float32))
 
-    def absorb(self, bags: Bags) -> csr_array:
-        """Like `matrix`, but disposable bags are overwritten by it and cannot be used again."""
-        return self._matrix(bags, bags.keys, bags.counts) if bags.disposable else self.matrix(bags)
+    @classmethod
+    def learn_and_count(
+        cls, features: Mapping[str, Bags], name: str, authors: int, min_df: int
+    ) -> tuple["Vocabulary", csr_array]:
+        """The vocabulary of the first texts of `features[name]`, and the matrix of them all."""
+        bags = features[name]
+        vocabulary = cls.learn(bags[:authors], min_df)
+        if isinstance(features, CountsOnDemand) and name in features.analyzers:
+            # Counted for this call alone, so the matrix can take over their memory.
+            return vocabulary, vocabulary._matrix(bags, bags.keys, bags.counts)
+        return vocabulary, vocabulary.matrix(bags)
 
     def _matrix(self, bags: Bags, pairs: Keys, counts: Floats32) -> csr_array:
         """Write the column numbers, two to each of `pairs`, and the counts; then trim both."""

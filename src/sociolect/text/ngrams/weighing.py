@@ -11,7 +11,6 @@ from scipy.sparse import csr_array
 from sociolect._base.arrays import Floats, Floats32, Integers
 from sociolect._base.kernels import kernel
 from sociolect._base.parallel import slices_by_size, thread_map
-from sociolect.text.ngrams.counting import Bags
 from sociolect.text.ngrams.tfidf import smooth_idf
 from sociolect.text.ngrams.vocabulary import Vocabulary
 
@@ -28,8 +27,8 @@ class Counts:
     rows: Integers
 
     @classmethod
-    def of(cls, bags: Bags, vocabulary: Vocabulary) -> "Counts":
-        return cls(vocabulary, vocabulary.absorb(bags), np.arange(len(bags)))
+    def of(cls, vocabulary: Vocabulary, matrix: csr_array) -> "Counts":
+        return cls(vocabulary, matrix, np.arange(matrix.shape[0]))
 
     def __len__(self) -> int:
         return len(self.rows)
