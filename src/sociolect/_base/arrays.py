@@ -1,4 +1,4 @@
-"""Names for the kinds of array that pass between modules."""
+"""The kinds of array that pass between modules."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,3 +9,8 @@ Integers = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 # Rows of a table, by position or by a flag for each.
 Selection = NDArray[np.integer | np.bool_]
+
+
+def one_hot(labels: NDArray, classes: int) -> Floats:
+    """A column for each class, with 1 for its members."""
+    return (labels[:, None] == np.arange(classes)).astype(np.float64)

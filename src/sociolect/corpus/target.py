@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect._base.arrays import Floats, Mask
+from sociolect._base.arrays import Floats, Mask, one_hot
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +35,11 @@ class Target:
     def take(self, rows: Sequence[int] | NDArray[np.integer | np.bool_] | slice) -> "Target":
         """The target for some authors, with all its classes."""
         return replace(self, values=self.values[rows])
+
+    def columns(self) -> Floats:
+        """The number as one column, or the classes as one-hot columns. NaN if it is missing."""
+        values = self.values[:, None]
+        return values if self.is_numeric else one_hot(self.values, len(self.classes)) + 0 * values
 
     def labels(self) -> list[str | float | None]:
         return [

@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
-from sociolect._base.arrays import Floats
+from sociolect._base.arrays import Floats, one_hot
 from sociolect._base.errors import SociolectError
 from sociolect.features._count_input import CountTransformer, relative_frequencies
 
@@ -79,7 +79,7 @@ class SecondOrderAttributes(CountTransformer):
 def _term_weights(frequencies: csr_array, profile_of: NDArray[np.integer]) -> Floats:
     damped = np.log1p(frequencies.data) / np.log(2)
     damped = csr_array((damped, frequencies.indices, frequencies.indptr), shape=frequencies.shape)
-    weights = damped.T @ np.eye(profile_of.max() + 1)[profile_of]
+    weights = damped.T @ one_hot(profile_of, profile_of.max() + 1)
     for axis in 0, 1:  # over each profile's terms, then over each term's profiles
         totals = weights.sum(axis=axis, keepdims=True)
         weights /= np.where(totals > 0, totals, 1)

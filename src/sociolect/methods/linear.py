@@ -67,9 +67,9 @@ def spread(
 
 
 def attribution(parts: Iterable[tuple[NDArray, NDArray, NDArray]], base: NDArray) -> Attribution:
-    """Join the results of `spread` for a method whose score is one column."""
+    """Join the results of `spread`. Amounts and base may have a last axis of score columns."""
     starts, ends, amounts = map(np.concatenate, zip(*parts, strict=True))
-    return Attribution(starts, ends, amounts[..., None], base[:, None])
+    return Attribution(starts, ends, np.atleast_3d(amounts), base.reshape(len(base), -1))
 
 
 def effects(weights: NDArray, slopes: NDArray) -> NDArray:
@@ -88,19 +88,12 @@ def label_slopes(rows: Any, labels: NDArray) -> NDArray:
     return rows.T @ standard.astype(np.float32)
 
 
-def output_labels(target: Target) -> NDArray:
-    """A column for each output: the number, or 1 for the members of the class."""
-    values = target.values[:, None]
-    member = np.where(np.isnan(values), np.nan, values == np.arange(len(target.classes)))
-    return values if target.is_numeric else member
-
-
 def top_ngrams(
     effects: Mapping[str, NDArray], vocabulary: Vocabulary, analyzer: Analyzer, texts: Sequence[str]
 ) -> dict[str, dict[str, Any]]:
     """For each target, the names and effects (n-grams × outputs) of the strongest n-grams.
 
-    The effects may have a last axis for several regressions.
+    The effects may have a last axis of score columns.
     """
     chosen = {target: _extremes(effect) for target, effect in effects.items()}
     columns = np.unique(np.concatenate(list(chosen.values())))
@@ -116,10 +109,10 @@ def top_ngrams(
 
 
 def indicators(top_features: Iterable[Mapping[str, Any]]) -> Indicators:
-    """Join a target's results of `top_ngrams` for a method whose score is one column."""
-    top_features = list(top_features)
-    amounts = np.concatenate([part["amounts"] for part in top_features])
-    return Indicators([name for part in top_features for name in part["names"]], amounts[..., None])
+    """Join a target's results of `top_ngrams`."""
+    parts = list(top_features)
+    amounts = np.concatenate([part["amounts"] for part in parts])
+    return Indicators([name for part in parts for name in part["names"]], np.atleast_3d(amounts))
 
 
 def _extremes(effects: NDArray) -> Integers:

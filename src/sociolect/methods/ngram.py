@@ -99,10 +99,9 @@ class Ngram(Method):
         for name, columns in self._columns().items():
             tfidf = self.tfidf[name]
             row, weights = tfidf.rows(features[name]), self.model.weights[columns]
+            weights = self.outputs.scores(weights)[target][..., 0]
             parts.append(linear.spread(text, self.analyzers[name], tfidf.vocabulary, row, weights))
-        starts, ends, amounts = map(np.concatenate, zip(*parts, strict=True))
-        base = self.outputs.scores(self.model.bias[None])[target][0]
-        return Attribution(starts, ends, self.outputs.scores(amounts)[target], base)
+        return linear.attribution(parts, self.outputs.scores(self.model.bias[None])[target][0])
 
     def indicators(self, target: str) -> Indicators:
         return linear.indicators(

@@ -28,11 +28,11 @@ class Outputs:
         return np.repeat(counts, list(map(_width, counts)))
 
     def scores(self, table: NDArray) -> Scores:
-        """Split by target a table that has these columns once for each view."""
-        by_view = table.reshape(len(table), table.shape[1] // len(self), len(self))
+        """Split by target a table that has these columns once for each score column."""
+        stacked = table.reshape(len(table), table.shape[1] // len(self), len(self))
         scores, start = {}, 0
         for name, classes in self.classes.items():
-            own = by_view[:, :, start : start + _width(classes)].transpose(0, 2, 1)
+            own = stacked[:, :, start : start + _width(classes)].transpose(0, 2, 1)
             scores[name] = np.hstack([-own, own]) if classes == 2 else own
             start += _width(classes)
         return scores
@@ -40,12 +40,8 @@ class Outputs:
 
 def label_columns(targets: Sequence[Target]) -> Floats:
     """The numbers, or +1 for a member of a column's class and -1 for others; NaN if missing."""
-    columns = []
-    for target in targets:
-        values, classes = target.values[:, None], np.arange(len(target.classes))
-        signs = np.where(values == classes[-_width(len(classes)) :], 1, -1)
-        columns.append(values if target.is_numeric else np.where(np.isnan(values), np.nan, signs))
-    return np.hstack(columns)
+    columns = [one.columns() if one.is_numeric else 2 * one.columns() - 1 for one in targets]
+    return np.hstack([own[:, -_width(own.shape[1]) :] for own in columns])
 
 
 def _width(classes: int) -> int:

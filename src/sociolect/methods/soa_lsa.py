@@ -177,7 +177,7 @@ class SoaLsa(Method):
             parts = self._by_term(authors, target.name)[0]
             if (levels := self.classifiers[target.name].levels) is not None:
                 parts = parts @ (levels - levels.mean())[:, None]
-            slopes = linear.label_slopes(authors.tfidf, linear.output_labels(target))
+            slopes = linear.label_slopes(authors.tfidf, target.columns())
             effects[target.name] = linear.effects(parts / usual, slopes)
         return linear.top_ngrams(effects, self.tfidf.vocabulary, TERMS, training.texts)
 

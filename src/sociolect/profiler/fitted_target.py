@@ -82,9 +82,7 @@ def calibrate(
     """`target` and `groups` are those of the training authors."""
     kind = NumberCalibration if target.is_numeric else ClassCalibration
     labels = target.values[target.known]
-    columns = (
-        labels[:, None] if target.is_numeric else np.eye(len(target.classes))[labels.astype(int)]
-    )
+    columns = target.columns()[target.known]
     return kind.fit(examples, labels, design_effect(columns, groups[target.known]), usual_size)
 
 

@@ -4,8 +4,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import log_softmax
 
-from sociolect._base.arrays import Floats, Integers, Mask
+from sociolect._base.arrays import Floats, Integers, Mask, one_hot
 
 # Rates that add up to another rate, or more rates than authors, make the covariance singular.
 _RIDGE = 1e-4
@@ -21,7 +22,7 @@ class Discriminant(NamedTuple):
     @classmethod
     def fit(cls, rows: Floats, labels: Integers) -> Self:
         sizes = np.bincount(labels)
-        means = (np.eye(len(sizes))[labels].T @ rows) / np.maximum(sizes, 1)[:, None]
+        means = (one_hot(labels, len(sizes)).T @ rows) / np.maximum(sizes, 1)[:, None]
         residuals = rows - means[labels]
         covariance = residuals.T @ residuals / max(1, len(rows) - int(np.count_nonzero(sizes)))
         covariance += _RIDGE * np.eye(rows.shape[1])
@@ -34,8 +35,7 @@ class Discriminant(NamedTuple):
 
     def scores(self, rows: Floats) -> Floats:
         """Log probabilities, with a floor."""
-        odds = rows @ self.weights + self.biases
-        return np.maximum(odds - np.logaddexp.reduce(odds, axis=1, keepdims=True), _LOWEST_SCORE)
+        return np.maximum(log_softmax(rows @ self.weights + self.biases, axis=1), _LOWEST_SCORE)
 
     @classmethod
     def held_out(cls, rows: Floats, labels: Integers, folds: Mask) -> Integers:

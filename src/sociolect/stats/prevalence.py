@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
-from sociolect._base.arrays import Floats
+from sociolect._base.arrays import Floats, one_hot
 
 _UPPER_TAIL = 0.975
 # Jeffreys' prior. It keeps a class that seems absent from getting an interval of no width.
@@ -100,7 +100,7 @@ def corrected_shares(labels: NDArray, chances: Floats, overall: Floats, populati
     """Like `corrected_mean`, for class numbers and probabilities. Gives a row per class."""
     count, classes = chances.shape
     # A model that made no error on a few authors may still make some.
-    shares, variances = _regress(np.eye(classes)[labels], chances, overall, population, 0.25)
+    shares, variances = _regress(one_hot(labels, classes), chances, overall, population, 0.25)
     shares = _valid(shares)
     # Wilson's interval, for the number of labels that would be as precise without a model.
     spread, unlabelled = shares * (1 - shares), 1 - count / population

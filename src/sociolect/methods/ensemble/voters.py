@@ -49,7 +49,7 @@ class Panel(NamedTuple):
             columns = texts.best_columns(classes.values, keep or len(texts.idf))
             rows = texts.matrix(columns)
             model = _regress(rows, target, c)
-            slopes = linear.label_slopes(rows, linear.output_labels(target))
+            slopes = linear.label_slopes(rows, target.columns())
             effects = linear.effects(model.weights, slopes)
             voters[target.name] = Voter(columns.astype(np.int32), model, effects)
         return cls(texts.idf, voters)

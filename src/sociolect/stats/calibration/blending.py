@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import log_softmax
 
 from sociolect._base.arrays import Floats
 
@@ -76,7 +77,7 @@ def blend_classes(
     is_weight = np.arange(width + len(knots) * outputs) < width
 
     def log_probabilities(parameters: Floats) -> Floats:
-        return log_softmax(design.apply(parameters) + log_prior)
+        return log_softmax(design.apply(parameters) + log_prior, axis=1)
 
     def loss(parameters: Floats) -> float:
         if (total := parameters[:width].sum()) <= 0:
@@ -119,11 +120,6 @@ def blend_numbers(scores: NDArray, sizes: NDArray, knots: Floats, values: Floats
         _NUMBER_SCALE,
         _OFFSET,
     )
-
-
-def log_softmax(logits: Floats) -> Floats:
-    shifted = logits - logits.max(axis=1, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
 
 
 def _faded_shares(knots: Floats, sizes: NDArray) -> Floats:

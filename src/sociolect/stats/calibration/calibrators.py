@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import softmax
 
 from sociolect._base.arrays import Floats, Integers
 from sociolect.stats.calibration.blending import (
@@ -13,7 +14,6 @@ from sociolect.stats.calibration.blending import (
     blend_numbers,
     choose_knots,
     knot_shares,
-    log_softmax,
 )
 from sociolect.stats.calibration.tempering import PLAIN, fit_mixture, mixed_probabilities
 
@@ -81,7 +81,7 @@ class ClassCalibration:
             logits = np.log(chances[unfamiliar])
             second, first = np.sort(logits, axis=1)[:, -2:].T
             lead = (first - second) / np.log(_UNFAMILIAR_ODDS)
-            chances[unfamiliar] = np.exp(log_softmax(logits / np.hypot(2, lead)[:, None]))
+            chances[unfamiliar] = softmax(logits / np.hypot(2, lead)[:, None], axis=1)
         return chances
 
     def _probabilities(self, blended: Floats, sizes: NDArray) -> Floats:

@@ -6,9 +6,9 @@ softmax is then too timid in the middle and too sure at the ends, and a mixture 
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import softmax
 
 from sociolect._base.arrays import Floats
-from sociolect.stats.calibration.blending import log_softmax
 
 _SHARPNESS = np.array([0.3, 1.0, 2.2])
 PLAIN = np.array([0.0, 1.0, 0.0])
@@ -34,5 +34,4 @@ def mixed_probabilities(blended: Floats, log_prior: Floats, weights: Floats) -> 
 
 
 def _components(blended: Floats, log_prior: Floats) -> Floats:
-    logits = _SHARPNESS[:, None, None] * blended + log_prior
-    return np.exp(log_softmax(logits.reshape(-1, len(log_prior)))).reshape(logits.shape)
+    return softmax(_SHARPNESS[:, None, None] * blended + log_prior, axis=2)
