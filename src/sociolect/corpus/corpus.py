@@ -20,7 +20,7 @@ from sociolect.corpus.author_rows import AuthorRows
 from sociolect.corpus.cleaning import DOCUMENT_BREAK
 from sociolect.corpus.columns import FILE, PAN_TARGETS, ROW, column_key
 from sociolect.corpus.labels.spelling import natural_order, normalise_label, normalise_language
-from sociolect.corpus.summary import describe_target, tally
+from sociolect.corpus.summary import counts_in_words, tally, target_line
 from sociolect.corpus.target import Target
 
 _CHARACTERS_AT_A_TIME = 4_000_000
@@ -189,10 +189,10 @@ class Corpus:
         )
         lines = [f"{self.name}: {counted(len(self), 'author')}, {contents}"]
         if any(self.languages):
-            lines.append(f"languages: {tally(lang or 'unknown' for lang in self.languages)}")
+            lines.append(f"languages: {counts_in_words(tally(self.languages))}")
         if len(set(self.genres)) > 1:
-            lines.append(f"genres: {tally(self.genres)}")
-        lines += [describe_target(target) for target in self.targets.values()]
+            lines.append(f"genres: {counts_in_words(tally(self.genres))}")
+        lines += [target_line(name, target.describe()) for name, target in self.targets.items()]
         if textless := [self.authors[row] for row in np.flatnonzero(self.sizes == 0)]:
             lines.append(f"{counted(len(textless), 'author')} without text: {listing(textless, 3)}")
         return [*lines, *self._notes]

@@ -1,28 +1,29 @@
-"""Lines of the summary of a corpus."""
+"""Counts and targets in words, for the summary of a corpus and for its check."""
 
 from collections import Counter
-from collections.abc import Iterable
-
-import numpy as np
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from sociolect._base.wording import counted, listing
-from sociolect.corpus.target import Target
 
 
-def describe_target(target: Target) -> str:
-    values = target.values[target.known]
-    if not len(values):
-        return f"{target.name}: no labels"
-    if target.is_numeric:
-        kind = f"a number from {values.min():g} to {values.max():g}"
-    else:
-        counts = np.bincount(values.astype(int), minlength=len(target.classes))
-        sizes = (f"{name} {count:,}" for name, count in zip(target.classes, counts, strict=True))
-        kind = f"classes {listing(sizes)}"
-    missing = len(target.values) - len(values)
-    unlabelled = f", {missing:,} without a label" if missing else ""
-    return f"{target.name}: {kind}; {counted(len(values), 'author')}{unlabelled}"
+def tally(values: Iterable[str | None]) -> dict[str, int]:
+    return dict(sorted(Counter(value or "unknown" for value in values).items()))
 
 
-def tally(values: Iterable[str]) -> str:
-    return listing(f"{value} {count:,}" for value, count in sorted(Counter(values).items()))
+def counts_in_words(counts: Mapping[str, int]) -> str:
+    return listing(f"{name} {count:,}" for name, count in counts.items())
+
+
+def target_in_words(target: Mapping[str, Any]) -> str:
+    """The classes or the range in the result of `Target.describe`."""
+    if not target["labelled"]:
+        return "no labels"
+    if target["kind"] == "class":
+        return f"classes {counts_in_words(target['classes'])}"
+    return "a number from {min:g} to {max:g}".format(**target)
+
+
+def target_line(name: str, target: Mapping[str, Any]) -> str:
+    missing = f", {target['missing']:,} without a label" if target["missing"] else ""
+    return f"{name}: {target_in_words(target)}; {counted(target['labelled'], 'author')}{missing}"

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect._base.arrays import Floats, Mask, one_hot
+from sociolect._base.arrays import Floats, Integers, Mask, one_hot
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,3 +47,17 @@ class Target:
             None if math.isnan(value) else value if self.is_numeric else self.classes[int(value)]
             for value in self.values.tolist()
         ]
+
+    def class_sizes(self) -> Integers:
+        return np.bincount(self.values[self.known].astype(np.int64), minlength=len(self.classes))
+
+    def describe(self) -> dict[str, Any]:
+        """JSON values: `kind`, `labelled`, `missing`, and `classes` or `min`, `mean` and `max`."""
+        values = self.values[self.known]
+        counts = {"labelled": len(values), "missing": len(self.values) - len(values)}
+        if not self.is_numeric:
+            classes = dict(zip(self.classes, self.class_sizes().tolist(), strict=True))
+            return {"kind": "class", **counts, "classes": classes}
+        names = ("min", "mean", "max")
+        numbers = {name: float(getattr(values, name)()) if len(values) else None for name in names}
+        return {"kind": "number", **counts, **numbers}

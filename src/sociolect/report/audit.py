@@ -1,11 +1,10 @@
 """The check of a corpus on the terminal."""
 
 import textwrap
-from collections.abc import Mapping
-from typing import Any
 
 from sociolect._base.wording import counted, listing
 from sociolect.analysis.audit import Audit, Description, Finding
+from sociolect.corpus.summary import counts_in_words, target_in_words
 from sociolect.report.terminal import print_table, print_text
 
 _WIDTH = 96
@@ -28,28 +27,16 @@ def _print_description(corpus: Description) -> None:
         )
         documents = counted(corpus.documents, "document")
         print_text(f"  {counted(corpus.words, 'word')} in {documents}: {spread}")
-    print_text(f"  languages: {_counts(corpus.languages)}")
+    print_text(f"  languages: {counts_in_words(corpus.languages)}")
     if len(corpus.genres) > 1:
-        print_text(f"  genres: {_counts(corpus.genres)}")
+        print_text(f"  genres: {counts_in_words(corpus.genres)}")
     print_text("")
-    rows = [
-        [name, target["labelled"], target["missing"], _values(target)]
-        for name, target in corpus.targets.items()
-    ]
+    rows = []
+    for name, target in corpus.targets.items():
+        mean = "" if target.get("mean") is None else f", mean {target['mean']:.3g}"
+        rows.append([name, target["labelled"], target["missing"], target_in_words(target) + mean])
     if rows:
         print_table("", ["label", "authors", "missing", "values"], rows)
-
-
-def _counts(counts: Mapping[str, int]) -> str:
-    return listing(f"{name} {count:,}" for name, count in counts.items())
-
-
-def _values(target: Mapping[str, Any]) -> str:
-    if not target["labelled"]:
-        return ""
-    if target["kind"] == "class":
-        return _counts(target["classes"])
-    return "{min:g} to {max:g}, mean {mean:.3g}".format(**target)
 
 
 def _print_finding(finding: Finding) -> None:

@@ -1,7 +1,5 @@
 """A corpus in numbers."""
 
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +8,8 @@ from numpy.typing import NDArray
 
 from sociolect._base.arrays import Integers
 from sociolect._base.parallel import slices_by_size, thread_map
-from sociolect.corpus import Corpus, Target
+from sociolect.corpus import Corpus
+from sociolect.corpus.summary import tally
 from sociolect.text.ngrams.counting import BLOCK_SIZE, pieces
 from sociolect.text.scanner import Kind, scan
 
@@ -50,9 +49,9 @@ def describe(corpus: Corpus, words: Words) -> Description:
         documents=None if words is None else corpus.documents.height,
         words=None if words is None else int(words.sum()),
         words_per_author=spread,
-        languages=_tally(languages(corpus).tolist()),
-        genres=_tally(corpus.genres),
-        targets={name: _describe_target(target) for name, target in corpus.targets.items()},
+        languages=tally(corpus.languages),
+        genres=tally(corpus.genres),
+        targets={name: target.describe() for name, target in corpus.targets.items()},
     )
 
 
@@ -74,22 +73,3 @@ def count_words(corpus: Corpus) -> Words:
 
 def languages(corpus: Corpus) -> NDArray[np.str_]:
     return np.array([language or "unknown" for language in corpus.languages], np.str_)
-
-
-def class_sizes(target: Target) -> Integers:
-    return np.bincount(target.values[target.known].astype(np.int64), minlength=len(target.classes))
-
-
-def _tally(values: Iterable[str]) -> dict[str, int]:
-    return dict(sorted(Counter(values).items()))
-
-
-def _describe_target(target: Target) -> dict[str, Any]:
-    values = target.values[target.known]
-    counts = {"labelled": len(values), "missing": len(target.values) - len(values)}
-    if not target.is_numeric:
-        classes = dict(zip(target.classes, class_sizes(target).tolist(), strict=True))
-        return {"kind": "class", **counts, "classes": classes}
-    summaries: dict[str, Any] = {"min": np.min, "mean": np.mean, "max": np.max}
-    numbers = {name: float(of(values)) if len(values) else None for name, of in summaries.items()}
-    return {"kind": "number", **counts, **numbers}

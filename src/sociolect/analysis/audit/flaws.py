@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from sociolect._base.wording import counted, listing, option
-from sociolect.analysis.audit.description import Words, class_sizes, languages
+from sociolect.analysis.audit.description import Words, languages
 from sociolect.analysis.audit.finding import Finding, ids
 from sociolect.corpus import Corpus, Target
 
@@ -27,7 +27,7 @@ def tiny_classes(corpus: Corpus, target: Target) -> Iterator[Finding]:
     names = np.unique(spoken[target.known])
     tiny, concerned = [], np.zeros(len(corpus), np.bool_)
     for language in names:
-        sizes = class_sizes(target.take(spoken == language))
+        sizes = target.take(spoken == language).class_sizes()
         small = np.flatnonzero((sizes > 0) & (sizes < FEWEST_IN_A_CLASS))
         where = f" in {language}" if len(names) > 1 else ""
         tiny += [f"{target.classes[index]} ({sizes[index]}{where})" for index in small]
