@@ -14,9 +14,9 @@ from sociolect._base.parallel import slices_by_size
 from sociolect._base.wording import option
 from sociolect.corpus.corpus import Corpus
 from sociolect.io import limits
-from sociolect.io.batches import corpus_of_bucket, prepared_pieces
+from sociolect.io.batches import by_bucket, corpus_of_bucket, prepared_pieces
 from sociolect.io.bytes.failures import reading
-from sociolect.io.formats.frames import numbered, packed, stack
+from sociolect.io.formats.frames import numbered, stack
 from sociolect.io.formats.parquet import (
     PARQUET_MARK,
     USUAL_COMPRESSION,
@@ -99,9 +99,7 @@ class Partitioned:
         # Polars' own hash may differ between two machines, which would cut an author in two.
         authors = rows["author"].unique()
         places = pl.Series([zlib.crc32(one.encode()) % buckets for one in authors], dtype=pl.Int64)
-        keyed = rows.with_columns(BUCKET=pl.col("author").replace_strict(authors, places))
-        groups = keyed.partition_by("BUCKET", as_dict=True, include_key=False)
-        return {bucket: packed(group) for (bucket,), group in groups.items()}
+        return dict(by_bucket(rows, pl.col("author").replace_strict(authors, places)))
 
     def gather(self, shares: Iterable[bytes]) -> Corpus:
         """The authors of one bucket, from its share of every part."""

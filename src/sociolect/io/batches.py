@@ -73,12 +73,12 @@ def prepared_pieces(source: Source, options: ReadOptions) -> Iterator[pl.DataFra
     yield from thread_map(prepare, pieces)
 
 
-def _spill(piece: pl.DataFrame, folder: Path, name: str, buckets: int, seed: int = 0) -> None:
-    """Write each row of a prepared piece to `folder/BUCKET/name.arrow`, by its author's hash."""
-    keyed = piece.with_columns(BUCKET=pl.col("author").hash(seed) % buckets)
-    for (bucket,), rows in keyed.partition_by("BUCKET", as_dict=True, include_key=False).items():
-        (folder / str(bucket)).mkdir(exist_ok=True)
-        (folder / str(bucket) / f"{name}.arrow").write_bytes(packed(rows))
+def by_bucket(rows: pl.DataFrame, bucket: pl.Expr) -> Iterator[tuple[int, bytes]]:
+    """Each bucket's rows, packed. `bucket` must depend on the author alone."""
+    groups = rows.with_columns(BUCKET=bucket).partition_by(
+        "BUCKET", as_dict=True, include_key=False
+    )
+    return ((number, packed(group)) for (number,), group in groups.items())
 
 
 def corpus_of_bucket(
@@ -86,10 +86,9 @@ def corpus_of_bucket(
 ) -> Corpus:
     """Some authors of a source, from all their prepared rows. `source` gives name and labels."""
     rows = stack(list(pieces))
-    labels = source.labels
-    if labels is not None:
-        labels = labels.join(rows.select("author"), on="author", how="semi")
-    return assemble(rows, replace(source, labels=labels), replace(options, unlabelled=True))
+    if source.labels is not None:
+        source = replace(source, labels=source.labels.join(rows, on="author", how="semi"))
+    return assemble(rows, source, replace(options, unlabelled=True))
 
 
 @dataclass(frozen=True)
@@ -133,7 +132,9 @@ def _spill_all(
     loads: Iterable[list[pl.DataFrame]], folder: Path, buckets: int, seed: int = 0
 ) -> None:
     for number, load in enumerate(loads):
-        _spill(stack(load), folder, str(number), buckets, seed)
+        for bucket, rows in by_bucket(stack(load), pl.col("author").hash(seed) % buckets):
+            (folder / str(bucket)).mkdir(exist_ok=True)
+            (folder / str(bucket) / f"{number}.arrow").write_bytes(rows)
         load.clear()
 
 
