@@ -33,10 +33,10 @@ def predict(
     device: options.Device = "auto",
 ) -> None:
     """Estimate attributes for each author, with uncertainty."""
-    from sociolect._base.files import check_output_folder
     from sociolect._base.progress import log, track
     from sociolect.cluster.prediction import predicted_on_cluster
     from sociolect.io import read_batches
+    from sociolect.io.outputs import check_output_folder
     from sociolect.io.pan.answers import pan_answers_in
     from sociolect.profiler import load
     from sociolect.profiler.inference import Request, predict_batch, with_notes

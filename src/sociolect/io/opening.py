@@ -13,7 +13,7 @@ from sociolect._base.errors import SociolectError
 from sociolect._base.wording import counted, listing
 from sociolect.io import limits
 from sociolect.io.bytes.failures import reading
-from sociolect.io.bytes.folders import Member, file_member, list_members, memory_member
+from sociolect.io.bytes.folders import Member, data_files, file_member, list_members, memory_member
 from sociolect.io.bytes.streams import STANDARD_INPUT, raw_blocks, utf8_blocks
 from sociolect.io.formats.blogs import open_blogs
 from sociolect.io.formats.delimited import delimited_pieces
@@ -28,7 +28,6 @@ from sociolect.io.pan.authors import find_truth_files, open_pan
 from sociolect.io.pan.truth import is_truth, parse_truth
 from sociolect.io.source import Source
 
-_TABLE_NAME = re.compile(r"\.(csv|tsv|jsonl?|ndjson|parquet|pq|xlsx)(\.gz|\.bz2|\.xz)?$", re.I)
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = ("xl/workbook.xml", "xl/workbook.bin", "content.xml")
 _OTHER_BINARY = re.compile(
@@ -157,26 +156,23 @@ def _open_folder(
             one for one in same_name if one.path and Path(one.path).resolve() == labels.resolve()
         }
         members = [member for member in members if member not in own]
-    xml = [member for member in members if member.suffix == ".xml"]
-    texts = [member for member in members if member.suffix == ".txt"]
-    tables = [member for member in members if _TABLE_NAME.search(member.name)]
-    used = max(xml, texts, tables, key=lambda files: (len(files), sum(f.size for f in files)))
+    used = data_files(members)
     if not used:
         raise SociolectError(
             f"{name} holds no PAN .xml files, .txt files or tables. Give the folder that has them."
         )
-    if xml and (used is xml or re.search(b"<author|<Blog>", xml[0].start())):
+    if used[0].suffix == ".xml":
         truth_files = find_truth_files(name, members)
-        source, used = _open_xml(name, xml, truth_files, options), [*xml, *truth_files]
-    elif used is tables:
-        source = Source(name, (), is_table=True, tables=tables)
-        source.pieces = _table_pieces(name, tables, options, source.notes)
+        source, used = _open_xml(name, used, truth_files, options), [*used, *truth_files]
+    elif used[0].suffix != ".txt":
+        source = Source(name, (), is_table=True, tables=used)
+        source.pieces = _table_pieces(name, used, options, source.notes)
     else:
-        tops = {member.name.removeprefix(f"{name}/").partition("/")[:2] for member in texts}
+        tops = {member.name.removeprefix(f"{name}/").partition("/")[:2] for member in used}
         top, is_folder = tops.pop()
         # Zipping a folder puts that folder inside the zip; it is not an author.
         root = f"{name}/{top}" if is_zip and is_folder and not tops else name
-        source = open_text_folder(name, texts, root, options)
+        source = open_text_folder(name, used, root, options)
     if ignored := sorted({member.name for member in members} - {member.name for member in used}):
         shown = listing((path.removeprefix(f"{name}/") for path in ignored), 3)
         source.notes.append(f"{counted(len(ignored), 'file')} ignored: {shown}")

@@ -1,8 +1,9 @@
 """The files of a folder or a zip, the zips inside it included, without unpacking anything."""
 
 import os
+import re
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from io import BufferedReader, BytesIO
@@ -13,6 +14,7 @@ from sociolect._base.errors import SociolectError
 from sociolect.io import limits
 
 _MAX_INNER_ZIP_BYTES = 2_000_000_000
+_TABLE_NAME = re.compile(r"\.(csv|tsv|jsonl?|ndjson|parquet|pq|xlsx)(\.gz|\.bz2|\.xz)?$", re.I)
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,16 @@ def list_members(root: Member | Path) -> list[Member]:
         is_zip = member is root or member.suffix == ".zip"
         members += _Archive(member).members(member) if is_zip else [member]
     return sorted(members, key=lambda member: member.name)
+
+
+def data_files(members: Sequence[Member]) -> list[Member]:
+    """The files that a folder contributes: XML, texts or tables, whichever it has most of."""
+    xml = [member for member in members if member.suffix == ".xml"]
+    if xml and re.search(b"<author|<Blog>", xml[0].start()):
+        return xml
+    texts = [member for member in members if member.suffix == ".txt"]
+    tables = [member for member in members if _TABLE_NAME.search(member.name)]
+    return max(xml, texts, tables, key=lambda files: (len(files), sum(f.size for f in files)))
 
 
 def _open(path: str) -> IO[bytes]:

@@ -62,6 +62,9 @@ class PathPattern:
     def is_one(path: str) -> bool:
         return _PLACEHOLDER.search(path) is not None and not Path(path).exists()
 
+    def fits(self, path: str) -> bool:
+        return self._regex("[^/]+").fullmatch(path) is not None
+
     def match(self, members: Sequence[Member], notes: list[str]) -> dict[Member, dict[str, str]]:
         """The files that fit, with the values of their placeholders."""
         longest, shortest = self._regex("([^/]+)"), self._regex("([^/]+?)")

@@ -10,11 +10,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sociolect import __version__
 from sociolect._base.errors import SociolectError
-from sociolect._base.files import atomic_path, check_output
+from sociolect._base.files import atomic_path
 from sociolect._base.progress import log
 from sociolect._base.wording import counted, printable
 from sociolect.analysis.evaluation.results import Evaluation
 from sociolect.analysis.explanation import AuthorExplanation, ModelExplanation
+from sociolect.io.outputs import check_output
 from sociolect.report import explanation
 from sociolect.report.pages import highlights, tables
 from sociolect.report.terminal import figure
