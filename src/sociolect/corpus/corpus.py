@@ -19,7 +19,12 @@ from sociolect.corpus.attributes import Attributes, commonest
 from sociolect.corpus.author_rows import AuthorRows
 from sociolect.corpus.cleaning import DOCUMENT_BREAK
 from sociolect.corpus.columns import FILE, PAN_TARGETS, ROW, column_key
-from sociolect.corpus.labels.spelling import natural_order, normalise_label, normalise_language
+from sociolect.corpus.labels.spelling import (
+    natural_order,
+    normalise_label,
+    normalise_language,
+    respelled,
+)
 from sociolect.corpus.summary import counts_in_words, tally, target_line
 from sociolect.corpus.target import Target
 
@@ -148,10 +153,7 @@ class Corpus:
             values = np.array(self.column(column), dtype=object)
             names = sorted(set(values) - {None}, key=natural_order)
             return {name: self.take(np.flatnonzero(values == name)) for name in names}
-        written = documents[key].cast(pl.String)
-        spell = self._attributes.speller(key, as_label=key == "genre")
-        spelled = {value: spell(value) for value in written.drop_nulls().unique()}
-        parts = written.replace_strict(spelled, default=None, return_dtype=pl.String)
+        parts = respelled(documents[key], self._attributes.speller(key, as_label=key == "genre"))
         if parts.has_nulls():
             # A value that an author has on just some rows, and alone, holds for all of them.
             part = pl.col(key)

@@ -18,7 +18,7 @@ from sociolect.io.bytes.streams import STANDARD_INPUT, raw_blocks, utf8_blocks
 from sociolect.io.formats.blogs import open_blogs
 from sociolect.io.formats.delimited import delimited_pieces
 from sociolect.io.formats.dialect import find_layout
-from sociolect.io.formats.frames import from_pandas, is_frame, numbered
+from sociolect.io.formats.frames import from_pandas, is_frame, numbered_pieces
 from sociolect.io.formats.json_records import is_json, json_pieces
 from sociolect.io.formats.parquet import PARQUET_MARK, parquet_pieces, with_partition_columns
 from sociolect.io.formats.textfiles import PathPattern, open_text_files, open_text_folder
@@ -63,13 +63,8 @@ def open_source(given: object, options: ReadOptions, frame_name: str = "the fram
 
 def _frame_pieces(frame: object, name: str) -> Iterator[pl.DataFrame]:
     if isinstance(frame, pl.LazyFrame):
-        parts = chain([frame.clear().collect()], frame.collect_batches())
-    else:
-        parts = chain([frame if isinstance(frame, pl.DataFrame) else from_pandas(frame)])
-    next_row = 1
-    for part in parts:
-        yield numbered(part, name, next_row)
-        next_row += part.height
+        return numbered_pieces(chain([frame.clear().collect()], frame.collect_batches()), name)
+    return numbered_pieces([frame if isinstance(frame, pl.DataFrame) else from_pandas(frame)], name)
 
 
 def _open_file(member: Member, options: ReadOptions) -> Source:

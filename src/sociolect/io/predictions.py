@@ -1,5 +1,6 @@
 """Predictions read back from a table or a folder of PAN answers."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ import polars as pl
 from sociolect._base.errors import SociolectError
 from sociolect._base.wording import place
 from sociolect.corpus.columns import FILE, NEVER_LABELS, ROW
-from sociolect.corpus.labels.spelling import normalise_label
+from sociolect.corpus.labels.spelling import normalise_label, respelled
 from sociolect.io.bytes.failures import reading
 from sociolect.io.bytes.folders import file_member, list_members
 from sociolect.io.formats.frames import is_frame
@@ -38,7 +39,7 @@ def read_predictions(source: Any) -> pl.DataFrame:
         is_detail = any(name in others for others in details.values())
         if not (is_detail or name in NEVER_LABELS or (name in ("lang", "genre") and not own)):
             has_classes = own and own != [f"{name}.low", f"{name}.high"]
-            column = _normalised(table[name].cast(pl.String))
+            column = respelled(table[name], partial(normalise_label, name))
             labels.append(column.cast(pl.Categorical) if has_classes else column)
     return pl.DataFrame([table["author"], *labels]).sort("author")
 
@@ -53,8 +54,3 @@ def _read(source: Any) -> pl.DataFrame:
     labels = read_labels(source, ReadOptions()).labels
     assert labels is not None
     return labels
-
-
-def _normalised(column: pl.Series) -> pl.Series:
-    labels = {value: normalise_label(column.name, value) for value in column.drop_nulls().unique()}
-    return pl.Series(column.name, [labels.get(value) for value in column.to_list()], pl.String)

@@ -3,7 +3,9 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+
+import polars as pl
 
 from sociolect._base.errors import SociolectError
 
@@ -28,6 +30,12 @@ def normalise_label(column: str, written: str) -> str | None:
     if number is not None and not label.isdigit() and not _THOUSANDS_OR_DECIMALS.fullmatch(label):
         return format_number(number)
     return _GENDERS.get(label.rstrip("."), label) if column == "gender" else label
+
+
+def respelled(column: pl.Series, spell: Callable[[str], str | None]) -> pl.Series:
+    written = column.cast(pl.String)
+    spelled = {value: spell(value) for value in written.drop_nulls().unique()}
+    return written.replace_strict(spelled, default=None, return_dtype=pl.String)
 
 
 def to_number(label: str) -> float | None:

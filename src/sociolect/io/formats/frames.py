@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -92,6 +92,13 @@ def numbered(frame: pl.DataFrame, name: str, first_row: int) -> pl.DataFrame:
     columns = [column.alias(key) for column, key in zip(frame.get_columns(), keys, strict=True)]
     rows = pl.Series(ROW, np.arange(first_row, first_row + frame.height, dtype=np.int64))
     return pl.DataFrame([*columns, rows]).with_columns(pl.lit(name, pl.Categorical).alias(FILE))
+
+
+def numbered_pieces(frames: Iterable[pl.DataFrame], name: str) -> Iterator[pl.DataFrame]:
+    next_row = 1
+    for frame in frames:
+        yield numbered(frame, name, next_row)
+        next_row += frame.height
 
 
 def check_ids_are_whole(ids: pl.Series, source: str) -> None:

@@ -13,7 +13,7 @@ import polars as pl
 from sociolect._base.errors import SociolectError
 from sociolect.corpus.columns import column_key
 from sociolect.io import limits
-from sociolect.io.formats.frames import numbered, text_column
+from sociolect.io.formats.frames import numbered_pieces, text_column
 from sociolect.io.options import ReadOptions
 
 _START = re.compile(rb'\s*(\{\s*["}]|\[\s*[{\]])')
@@ -28,13 +28,10 @@ def is_json(start: bytes) -> bool:
 
 
 def json_pieces(blocks: Iterable[bytes], name: str, options: ReadOptions) -> Iterator[pl.DataFrame]:
-    next_row = 1
+    parts = _record_lists(blocks, name)
+    rows = ([row for record in part for row in _rows(record, options)] for part in parts)
     try:
-        for records in _record_lists(blocks, name):
-            rows = [row for record in records for row in _rows(record, options)]
-            if rows:
-                yield numbered(_frame(rows, options), name, next_row)
-            next_row += len(rows)
+        yield from numbered_pieces((_frame(some, options) for some in rows if some), name)
     except RecursionError:
         raise SociolectError(
             f"{name} is nested hundreds of levels deep. Export a flat object for each post."

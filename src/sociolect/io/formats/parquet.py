@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import polars as pl
 
 from sociolect.io import limits
-from sociolect.io.formats.frames import numbered
+from sociolect.io.formats.frames import numbered_pieces
 
 PARQUET_MARK = b"PAR1\x15"
 USUAL_COMPRESSION = 3
@@ -28,10 +28,8 @@ def row_count(file: Path | BytesIO) -> int:
 def parquet_pieces(file: Path | BytesIO, size: int, name: str) -> Iterator[pl.DataFrame]:
     table, height = scan(file), row_count(file)
     step = min(_MOST_ROWS, 1 + height * limits.PIECE_SIZE // (size * USUAL_COMPRESSION))
-    next_row = 1
-    for frame in table.collect_batches(chunk_size=step) if height > step else [table.collect()]:
-        yield numbered(frame, name, next_row)
-        next_row += frame.height
+    frames = table.collect_batches(chunk_size=step) if height > step else [table.collect()]
+    yield from numbered_pieces(frames, name)
 
 
 def with_partition_columns(piece: pl.DataFrame, relative_path: str) -> pl.DataFrame:

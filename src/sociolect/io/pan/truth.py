@@ -23,7 +23,7 @@ def is_truth(start: str) -> bool:
     return re.match(r"[^\s,;]+?(\s*:::|;(m|f|male|female|bot|human)(;|$))", line, re.I) is not None
 
 
-def read_truth(member: Member, encoding: str | None = None) -> Source:
+def read_truth(member: Member, encoding: str | None) -> Source:
     return parse_truth(decode(member.read(), member.name, encoding), member.name)
 
 
