@@ -8,9 +8,9 @@ import pytest
 from sociolect._base.errors import SociolectError
 from sociolect._base.files import atomic_path
 from sociolect.io import write_table
-from sociolect.io.outputs import check_output, check_output_folder
 from sociolect.io.pan.answers import pan_answers_in
 from sociolect.io.predictions import read_predictions
+from sociolect.io.writing import check_output, check_output_folder
 
 ODD_IDS = sorted(
     [

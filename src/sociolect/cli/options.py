@@ -75,7 +75,7 @@ def read_and_summarise(sources: list[str], reading: Reading, **options: Any) -> 
 def check_table(path: Path | None, inputs: list[Any]) -> None:
     """Refuse a table that cannot be written, before the work starts."""
     from sociolect.io import check_table_path
-    from sociolect.io.outputs import check_output
+    from sociolect.io.writing import check_output
 
     if path is not None:
         check_table_path(path)

@@ -36,8 +36,8 @@ def predict(
     from sociolect._base.progress import log, track
     from sociolect.cluster.prediction import predicted_on_cluster
     from sociolect.io import read_batches
-    from sociolect.io.outputs import check_output_folder
     from sociolect.io.pan.answers import pan_answers_in
+    from sociolect.io.writing import check_output_folder
     from sociolect.profiler import load
     from sociolect.profiler.inference import Request, predict_batch, with_notes
     from sociolect.report.terminal import write_or_show

@@ -23,7 +23,7 @@ def train(
     device: options.Device = "auto",
 ) -> None:
     """Learn a model from labelled authors."""
-    from sociolect.io.outputs import check_output
+    from sociolect.io.writing import check_output
     from sociolect.links.groups import group_column
     from sociolect.profiler import Profiler
     from sociolect.profiler.recipe import Recipe

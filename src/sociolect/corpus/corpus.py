@@ -176,7 +176,8 @@ class Corpus:
         for part in slices_by_size(self.sizes, _CHARACTERS_AT_A_TIME):
             some = self.take(np.arange(part.start, part.stop))
             labels = [some.targets[name].labels() for name in names]
-            contents = some.texts() if some.rates is None else _rates_as_text(some.rates)
+            rates = [] if some.rates is None else some.rates.to_dicts()
+            contents = [json.dumps(row, sort_keys=True) for row in rates] or some.texts()
             for author, content, *own in zip(some.authors, contents, *labels, strict=True):
                 digest.update(json.dumps([author, own, len(content)]).encode() + content.encode())
         return digest.hexdigest()
@@ -217,7 +218,3 @@ class Corpus:
 
 def characters(documents: AuthorRows) -> Integers:
     return documents.sums(documents.frame["text"].str.len_chars().to_numpy())
-
-
-def _rates_as_text(rates: pl.DataFrame) -> list[str]:
-    return [json.dumps(row, sort_keys=True) for row in rates.iter_rows(named=True)]

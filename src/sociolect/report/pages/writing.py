@@ -15,7 +15,7 @@ from sociolect._base.progress import log
 from sociolect._base.wording import counted, printable
 from sociolect.analysis.evaluation.results import Evaluation
 from sociolect.analysis.explanation import AuthorExplanation, ModelExplanation
-from sociolect.io.outputs import check_output
+from sociolect.io.writing import check_output
 from sociolect.report import explanation
 from sociolect.report.pages import highlights, tables
 from sociolect.report.terminal import figure
