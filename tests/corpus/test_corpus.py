@@ -157,3 +157,20 @@ def test_rates_without_word_counts_and_with_a_broken_cell():
     for count in ("1,200", "1.200"):
         with pytest.raises(SociolectError, match="thousands"):
             read_corpus(frame.with_columns(wc=pl.lit(count)), rates=True)
+
+
+def test_take_reads_a_mask_as_a_mask_and_refuses_another_order():
+    corpus = read_corpus(POSTS)
+    for rows in (np.array([True, False, True]), [True, False, True], [0, -1], range(0, 3, 2)):
+        assert corpus.take(rows).authors == ["al", "cy"]
+    for rows in ([2, 0], [1, 1], [0, 0, 0]):
+        with pytest.raises(SociolectError, match="ascending"):
+            corpus.take(rows)
+
+
+def test_a_corpus_prints_as_its_summary():
+    lines = repr(read_corpus(POSTS)).splitlines()
+    assert lines[:2] == [
+        "the frame: 3 authors, 4 documents, 16 characters",
+        "  languages: en 2, unknown 1",
+    ]

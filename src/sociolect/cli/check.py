@@ -23,9 +23,9 @@ def check(
     from sociolect.report.terminal import print_json
 
     reading |= {"damaged_ids": True}
-    corpus = read_corpus(*sources, **reading, targets=targets)
+    corpus = read_corpus(*sources, **reading, targets=targets, alongside=[test])
     # The test corpus need not have the targets.
-    other = None if test is None else read_corpus(test, **reading)
+    other = None if test is None else read_corpus(test, **reading, alongside=sources)
     found = audit.check(corpus, other)
     if as_json:
         print_json(found.to_dict())

@@ -50,11 +50,13 @@ def evaluate(
     chosen = options.parse_settings(settings, dictionary)
     keep = [name for name in (group_column(group), by, *(slices or [])) if name]
     reading |= {"targets": targets, "keep": keep}
-    corpus = options.read_and_summarise(sources, reading)
+    corpus = options.read_and_summarise(sources, reading, alongside=[test, test_labels])
     tested = None
     if test is not None:
         tested = options.read_and_summarise(
-            [test], reading | ({"labels": test_labels} if test_labels else {})
+            [test],
+            reading | ({"labels": test_labels} if test_labels else {}),
+            alongside=[*sources, reading.get("labels")],
         )
     result = evaluation.evaluate(
         corpus,

@@ -16,7 +16,7 @@ from sociolect.corpus.corpus import Corpus
 from sociolect.io import limits
 from sociolect.io.batches import by_bucket, corpus_of_bucket, prepared_pieces
 from sociolect.io.bytes.failures import reading
-from sociolect.io.formats.frames import numbered, stack
+from sociolect.io.formats.frames import numbered, stack, typed_ids
 from sociolect.io.formats.parquet import (
     PARQUET_MARK,
     USUAL_COMPRESSION,
@@ -26,8 +26,8 @@ from sociolect.io.formats.parquet import (
 )
 from sociolect.io.opening import open_source
 from sociolect.io.options import ReadOptions
-from sociolect.io.reading import no_rows, open_sources, read_labels
-from sociolect.io.source import merge_labels
+from sociolect.io.reading import no_rows, standard_pieces, with_labels
+from sociolect.io.source import NAMES, Source
 
 _ROWS_TO_WEIGH = 10_000
 _SMALLEST_PART = 4_000_000
@@ -44,22 +44,28 @@ class RowRange(NamedTuple):
 Partition = list[RowRange]
 
 
+class Plan(NamedTuple):
+    parts: list[Partition]
+    id_types: set[pl.DataType]
+
+
 class Partitioned:
     """A source that is read elsewhere. Only its labels file is read where this is made."""
 
     def __init__(self, path: object, options: ReadOptions) -> None:
         if not isinstance(path, str | os.PathLike) or path == "-":
             raise _not_parquet("Standard input" if isinstance(path, str) else "Data in memory")
-        labels = [] if options.labels is None else [read_labels(options.labels, options)]
-        self.source = merge_labels(Path(path).expanduser().absolute().as_posix(), labels)
+        name = Path(path).expanduser().absolute().as_posix()
+        options = replace(options, unlabelled=True)
+        self.source = with_labels([Source(name, (), takes=NAMES)], options)
         # A labels file that lies among the tables is not one of them.
         self.labels_file = (
             str(Path(options.labels).absolute()) if isinstance(options.labels, str) else None
         )
-        self.options = replace(options, labels=None, unlabelled=True)
+        self.options = replace(options, labels=None, alongside=())
         self.largest_part = limits.BATCH_SIZE
 
-    def parts(self, wanted: int) -> list[Partition]:
+    def plan(self, wanted: int) -> Plan:
         """About so many parts, or more where they would be too large for memory."""
         name = self.source.name
         with reading(name):
@@ -87,12 +93,17 @@ class Partitioned:
             for start in range(0, height, step):
                 runs.append(RowRange(file.name, start, min(step, height - start)))
                 sizes.append(int(runs[-1].length * row_size))
-        return [runs[some] for some in slices_by_size(sizes, limit)]
+        id_types = {
+            self._id_type(RowRange(one.name, 0, rows)) for one, rows in heights.items() if rows
+        }
+        return Plan([runs[some] for some in slices_by_size(sizes, limit)], id_types)
 
     def split(self, part: Partition, buckets: int) -> dict[int, bytes]:
         """A part's cleaned rows, by bucket. All the rows of an author fall in the same one."""
-        own = replace(self.source, pieces=self._pieces(part), is_table=True, notes=[])
-        pieces = list(prepared_pieces(open_sources([own], self.options), self.options))
+        own = Source(self.source.name, self._pieces(part), is_table=True)
+        merged = replace(self.source, id_types=set(), notes=[])
+        merged.pieces = standard_pieces([own], merged, self.options)
+        pieces = list(prepared_pieces(merged, self.options))
         if not pieces:
             return {}
         rows = stack(pieces)
@@ -104,6 +115,14 @@ class Partitioned:
     def gather(self, shares: Iterable[bytes]) -> Corpus:
         """The authors of one bucket, from its share of every part."""
         return corpus_of_bucket(map(pl.read_ipc_stream, shares), self.source, self.options)
+
+    def _id_type(self, rows: RowRange) -> pl.DataType:
+        """Only floats must all be seen: they are integers if none has a fraction."""
+        key = self.options.author_key
+        (first,) = self._pieces([rows._replace(length=1)])
+        if key in first and first[key].dtype.is_float():
+            (first,) = self._pieces([rows])
+        return typed_ids(first[key], rows.file).dtype if key in first else pl.String()
 
     def _pieces(self, part: Sequence[RowRange]) -> Iterator[pl.DataFrame]:
         for file, start, length in part:

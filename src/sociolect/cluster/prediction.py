@@ -57,7 +57,8 @@ def predicted_on_cluster(
     with connect(cluster) as client:
         reader, predictor = share(client, table), share(client, (_Travelling(model), request))
         wanted = _PARTS_PER_THREAD * max(1, sum(client.nthreads().values()))
-        parts = client.submit(_plan, reader, wanted, pure=False).result()
+        parts, table.source.id_types = client.submit(_plan, reader, wanted, pure=False).result()
+        reader = share(client, table)  # Now with the type of the ids, which only a worker can see.
         futures = client.compute(_answer_tasks(parts, reader, predictor))
         try:
             yield _as_they_come(client, futures)
@@ -108,9 +109,9 @@ def _as_they_come(client: Any, futures: list[Any]) -> Iterator[PredictedBatch]:
             yield answered
 
 
-def _plan(reader: Shared, wanted: int) -> list[Partition]:
+def _plan(reader: Shared, wanted: int) -> Any:
     try:
-        return list(reader.value.parts(wanted))
+        return reader.value.plan(wanted)
     except SociolectError as error:
         if isinstance(error.__cause__, FileNotFoundError):
             raise SociolectError(f"{error} Every worker must find it at that path.") from None

@@ -53,14 +53,14 @@ class Corpus:
     _documents: AuthorRows
     _attributes: Attributes
     _default_language: str | None
+    _id_type: pl.DataType
     _notes: tuple[str, ...]
 
     def __len__(self) -> int:
         return len(self.authors)
 
     def __repr__(self) -> str:
-        targets = listing(self.targets) or "none"
-        return f"<Corpus {self.name}: {counted(len(self), 'author')}; targets: {targets}>"
+        return "\n  ".join(self.summary())
 
     @property
     def documents(self) -> pl.DataFrame:
@@ -81,8 +81,11 @@ class Corpus:
         return [genre or "unknown" for genre in found]
 
     def ids(self) -> pl.Series:
-        """The `author` column of a table of results."""
-        return pl.Series("author", self.authors, pl.String)
+        """The `author` column of a table of results: integers, if the source's ids were."""
+        ids = pl.Series("author", self.authors, pl.String)
+        typed = ids.cast(self._id_type, strict=False)
+        # A labels file may have added ids that are no such integers.
+        return typed if typed.cast(pl.String).equals(ids) else ids
 
     def texts(self) -> list[str]:
         """Each author's documents, sorted and joined by DOCUMENT_BREAK."""
@@ -96,10 +99,15 @@ class Corpus:
             joined.update(texts.iter_rows())
         return [joined.get(author, "") for author in self.authors]
 
-    def take(self, rows: Sequence[int] | NDArray[np.integer]) -> "Corpus":
-        """The authors at some ascending positions."""
-        rows = np.asarray(rows, dtype=np.int64)
-        if np.array_equal(rows, np.arange(len(self))):
+    def take(self, rows: Sequence[int] | NDArray[np.integer | np.bool_]) -> "Corpus":
+        """The authors at some ascending positions, or those that a mask marks."""
+        rows = np.arange(len(self))[rows if isinstance(rows, np.ndarray) and rows.size else [*rows]]
+        if (np.diff(rows) <= 0).any():
+            raise SociolectError(
+                "A Corpus holds each author once, in the order of the ids. Give ascending "
+                "positions, or a mask."
+            )
+        if len(rows) == len(self):
             return self
         return replace(
             self,

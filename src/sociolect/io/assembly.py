@@ -61,6 +61,7 @@ def assemble(rows: pl.DataFrame, source: Source, options: ReadOptions) -> Corpus
         _documents=documents,
         _attributes=attributes,
         _default_language=normalise_language(options.lang or ""),
+        _id_type=source.id_type,
         _notes=tuple(notes),
     )
 

@@ -18,15 +18,15 @@ from sociolect.io.bytes.streams import STANDARD_INPUT, raw_blocks, utf8_blocks
 from sociolect.io.formats.blogs import open_blogs
 from sociolect.io.formats.delimited import delimited_pieces
 from sociolect.io.formats.dialect import find_layout
-from sociolect.io.formats.frames import from_pandas, is_frame, numbered_pieces
+from sociolect.io.formats.frames import INDEX, from_pandas, is_frame, numbered_pieces
 from sociolect.io.formats.json_records import is_json, json_pieces
 from sociolect.io.formats.parquet import PARQUET_MARK, parquet_pieces, with_partition_columns
 from sociolect.io.formats.textfiles import PathPattern, open_text_files, open_text_folder
-from sociolect.io.formats.workbook import read_workbook
+from sociolect.io.formats.workbook import workbook_pieces
 from sociolect.io.options import ReadOptions
 from sociolect.io.pan.authors import find_truth_files, open_pan
 from sociolect.io.pan.truth import is_truth, parse_truth
-from sociolect.io.source import Source
+from sociolect.io.source import ENCODING, HEADER, NAMES, Source
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = ("xl/workbook.xml", "xl/workbook.bin", "content.xml")
@@ -39,11 +39,10 @@ _XML = re.compile(rb"\s*<(\?xml|!DOCTYPE|author[\s>]|Blog>)")
 
 
 def open_source(given: object, options: ReadOptions, frame_name: str = "the frame") -> Source:
-    if isinstance(given, Source):
-        return given
     if is_frame(given):
         with reading(frame_name):
-            return Source(frame_name, _frame_pieces(given, frame_name), is_table=True)
+            pieces = _frame_pieces(given, frame_name, options)
+        return Source(frame_name, pieces, is_table=True, takes=NAMES)
     if not isinstance(given, str | os.PathLike):
         raise SociolectError(
             f"A corpus is a path, or a pandas or Polars frame, not a {type(given).__name__}. "
@@ -61,10 +60,12 @@ def open_source(given: object, options: ReadOptions, frame_name: str = "the fram
         return _open_file(file_member(path), options)
 
 
-def _frame_pieces(frame: object, name: str) -> Iterator[pl.DataFrame]:
+def _frame_pieces(frame: object, name: str, options: ReadOptions) -> Iterator[pl.DataFrame]:
     if isinstance(frame, pl.LazyFrame):
         return numbered_pieces(chain([frame.clear().collect()], frame.collect_batches()), name)
-    return numbered_pieces([frame if isinstance(frame, pl.DataFrame) else from_pandas(frame)], name)
+    if not isinstance(frame, pl.DataFrame):
+        frame = from_pandas(frame, with_index=options.author_key == INDEX)
+    return numbered_pieces([frame], name)
 
 
 def _open_file(member: Member, options: ReadOptions) -> Source:
@@ -89,7 +90,7 @@ def _open_file(member: Member, options: ReadOptions) -> Source:
     if not is_binary:
         return _open_xml(member.name, [member], [], options)
     file = Path(member.path or "") if content is None else BytesIO(content)
-    source = Source(member.name, (), is_table=True)
+    source = Source(member.name, (), is_table=True, takes=NAMES)
     if first.startswith(PARQUET_MARK):
         source.pieces, source.tables = parquet_pieces(file, member.size, member.name), [member]
         return source
@@ -97,12 +98,13 @@ def _open_file(member: Member, options: ReadOptions) -> Source:
         members = list_members(member)
         if not any(m.name.removeprefix(f"{member.name}/") in _WORKBOOK_PARTS for m in members):
             return _open_folder(member.name, members, options, is_zip=True)
-    source.pieces = [read_workbook(file, member.name, options, source.notes)]
+    source.takes |= HEADER
+    source.pieces = workbook_pieces(file, member.name, options, source.notes)
     return source
 
 
 def _open_text(member: Member, raw: Iterator[bytes], options: ReadOptions) -> Source:
-    source = Source(member.name, (), is_table=True)
+    source = Source(member.name, (), is_table=True, takes=NAMES | ENCODING)
     blocks = utf8_blocks(raw, member.name, options.encoding, source.notes)
     first = next(blocks, b"")
     blocks = chain([first], blocks)
@@ -119,6 +121,7 @@ def _open_text(member: Member, raw: Iterator[bytes], options: ReadOptions) -> So
     may_be_prose = member.suffix in (".txt", ".text", ".md") or member is STANDARD_INPUT
     names_columns = options.author_column or options.text_column or not options.needs_text
     if layout.is_surely_table or names_columns or not may_be_prose:
+        source.takes |= HEADER
         source.pieces = delimited_pieces(blocks, layout, member.name, options)
         return source
     text = bytearray()
@@ -161,6 +164,9 @@ def _open_folder(
         source, used = _open_xml(name, used, truth_files, options), [*used, *truth_files]
     elif used[0].suffix != ".txt":
         source = Source(name, (), is_table=True, tables=used)
+        for file in {file.suffix: file for file in used}.values():
+            with reading(file.name):
+                source.takes |= _open_file(file, options).takes
         source.pieces = _table_pieces(name, used, options, source.notes)
     else:
         tops = {member.name.removeprefix(f"{name}/").partition("/")[:2] for member in used}

@@ -38,6 +38,7 @@ class CorpusOptions(TargetOptions, total=False):
     unlabelled: bool
     scoring: bool
     damaged_ids: bool
+    alongside: Sequence[CorpusLike]
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,8 @@ class ReadOptions:
         unlabelled: Do not interpret labels, so that a faulty one cannot stop a prediction.
         scoring: Read for the labels: no text is needed, and every labelled author is kept.
         damaged_ids: Accept ids that a spreadsheet has rounded, so that `check` can list them.
+        alongside: Other sources that get the same options, such as a test corpus. An option that
+            only they can use is no error.
     """
 
     targets: Sequence[str] = ()
@@ -76,6 +79,7 @@ class ReadOptions:
     unlabelled: bool = False
     scoring: bool = False
     damaged_ids: bool = False
+    alongside: Sequence[CorpusLike] = ()
 
     def __post_init__(self) -> None:
         for name in ("targets", "columns", "maps", "keep"):
@@ -84,6 +88,8 @@ class ReadOptions:
             if name == "columns" and len(items) == 1:
                 items = tuple(items[0].split(","))
             object.__setattr__(self, name, items)
+        others = tuple(other for other in self.alongside if other is not None)
+        object.__setattr__(self, "alongside", others)
         if isinstance(self.labels, os.PathLike):
             object.__setattr__(self, "labels", os.fspath(self.labels))
 

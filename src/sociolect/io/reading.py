@@ -15,9 +15,10 @@ from sociolect._base.wording import counted, listing, option
 from sociolect.corpus.columns import FILE, ROW
 from sociolect.corpus.corpus import Corpus
 from sociolect.corpus.labels.maps import parse_maps
+from sociolect.io.applicability import check_options_apply
 from sociolect.io.assembly import assemble
 from sociolect.io.bytes.failures import reading
-from sociolect.io.formats.frames import check_ids_are_whole, packed, stack
+from sociolect.io.formats.frames import INDEX, check_ids_are_whole, packed, stack
 from sociolect.io.opening import open_source
 from sociolect.io.options import CorpusLike, CorpusOptions, LabelOptions, ReadOptions
 from sociolect.io.rows import standardise, with_authors, with_clean_text
@@ -45,8 +46,8 @@ def read_corpus(*sources: CorpusLike, **options: Unpack[CorpusOptions]) -> Corpu
 
 def already_read(corpus: Corpus, options: Mapping[str, Any]) -> Corpus:
     """Of the options that a user gives, only the choice of targets can still take effect."""
-    for name in LabelOptions.__annotations__:
-        if options.get(name) is not None:
+    for name in (*LabelOptions.__annotations__, "labelled_only"):
+        if options.get(name) is not None and options[name] is not False:
             raise SociolectError(
                 f"{option(name)} does not apply to {corpus.name}, which is read already. Give it "
                 "to read_corpus with the source."
@@ -78,27 +79,41 @@ def open_sources(given: Sequence[Any], options: ReadOptions) -> Source:
     parse_maps(options.maps)  # A mistake in one is reported before the long read.
     names = ["the frame"] if len(given) == 1 else [f"frame {n + 1}" for n in range(len(given))]
     sources = [open_source(item, options, name) for item, name in zip(given, names, strict=True)]
-    labels = [] if options.labels is None else [read_labels(options.labels, options)]
+    merged = with_labels(sources, options)
+    merged.pieces = standard_pieces(sources, merged, options)
+    return merged
+
+
+def with_labels(sources: Sequence[Source], options: ReadOptions) -> Source:
+    """A source with no pieces yet, that stands for these and the labels file."""
+    labels = []
+    if options.labels is not None:
+        takes_columns = any("columns" in source.takes for source in sources)
+        own = replace(options, columns=()) if takes_columns or options.alongside else options
+        labels.append(_labels_source(options.labels, own))
     merged = merge_labels(", ".join(source.name for source in sources), [*labels, *sources])
-    merged.pieces = _pieces(sources, merged, options)
+    check_options_apply(merged, options)
     return merged
 
 
 def read_labels(given: Any, options: ReadOptions) -> Source:
     """A table with a row per author, or a PAN truth file, as a source with only labels."""
-    options = replace(options, scoring=True, columns=(), labels=None, text_column=None)
+    return _labels_source(given, replace(options, columns=()))
+
+
+def _labels_source(given: Any, options: ReadOptions) -> Source:
+    options = replace(options, scoring=True, labels=None, text_column=None)
     source = open_source(given, options, "the frame of labels")
     if source.is_table:
         with reading(source.name):
-            tables = [
-                with_authors(
-                    piece.drop("text", strict=False),
-                    options.author_key if options.author_key in piece else "author",
-                    source.name,
-                )
-                for piece in source.pieces
-            ]
+            pieces = [piece.drop("text", strict=False) for piece in source.pieces]
+            key = options.author_key
+            # Every pandas frame has an index, which may be just the row numbers.
+            if pieces and "author" in pieces[0] and (key not in pieces[0] or key == INDEX):
+                key, source.takes = "author", source.takes - {"author_column"}
+            tables = [with_authors(piece, key, source) for piece in pieces]
         source.labels = stack(tables) if tables else None
+    source.takes -= {"text_column"}
     if source.labels is None or not source.labels.height:
         raise SociolectError(
             f"{source.name} holds no labels. Give a table with a row per author, or a truth file."
@@ -117,14 +132,16 @@ def _check_distinct(given: Sequence[Any]) -> None:
         raise SociolectError(f"{twice} is given twice, which would double its texts. Give it once.")
 
 
-def _pieces(sources: list[Source], merged: Source, options: ReadOptions) -> Iterator[pl.DataFrame]:
+def standard_pieces(
+    sources: list[Source], merged: Source, options: ReadOptions
+) -> Iterator[pl.DataFrame]:
     labelled = None if merged.labels is None else merged.labels["author"].unique()
     labels_give_genre = merged.labels is not None and "genre" in merged.labels
     example, any_labelled, left_out = None, False, 0
     for source, genre in zip(sources, _default_genres(sources), strict=True):
         with reading(source.name):
             for piece in source.pieces:
-                piece = standardise(piece, source.name, options) if source.is_table else piece
+                piece = standardise(piece, source, options) if source.is_table else piece
                 if not piece.height:
                     continue
                 example = example or piece["author"][0]
@@ -135,6 +152,7 @@ def _pieces(sources: list[Source], merged: Source, options: ReadOptions) -> Iter
                         left_out += int((~has_label).sum())
                         piece = _compact(piece.filter(has_label))
                 yield piece if labels_give_genre else _with_genre(piece, genre)
+        merged.id_types |= source.id_types if source.is_table else {pl.String()}
         merged.notes += [note for note in source.notes if note not in merged.notes]
     if left_out:
         merged.notes.append(f"{counted(left_out, 'row')} of authors without labels left out")

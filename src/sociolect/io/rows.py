@@ -3,32 +3,36 @@
 import polars as pl
 
 from sociolect._base.errors import SociolectError
-from sociolect._base.wording import option, place
+from sociolect._base.wording import in_command, option, place
 from sociolect.corpus.cleaning import clean_documents
 from sociolect.corpus.columns import FILE, ROW, no_such_column
 from sociolect.io import limits
-from sociolect.io.formats.frames import ids_as_text
+from sociolect.io.formats.frames import INDEX, typed_ids
 from sociolect.io.options import ReadOptions
+from sociolect.io.source import Source
 
 
-def standardise(piece: pl.DataFrame, name: str, options: ReadOptions) -> pl.DataFrame:
+def standardise(piece: pl.DataFrame, source: Source, options: ReadOptions) -> pl.DataFrame:
     """Give a piece of a table the String columns `author` and `text`."""
     if not options.needs_text:
         piece = piece.drop(options.text_key, "text", strict=False)
         piece = piece.with_columns(text=pl.lit(None, pl.String))
     else:
-        piece = _rename(piece, name, options.text_key, "text")
+        piece = _rename(piece, source.name, options.text_key, "text")
         if piece["text"].dtype in (pl.List, pl.Array):
             piece = piece.explode("text", empty_as_null=True, keep_nulls=True)
         if piece["text"].dtype != pl.String:
             piece = piece.cast({"text": pl.String})
-    return with_authors(piece, options.author_key, name)
+    return with_authors(piece, options.author_key, source)
 
 
-def with_authors(piece: pl.DataFrame, author_key: str, name: str) -> pl.DataFrame:
+def with_authors(piece: pl.DataFrame, author_key: str, source: Source) -> pl.DataFrame:
     """Make `author` a column of ids. Empty rows go, and so do columns of lists or objects."""
-    piece = _rename(piece, name, author_key, "author")
-    ids = ids_as_text(piece["author"], name)
+    piece = _rename(piece, source.name, author_key, "author")
+    ids = typed_ids(piece["author"], source.name)
+    if ids.count():
+        source.id_types.add(ids.dtype)
+    ids = ids.cast(pl.String)
     unusable = (pl.List, pl.Array, pl.Object, pl.Binary, pl.Duration)
     columns = [ids if column.name == "author" else column for column in piece.get_columns()]
     piece = pl.DataFrame([column for column in columns if column.dtype not in unusable])
@@ -60,10 +64,12 @@ def _rename(piece: pl.DataFrame, name: str, key: str, role: str) -> pl.DataFrame
     if key not in piece.columns:
         name = piece[FILE][0] if piece.height else name
         columns = [column for column in piece.columns if column not in (FILE, ROW)]
+        index = f" A pandas frame's index is {option('author_column', INDEX)}."
         raise SociolectError(
             f"{no_such_column(name, key, columns)} Name the {role} column with "
             f"{option(role + '_column')}, or list all the names with "
             f"{option('columns')} if the table has no header."
+            f"{index if role == 'author' and not in_command() else ''}"
         )
     if f"{key} (2)" in piece.columns:
         raise SociolectError(f"{name} has two columns named {key!r}. Rename one of them.")

@@ -17,6 +17,11 @@ from sociolect.io.formats.frames import stack
 # The values that hold for a whole file, and its columns with a value per document.
 FileContent = tuple[dict[str, Any], dict[str, list[str]]]
 
+# The options that only some formats can use.
+NAMES = frozenset({"author_column", "text_column"})
+HEADER = frozenset({"columns"})
+ENCODING = frozenset({"encoding"})
+
 
 @dataclass
 class Source:
@@ -31,6 +36,8 @@ class Source:
         default_targets: The labels that are targets by default, besides those with PAN's names.
         edition: The PAN edition.
         tables: The files of a Parquet file or of a folder of tables, which a cluster can divide.
+        takes: Which of the options that depend on the format it can use.
+        id_types: The types in which ids were stored; reading the pieces adds to them.
         notes: Remarks for the summary; reading the pieces may add to them.
     """
 
@@ -42,7 +49,16 @@ class Source:
     default_targets: tuple[str, ...] = ()
     edition: str | None = None
     tables: Sequence[Member] = ()
+    takes: frozenset[str] = frozenset()
+    id_types: set[pl.DataType] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def id_type(self) -> pl.DataType:
+        if len(self.id_types) == 1:
+            return next(iter(self.id_types))
+        are_integers = self.id_types and all(kind.is_integer() for kind in self.id_types)
+        return pl.Int64() if are_integers else pl.String()
 
 
 def merge_labels(name: str, sources: Sequence[Source]) -> Source:
@@ -55,6 +71,7 @@ def merge_labels(name: str, sources: Sequence[Source]) -> Source:
         label_names=tuple(dict.fromkeys(n for source in sources for n in source.label_names)),
         default_targets=tuple(n for source in sources for n in source.default_targets),
         edition=max((source.edition for source in sources if source.edition), default=None),
+        takes=frozenset().union(*(source.takes for source in sources)),
         notes=[note for source in sources for note in source.notes],
     )
 

@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -14,6 +15,7 @@ from sociolect._base.wording import printable
 from sociolect.io.bytes.failures import reading
 from sociolect.io.bytes.folders import data_files, list_members
 from sociolect.io.formats.formulas import protect_cells
+from sociolect.io.formats.frames import is_frame, pandas_columns, python_cells
 from sociolect.io.formats.textfiles import PathPattern
 
 _SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet")
@@ -71,10 +73,10 @@ def check_table_path(path: str | Path | None) -> None:
         )
 
 
-def write_table(frames: pl.DataFrame | Iterable[pl.DataFrame], path: str | Path | None) -> None:
-    """Write a frame, or several with the same columns, as one file. None is CSV on stdout."""
+def write_table(frames: Any, path: str | Path | None) -> None:
+    """Write a Polars or pandas frame, or several alike, as one file. None is CSV on stdout."""
     check_table_path(path)
-    frames = [frames] if isinstance(frames, pl.DataFrame) else frames
+    frames = map(_as_polars, [frames] if is_frame(frames) else frames)
     # Not every reader knows NaN, and JSON does not have it: a missing number is an empty cell.
     frames = (frame.fill_nan(None) for frame in frames)
     if path is None:
@@ -92,6 +94,17 @@ def write_table(frames: pl.DataFrame | Iterable[pl.DataFrame], path: str | Path 
             texts = _delimited(frames, "\t" if suffix == ".tsv" else ",")
         with draft.open("w", encoding="utf-8", newline="") as file:
             file.writelines(texts)
+
+
+def _as_polars(frame: Any) -> pl.DataFrame:
+    if not is_frame(frame):
+        raise SociolectError(
+            f"A {type(frame).__name__} is no table. Give a Polars or pandas frame."
+        )
+    if isinstance(frame, pl.DataFrame | pl.LazyFrame):
+        return frame.collect() if isinstance(frame, pl.LazyFrame) else frame
+    columns = pandas_columns(frame)
+    return pl.DataFrame([pl.Series(name, python_cells(one), strict=False) for name, one in columns])
 
 
 def _delimited(frames: Iterable[pl.DataFrame], separator: str) -> Iterator[str]:

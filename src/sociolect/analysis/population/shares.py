@@ -70,7 +70,7 @@ def shares(
     """
     known = {} if labels is None else _read_labels(labels, model.targets, options)
     labelled = {author for one in known.values() for author in one.of}
-    parts = _gather(model, corpus, by, labelled, seed, options)
+    parts = _gather(model, corpus, by, labelled, seed, options | {"alongside": [labels]})
     if labels is not None:
         _check_labelled(labelled, parts.values())
     if numbers := [name for name, own in model.targets.items() if not own and name not in known]:

@@ -9,7 +9,7 @@ from sociolect.corpus.columns import FILE
 from sociolect.io.bytes.decoding import decode
 from sociolect.io.bytes.folders import Member
 from sociolect.io.options import ReadOptions
-from sociolect.io.source import FileContent, Source, pieces_of_files
+from sociolect.io.source import ENCODING, FileContent, Source, pieces_of_files
 
 _LABELS = ("gender", "age", "industry", "sign")
 _NAME = re.compile(r"([^.]+)\.(male|female)\.(\d+)\.(.+)\.([^.]+)", re.I)
@@ -18,7 +18,7 @@ _DATE = re.compile(r"<date>([^<]*)</date>\s*\Z")
 
 def open_blogs(name: str, files: Sequence[Member], options: ReadOptions) -> Source:
     pieces = pieces_of_files(files, partial(_read_blog, options=options))
-    return Source(name, pieces, label_names=_LABELS)
+    return Source(name, pieces, label_names=_LABELS, takes=ENCODING)
 
 
 def _read_blog(member: Member, options: ReadOptions) -> FileContent:

@@ -11,6 +11,9 @@ import polars as pl
 from sociolect._base.errors import SociolectError
 from sociolect.corpus.columns import FILE, ROW, column_key
 
+# The name of any pandas index, as the author column.
+INDEX = "index"
+
 _SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d")
 
 
@@ -20,18 +23,42 @@ def is_frame(source: object) -> bool:
     return is_pandas or isinstance(source, pl.DataFrame | pl.LazyFrame)
 
 
-def from_pandas(frame: Any) -> pl.DataFrame:
+def pandas_columns(frame: Any, with_index: bool = False) -> list[tuple[str, Any]]:
+    """The named levels of the index, then the columns. Several levels of names are dotted."""
+    columns = [
+        (".".join(filter(None, map(str, name))) if isinstance(name, tuple) else str(name), column)
+        for name, column in frame.items()
+    ]
+    taken = {column_key(name) for name, _ in columns}
+    names = [INDEX] if with_index and frame.index.nlevels == 1 else frame.index.names
+    levels = [
+        (str(name), frame.index.get_level_values(level))
+        for level, name in enumerate(names)
+        if name is not None and column_key(name) not in taken
+    ]
+    return levels + columns
+
+
+def from_pandas(frame: Any, with_index: bool) -> pl.DataFrame:
     """Unlike Polars' own conversion, this needs no pyarrow and takes columns of mixed types."""
-    if any(name is not None and name not in frame.columns for name in frame.index.names):
-        frame = frame.reset_index()
+    named = pandas_columns(frame, with_index)
+    keys = unique_keys([name for name, _ in named])
     columns = []
-    for name, (_, column) in zip(unique_keys(frame.columns), frame.items(), strict=True):
+    for key, (_, column) in zip(keys, named, strict=True):
         if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf":
-            columns.append(pl.Series(name, column.to_numpy(), nan_to_null=True))
+            columns.append(pl.Series(key, column.to_numpy(), nan_to_null=True))
+            continue
+        cells = python_cells(column)
+        if set(map(type, cells)) - {type(None)} in ({int}, {float}):
+            columns.append(pl.Series(key, cells, strict=False))
         else:
-            cells = column.astype(object).where(column.notna(), None).tolist()
-            columns.append(text_column(name, [_pandas_cell(cell) for cell in cells]))
+            columns.append(text_column(key, [_pandas_cell(cell) for cell in cells]))
     return pl.DataFrame(columns)
+
+
+def python_cells(column: Any) -> list[Any]:
+    """A pandas column or index, with None for each kind of missing value."""
+    return column.astype(object).where(column.notna(), None).tolist()
 
 
 def _pandas_cell(cell: object) -> str | list[Any] | None:
@@ -110,8 +137,8 @@ def check_ids_are_whole(ids: pl.Series, source: str) -> None:
         )
 
 
-def ids_as_text(ids: pl.Series, source: str) -> pl.Series:
-    """Integer ids with a gap among them arrive as floats, which is harmless if they are small."""
+def typed_ids(ids: pl.Series, source: str) -> pl.Series:
+    """Integers or text. Integer ids with a gap arrive as floats, harmlessly if they are small."""
     if ids.dtype.is_float():
         ids = ids.fill_nan(None)
         if (ids.abs() >= (2**24 if ids.dtype == pl.Float32 else 10**15)).any():
@@ -121,4 +148,4 @@ def ids_as_text(ids: pl.Series, source: str) -> pl.Series:
             )
         if (ids == ids.floor()).all():
             ids = ids.cast(pl.Int64)
-    return ids.cast(pl.String).str.strip_chars()
+    return ids if ids.dtype.is_integer() else ids.cast(pl.String).str.strip_chars()

@@ -11,7 +11,7 @@ from sociolect.corpus.columns import FILE, column_key
 from sociolect.io.bytes.decoding import decode
 from sociolect.io.bytes.folders import Member
 from sociolect.io.options import ReadOptions
-from sociolect.io.source import FileContent, Source, pieces_of_files
+from sociolect.io.source import ENCODING, FileContent, Source, pieces_of_files
 
 _PLACEHOLDER = re.compile(r"(\{[^{}/]+\}|\*\*/|\*)")
 
@@ -44,7 +44,7 @@ def open_text_files(
     keys = next(iter(fields.values()))
     labels = tuple(key for key in keys if key not in ("author", "lang", "genre"))
     pieces = pieces_of_files(list(fields), read)
-    return Source(name, pieces, label_names=labels, default_targets=labels)
+    return Source(name, pieces, label_names=labels, default_targets=labels, takes=ENCODING)
 
 
 class PathPattern:

@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
+from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
 
@@ -16,9 +17,9 @@ from sociolect.io.options import ReadOptions
 _LONGEST_EXACT = 1e15
 
 
-def read_workbook(
+def workbook_pieces(
     file: Path | BytesIO, name: str, options: ReadOptions, notes: list[str]
-) -> pl.DataFrame:
+) -> Iterator[pl.DataFrame]:
     """The first sheet that has the author and text columns."""
     from python_calamine import CalamineError, CalamineWorkbook
 
@@ -53,7 +54,7 @@ def read_workbook(
         )
     schema = dict.fromkeys(unique_keys(header.names), pl.String)
     frame = pl.DataFrame(sheets[chosen][header.rows_before_data :], schema=schema, orient="row")
-    return numbered(frame, name, header.rows_before_data + 1)
+    yield numbered(frame, name, header.rows_before_data + 1)
 
 
 def _text(cell: object) -> str:

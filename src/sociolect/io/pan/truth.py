@@ -10,7 +10,7 @@ from sociolect._base.wording import option
 from sociolect.corpus.columns import FILE, ROW, TRAITS
 from sociolect.io.bytes.decoding import decode
 from sociolect.io.bytes.folders import Member
-from sociolect.io.source import Source
+from sociolect.io.source import ENCODING, Source
 
 _GENDER = re.compile("m|f|male|female|xx|na|", re.I)
 _AGE = re.compile(r"\d+-(\d+|xx)|\d0s|xx(-xx)?|na|", re.I)
@@ -45,7 +45,13 @@ def parse_truth(text: str, name: str) -> Source:
     columns = {"author": authors, **dict(zip(names, fields, strict=True))}
     labels = pl.DataFrame({**columns, FILE: name, ROW: list(lines)})
     return Source(
-        name, (), labels=labels, label_names=names, default_targets=names, edition=edition
+        name,
+        (),
+        labels=labels,
+        label_names=names,
+        default_targets=names,
+        edition=edition,
+        takes=ENCODING,
     )
 
 
