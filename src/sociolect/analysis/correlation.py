@@ -13,6 +13,7 @@ from scipy.stats import false_discovery_control
 from sociolect._base.arrays import Floats, Integers
 from sociolect._base.errors import SociolectError
 from sociolect._base.progress import log
+from sociolect._base.sparse import SparseRows
 from sociolect._base.wording import counted, listing, option
 from sociolect.analysis.rates import category_rates
 from sociolect.corpus import DOCUMENT_BREAK, Corpus, Target
@@ -220,7 +221,7 @@ def _test(
     usage = {
         "feature": pl.Series(features.names, dtype=pl.String),
         "mean": features.values.sum(axis=0) / len(rows),
-        "authors": document_frequencies(features.values),
+        "authors": document_frequencies(SparseRows.of(features.values)),
     }
     for name, column in _columns(outcome.take(rows)):
         if found := model.on(column):

@@ -4,13 +4,14 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from sociolect._base.errors import SociolectError
+from sociolect._base.sparse import SparseRows
 from sociolect.features._count_input import CountTransformer
 from sociolect.solvers.svd import principal_axes
+from sociolect.text.ngrams.tfidf import learn_idf, weigh
 
 
 class LatentSemantics(CountTransformer):
@@ -19,7 +20,7 @@ class LatentSemantics(CountTransformer):
     With too few authors or terms for `n_components` concepts, it gives as many as there are.
 
     Attributes:
-        tfidf_: The fitted `TfidfTransformer`.
+        idf_: Each term's inverse document frequency, as in `TfidfTransformer`.
         components_: Concepts × terms, the strongest first.
     """
 
@@ -30,13 +31,13 @@ class LatentSemantics(CountTransformer):
     def fit(self, X: Any, y: Any = None) -> Self:
         if not isinstance(self.n_components, int | np.integer) or self.n_components < 1:
             raise SociolectError(f"n_components is {self.n_components!r}. Give a count, 1 or more.")
-        counts = self._counts(X, reset=True)
-        self.tfidf_ = TfidfTransformer().fit(counts)
+        counts = self._counts(X, reset=True).copy()
+        self.idf_ = learn_idf(SparseRows.of(counts))
         seed = check_random_state(self.random_state).randint(2**31 - 1)
-        self.components_ = principal_axes(self.tfidf_.transform(counts), self.n_components, seed).T
+        self.components_ = principal_axes(weigh(counts, self.idf_), self.n_components, seed).T
         self._n_features_out = len(self.components_)
         return self
 
     def transform(self, X: Any) -> NDArray[np.floating]:
         check_is_fitted(self)
-        return self.tfidf_.transform(self._counts(X, reset=False)) @ self.components_.T
+        return weigh(self._counts(X, reset=False).copy(), self.idf_) @ self.components_.T

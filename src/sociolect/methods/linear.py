@@ -1,16 +1,15 @@
 """Linear models as plain arrays, and their explanation in terms of n-grams."""
 
-import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from sociolect._base.arrays import Floats32, Integers
+from sociolect._base.arrays import Floats, Floats32, Integers
 from sociolect.corpus import Target
-from sociolect.methods.base import Attribution, Indicators, output_count
+from sociolect.methods.base import Attribution, Indicators
 from sociolect.text.ngrams.counting import Analyzer
 from sociolect.text.ngrams.streams import Block
 from sociolect.text.ngrams.tracing import name_ngrams, occurrences
@@ -30,39 +29,40 @@ class Linear(NamedTuple):
         return rows @ self.weights + self.bias
 
 
-def fit_linear(estimator: Any, rows: Any, target: Target) -> Linear:
-    """Fit one of scikit-learn's linear estimators on the labelled rows, and keep its weights."""
-    from sklearn.exceptions import ConvergenceWarning
+def one_against_rest(
+    solve: Callable[[Any, Floats], NDArray], rows: Any, target: Target, constant: NDArray
+) -> Linear:
+    """Set each class against the others, on the labelled rows.
 
-    values = target.values[target.known]
-    present = np.unique(values)
-    weights = np.zeros((rows.shape[1], output_count(target)), np.float32)
-    # A class with no author here gets the margin of a clear "no".
-    bias = np.full(output_count(target), -1, np.float32)
-    if len(present) < 2 or not rows.shape[1]:
-        if target.is_numeric:
-            bias[0] = values.mean() if len(values) else 0
-        else:
-            bias[present.astype(int)] = 1
-        return Linear(weights, bias)
-    warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn")
-    estimator.fit(rows if target.known.all() else rows[np.flatnonzero(target.known)], values)
-    fitted, intercept = np.atleast_2d(estimator.coef_).T, np.ravel(estimator.intercept_)
-    outputs = [0] if target.is_numeric else present.astype(int)
-    signs = [-1, 1] if len(outputs) == 2 else 1
-    weights[:, outputs], bias[outputs] = fitted * signs, intercept * signs
-    return Linear(weights, bias)
+    `solve` turns columns of +1 and -1 into columns of weights that end in the bias. A class with
+    no author, or with nothing to tell it from, gets its `constant` score.
+    """
+    table = np.zeros((rows.shape[1] + 1, len(constant)), np.float32)
+    table[-1], present = constant, np.flatnonzero(class_sizes(target))
+    if len(present) > 1 and rows.shape[1]:
+        rows = rows if target.known.all() else rows[np.flatnonzero(target.known)]
+        signs = 2 * target.columns()[target.known][:, present] - 1
+        is_pair = len(present) == 2
+        table[:, present] = solve(rows, signs[:, 1:]) * [-1, 1] if is_pair else solve(rows, signs)
+    return Linear(table[:-1], table[-1])
+
+
+def class_sizes(target: Target) -> Floats:
+    return np.nansum(target.columns(), axis=0)
 
 
 def spread(
-    text: str, analyzer: Analyzer, vocabulary: Vocabulary, row: csr_array, weights: NDArray
+    text: str, analyzer: Analyzer, vocabulary: Vocabulary, row: csr_array | None, weights: NDArray
 ) -> tuple[NDArray, NDArray, NDArray]:
-    """Split `row @ weights` over the text: an n-gram's part is shared among its occurrences."""
+    """Split `row @ weights` over the text: an n-gram's part is shared among its occurrences.
+
+    Without a row, the weights are the n-grams' parts.
+    """
     found = occurrences(Block([text]), analyzer)
     columns = vocabulary.columns(found.keys)
     known = columns >= 0
     columns = columns[known]
-    share = row.toarray()[0, columns] / np.bincount(columns)[columns]
+    share = (1 if row is None else row.toarray()[0, columns]) / np.bincount(columns)[columns]
     return found.starts[known], found.ends[known], share[:, None] * weights[columns]
 
 

@@ -2,12 +2,9 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
 from sociolect._base.errors import SociolectError
-from sociolect._base.lanes import LANES
 from sociolect._base.parallel import thread_map
 from sociolect.methods import linear
 from sociolect.methods.base import (
@@ -21,9 +18,12 @@ from sociolect.methods.base import (
     Training,
 )
 from sociolect.methods.outputs import Outputs, label_columns
-from sociolect.solvers.linear_svm import fit_svms
+from sociolect.solvers.linear_svm import fit_sparse_svms
 from sociolect.text.ngrams.counting import Analyzer, Bags, count_ngrams
 from sociolect.text.ngrams.tfidf import Tfidf
+
+# Of a margin, or in deviations of a number.
+_TOLERANCE = 0.01
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,9 @@ class Ngram(Method):
         del learned
         self.outputs = Outputs.of(training.targets)
         labels = label_columns(training.targets)
-        self.model = self._fit_svms(rows, labels)
+        c, is_number = self.settings.c, self.outputs.classes_of_columns == 0
+        table = fit_sparse_svms(rows, labels, c, self.context.seed, _TOLERANCE, is_number)
+        self.model = linear.Linear(table[:-1], table[-1])
         self.top_features = {}
         effects = linear.effects(self.model.weights, linear.label_slopes(rows, labels))
         for name, columns in self._columns().items():
@@ -74,14 +76,6 @@ class Ngram(Method):
 
     def _learn_tfidf(self, bags: Bags) -> tuple[Tfidf, csr_array]:
         return Tfidf.learn(bags, self.settings.min_df, sublinear=True)
-
-    def _fit_svms(self, rows: csr_array, labels: NDArray) -> linear.Linear:
-        is_number, count = self.outputs.classes_of_columns == 0, len(self.outputs)
-        c, seed = self.settings.c, self.context.seed
-        blocks = [slice(start, start + LANES) for start in range(0, count, LANES)]
-        solved = thread_map(lambda b: fit_svms(rows, labels[:, b], is_number[b], c, seed), blocks)
-        weights, biases = zip(*solved, strict=True)
-        return linear.Linear(np.hstack(weights)[:, :count].copy(), np.hstack(biases)[:count])
 
     def _columns(self) -> dict[str, slice]:
         words = len(self.tfidf["words"].vocabulary)

@@ -1,10 +1,8 @@
 """SOA+LSA (Álvarez-Carmona et al., winner of PAN 2015): who uses a term, and what it is about."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
-from importlib import import_module
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -14,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from sociolect._base.arrays import Floats, Floats32
 from sociolect._base.parallel import thread_map
+from sociolect._base.sparse import SparseRows
 from sociolect.corpus import Target
 from sociolect.methods import linear
 from sociolect.methods.base import (
@@ -28,11 +27,13 @@ from sociolect.methods.base import (
     hold_out,
     take,
 )
+from sociolect.solvers.linear_svm import fit_dense_svms, fit_sparse_svms
+from sociolect.solvers.second_order import fit_profiles
 from sociolect.solvers.svd import principal_axes
 from sociolect.stats.levels import as_levels
 from sociolect.text.ngrams.counting import Analyzer, Bags, count_ngrams
 from sociolect.text.ngrams.streams import BREAK_SYMBOL, Block, Stream
-from sociolect.text.ngrams.tfidf import Tfidf, document_frequencies, smooth_idf
+from sociolect.text.ngrams.tfidf import Tfidf, learn_idf
 from sociolect.text.ngrams.vocabulary import Vocabulary
 
 
@@ -79,10 +80,7 @@ class SoaLsa(Method):
         return count_ngrams(authors.texts, {"terms": TERMS})
 
     def fit(self, features: Features, training: Training) -> None:
-        with ThreadPoolExecutor(1) as aside:
-            # Importing scikit-learn takes as long as LSA does on thousands of authors.
-            aside.submit(import_module, "sklearn.svm")
-            authors = self._learn_terms(features["terms"])
+        authors = self._learn_terms(features["terms"])
         self.classifiers = {t.name: self._fit_target(authors, t) for t in training.targets}
         self._fitted_on = authors, training
         vars(self).pop("top_features", None)
@@ -99,9 +97,11 @@ class SoaLsa(Method):
         return held_out
 
     def _learn_terms(self, bags: Bags) -> Described:
-        vocabulary = _frequent_terms(bags, self.settings.min_count)
-        counts = vocabulary.matrix(bags)
-        self.tfidf = Tfidf(vocabulary, smooth_idf(document_frequencies(counts), len(bags)), False)
+        seen = Vocabulary.learn(bags)
+        counts = seen.matrix(bags)
+        frequent = np.bincount(counts.indices, counts.data, len(seen)) >= self.settings.min_count
+        vocabulary, counts = Vocabulary(seen.keys[frequent]), counts[:, frequent]
+        self.tfidf = Tfidf(vocabulary, learn_idf(SparseRows.of(counts)), sublinear=False)
         rows = self.tfidf.weigh(counts.copy())
         self.axes = np.zeros((len(vocabulary), 0), np.float32)
         if "lsa" in self.settings.variant:
@@ -109,21 +109,18 @@ class SoaLsa(Method):
         return Described(counts, rows, rows @ self.axes)
 
     def _fit_target(self, authors: Described, target: Target) -> Classifier:
-        from sklearn.svm import LinearSVC
-
-        from sociolect.features.soa import SecondOrderAttributes
-
+        settings, seed = self.settings, self.context.seed
         target, levels = as_levels(target) if target.is_numeric else (target, None)
-        profiles = np.zeros((len(self.axes), 0), np.float32)
-        if "soa" in self.settings.variant and target.known.any() and len(self.axes):
-            known = np.flatnonzero(target.known)
-            soa = SecondOrderAttributes(self.settings.subprofiles, self.context.seed)
-            soa.fit(authors.counts[known], target.values[known].astype(int))
-            profiles = soa.term_weights_.astype(np.float32)
-        svm = LinearSVC(C=self.settings.c, dual=False)
-        return Classifier(
-            profiles, linear.fit_linear(svm, self._fuse(authors, profiles), target), levels
-        )
+        profiles, known = np.zeros((len(self.axes), 0), np.float32), np.flatnonzero(target.known)
+        if "soa" in settings.variant and len(known) and len(self.axes):
+            labelled = authors.counts[known], target.values[known]
+            profiles = fit_profiles(*labelled, settings.subprofiles, seed)[0].astype(np.float32)
+        solve: Any = partial(fit_dense_svms, c=settings.c)
+        if settings.variant == "bow":
+            solve = partial(fit_sparse_svms, c=settings.c, seed=seed, tolerance=1e-3)
+        margins = np.where(linear.class_sizes(target), 1, -1)
+        svm = linear.one_against_rest(solve, self._fuse(authors, profiles), target, margins)
+        return Classifier(profiles, svm, levels)
 
     def _describe(self, bags: Bags) -> Described:
         counts = self.tfidf.vocabulary.matrix(bags)
@@ -163,10 +160,8 @@ class SoaLsa(Method):
             return None
         author = self._describe(self.extract(Authors([text]))["terms"])
         parts, rest = self._by_term(author, target)
-        present = author.counts.sign()
-        return linear.attribution(
-            [linear.spread(text, TERMS, self.tfidf.vocabulary, present, parts)], rest
-        )
+        spread = linear.spread(text, TERMS, self.tfidf.vocabulary, None, parts)
+        return linear.attribution([spread], rest)
 
     @cached_property
     def top_features(self) -> dict[str, dict[str, Any]]:
@@ -207,12 +202,6 @@ class SoaLsa(Method):
             for target, one in state["classifiers"].items()
         }
         self.top_features = state["top_features"]
-
-
-def _frequent_terms(bags: Bags, least: int) -> Vocabulary:
-    seen = Vocabulary.learn(bags)
-    counts = seen.matrix(bags)
-    return Vocabulary(seen.keys[np.bincount(counts.indices, counts.data, len(seen)) >= least])
 
 
 def _lengths(block: NDArray) -> NDArray:

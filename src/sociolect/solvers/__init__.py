@@ -1,1 +1,1 @@
-"""Numerical methods that are at least twice as fast here as in a library."""
+"""Numerical methods that no library has, or that are at least twice as fast here."""

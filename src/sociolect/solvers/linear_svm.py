@@ -1,6 +1,6 @@
-"""Linear SVMs by dual coordinate descent (Hsieh et al. 2008), sixteen in each pass over the rows.
+"""Linear SVMs that minimise what `LinearSVC` and `LinearSVR` do with their default settings.
 
-They minimise what scikit-learn's `LinearSVC` and `LinearSVR` do with their default settings.
+Each SVM has a column of labels, and gets a column of weights that ends in its bias.
 """
 
 import numpy as np
@@ -10,64 +10,100 @@ from scipy.sparse import csr_array
 from sociolect._base.arrays import Floats, Floats32, Integers, Mask
 from sociolect._base.kernels import kernel, prefetch
 from sociolect._base.lanes import LANES, lane_rows, load, multiply_add, splat, store
-from sociolect.solvers.ridge import Lanes, arrays_of
+from sociolect._base.parallel import thread_map
+from sociolect._base.sparse import SparseRows
 
-# Stop when no row's margin is off by more than this share of the labels' deviation.
-_TOLERANCE = 0.01
-_MOST_PASSES = 1000
-_LOOK_AHEAD = 24
+_MOST_PASSES, _MOST_NEWTON_STEPS = 1000, 50
+_LOOK_AHEAD = np.uint64(24)
 
 
-def fit_svms(
-    rows: csr_array, labels: NDArray, is_number: Mask, c: float, seed: int
-) -> tuple[Lanes, Floats32]:
-    """Weights and biases for up to LANES columns of labels: +1 or -1, numbers, or NaN to skip."""
-    count = len(labels)
-    known, wanted = lane_rows(count, ~np.isnan(labels)), lane_rows(count, np.nan_to_num(labels))
-    numeric = np.resize(is_number, LANES)
-    # A class has the squared hinge loss and a number the absolute one; the duals' bounds say which.
-    low = np.where(known > 0, np.where(numeric, -c, np.where(wanted < 0, -np.inf, 0)), 0)
-    high = np.where(known > 0, np.where(numeric, c, np.where(wanted > 0, np.inf, 0)), 0)
-    softness = np.where(numeric, 0, 1 / (2 * c))
-    authors = np.maximum(known.sum(axis=0), 1)
-    deviations = np.sqrt(
-        (known * (wanted - wanted.sum(axis=0) / authors) ** 2).sum(axis=0) / authors
-    )
-    tolerance = _TOLERANCE * np.where(numeric & (deviations > 0), deviations, 1)
-    weights, duals, biases = lane_rows(rows.shape[1]), np.zeros((count, LANES)), np.zeros(LANES)
-    matrix = arrays_of(rows)
-    generator = np.random.default_rng(seed)
-    for _ in range(_MOST_PASSES):
-        worst, order = np.zeros(LANES), generator.permutation(count)
-        _descend(
-            *matrix, order, wanted, low, high, softness, duals, weights, biases, lane_rows(1), worst
-        )
-        if (worst <= tolerance).all():
-            break
-    return weights, biases.astype(np.float32)
+def fit_dense_svms(rows: NDArray, signs: Floats, c: float, start: Floats | None = None) -> Floats:
+    """Exactly, by Newton's method, for few features. From a good `start` it takes a step or two."""
+    rows = np.column_stack([rows, np.ones(len(rows))])
+    starts = np.zeros((signs.shape[1], rows.shape[1])) if start is None else start.T
+    return np.transpose([_newton(rows, *own, c) for own in zip(signs.T, starts, strict=True)])
+
+
+def _newton(rows: Floats, signs: Floats, weights: Floats, c: float) -> Floats:
+    def loss(weights: Floats, slack: Floats) -> float:
+        return weights @ weights / 2 + c * (slack[slack > 0] ** 2).sum()
+
+    slack = 1 - signs * (rows @ weights)
+    for _ in range(_MOST_NEWTON_STEPS):
+        inside = slack > 0
+        support = rows[inside]
+        curvature = support.T @ support
+        curvature.flat[:: len(weights) + 1] += 1 / (2 * c)
+        aim: NDArray = np.linalg.solve(curvature, signs[inside] @ support)
+        aim_slack = 1 - signs * (rows @ aim)
+        if np.array_equal(aim_slack > 0, inside):
+            return aim
+        before = loss(weights, slack)
+        for _ in range(_MOST_NEWTON_STEPS):
+            if loss(aim, aim_slack) < before:
+                break
+            aim, aim_slack = (aim + weights) / 2, (aim_slack + slack) / 2
+        weights, slack = aim, aim_slack
+    return weights
+
+
+def fit_sparse_svms(
+    rows: csr_array,
+    labels: Floats,
+    c: float,
+    seed: int,
+    tolerance: float,
+    is_number: Mask | None = None,
+) -> Floats32:
+    """By dual coordinate descent (Hsieh et al. 2008), with sixteen SVMs in each pass over the rows.
+
+    A label is +1 or -1, a number, or NaN to skip the row. It stops when no margin is off by more
+    than the `tolerance`.
+    """
+    count, width = labels.shape
+    numbers = np.zeros(width, np.bool_) if is_number is None else is_number
+
+    def fit_lanes(first: int) -> Floats32:
+        own = labels[:, first : first + LANES]
+        known, wanted = lane_rows(count, ~np.isnan(own)), lane_rows(count, np.nan_to_num(own))
+        numeric = np.resize(numbers[first : first + LANES], LANES)
+        # The duals' bounds give a class the squared hinge loss, and a number the absolute one.
+        low = np.where(known > 0, np.where(numeric, -c, np.where(wanted < 0, -np.inf, 0)), 0)
+        high = np.where(known > 0, np.where(numeric, c, np.where(wanted > 0, np.inf, 0)), 0)
+        problem = SparseRows.of(rows), wanted, low, high, np.where(numeric, 0, 1 / (2 * c))
+        weights, duals, biases = lane_rows(rows.shape[1] + 1), np.zeros_like(low), np.zeros(LANES)
+        generator = np.random.default_rng(seed)
+        for _ in range(_MOST_PASSES):
+            if (
+                _descend(*problem, generator.permutation(count), duals, weights, biases)
+                <= tolerance
+            ):
+                break
+        weights[-1] = biases
+        return weights[:, : own.shape[1]]
+
+    return np.hstack(list(thread_map(fit_lanes, range(0, width, LANES))))
 
 
 @kernel
 def _descend(
-    bounds: Integers,
-    columns: NDArray,
-    values: Floats32,
-    order: Integers,
-    wanted: Lanes,
+    rows: SparseRows,
+    wanted: Floats32,
     low: Floats,
     high: Floats,
     softness: Floats,
+    order: Integers,
     duals: Floats,
-    weights: Lanes,
+    weights: Floats32,
     biases: Floats,
-    scratch: Lanes,
-    worst: Floats,
-) -> None:
+) -> float:
+    starts, ends, columns, values, _ = rows
+    scratch, worst, last = np.empty((1, LANES), np.float32), 0.0, np.uint64(len(columns) - 1)
     for row in order:
-        start, end = bounds[row], bounds[row + 1]
+        start, end = starts[row], ends[row]
         margins, squares = splat(0), 1.0  # The bias is the weight of a constant feature of 1.
         for entry in range(start, end):
-            prefetch(weights, columns[min(entry + _LOOK_AHEAD, end - 1)] * LANES)
+            prefetch(weights, columns[min(entry + _LOOK_AHEAD, last)] * LANES)
             margins = multiply_add(splat(values[entry]), load(weights, columns[entry]), margins)
             squares += values[entry] * values[entry]
         store(scratch, 0, margins)
@@ -78,8 +114,9 @@ def _descend(
             duals[row, lane] += step
             biases[lane] += step
             scratch[0, lane] = step
-            worst[lane] = max(worst[lane], abs(step) * curvature)
+            worst = max(worst, abs(step) * curvature)
         steps = load(scratch, 0)
         for entry in range(start, end):
             column = columns[entry]
             store(weights, column, multiply_add(splat(values[entry]), steps, load(weights, column)))
+    return worst

@@ -1,6 +1,6 @@
 """Many ridge regressions on one sparse matrix at once, each with its own rows and feature weights.
 
-The lanes of `text.lanes` are the problems: an output of a target, trained without one fold. One
+The lanes of `_base.lanes` are the problems: an output of a target, trained without one fold. One
 pass over the matrix serves them all, so time and memory are linear in the number of authors.
 """
 
@@ -10,13 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from sociolect._base.arrays import Floats32, Integers, Mask
+from sociolect._base.arrays import Floats32, Mask
 from sociolect._base.kernels import kernel, prefetch
 from sociolect._base.lanes import LANES, lane_rows, load, multiply_add, splat, store
+from sociolect._base.sparse import SparseRows
 
 Lanes = Floats32
 
-_LOOK_AHEAD = 16
+_LOOK_AHEAD = np.uint64(16)
 _ONE = np.uint64(1)
 _HALF = LANES // 2
 
@@ -33,7 +34,7 @@ class Fit(NamedTuple):
 def products(rows: csr_array, lanes: Lanes, power: int = 1) -> Lanes:
     """`rows ** power @ lanes`, for a power of 0 (presence), 1 or 2."""
     result = lane_rows(rows.shape[0])
-    _products(*arrays_of(rows), power, lanes, result)
+    _products(SparseRows.of(rows), power, lanes, result)
     return result
 
 
@@ -45,7 +46,7 @@ def unit_scales(rows: csr_array, importance: Lanes) -> Lanes:
 def gram_product(columns: csr_array, importance: Lanes, inputs: NDArray) -> Lanes:
     """`X @ (importance * (X.T @ inputs))`, where `columns` is X.T, in one pass over it."""
     result = lane_rows(len(inputs))
-    _gram_product(*arrays_of(columns), importance, lane_rows(len(inputs), inputs), result)
+    _gram_product(SparseRows.of(columns), importance, lane_rows(len(inputs), inputs), result)
     return result
 
 
@@ -69,14 +70,8 @@ def apply(rows: csr_array, blocks: list[Lanes]) -> tuple[NDArray, NDArray]:
     """`rows @ weights` and the `unit_scales`, for the tables in blocks from `pack`."""
     sums, squares = np.zeros((2, len(blocks), rows.shape[0], LANES), np.float32)
     for block, own_sums, own_squares in zip(blocks, sums, squares, strict=True):
-        _two_products(*arrays_of(rows), block, own_sums, own_squares)
+        _two_products(SparseRows.of(rows), block, own_sums, own_squares)
     return np.hstack(sums[..., :_HALF]), _inverse_root(np.hstack(squares[..., _HALF:]))
-
-
-def arrays_of(rows: csr_array) -> tuple[Integers, NDArray[np.uint32], NDArray]:
-    """A matrix in the one form that kernels are compiled for. Unsigned indices need no checks."""
-    indices = rows.indices.astype(np.int32, copy=False).view(np.uint32)
-    return rows.indptr.astype(np.int64), indices, rows.data
 
 
 def solve(
@@ -93,7 +88,7 @@ def solve(
     the others have no effect on it. `penalty` is an author's inverse weight.
     """
     squares = lane_rows(len(labels))
-    _column_squares(*arrays_of(columns), importance, squares)
+    _column_squares(SparseRows.of(columns), importance, squares)
     scales = _inverse_root(squares)
     share = included / np.maximum(included.sum(axis=0), 1)
 
@@ -129,40 +124,28 @@ def _ratio(above: NDArray, below: NDArray, wanted: Mask) -> Floats32:
 
 
 @kernel
-def _products(
-    bounds: Integers,
-    indices: NDArray,
-    values: Lanes,
-    power: int,
-    lanes: Lanes,
-    result: Lanes,
-) -> None:
-    last = np.uint64(len(indices) - 1)
-    for row in range(len(bounds) - 1):
+def _products(rows: SparseRows, power: int, lanes: Lanes, result: Lanes) -> None:
+    starts, ends, columns, values, _ = rows
+    last = np.uint64(len(columns) - 1)
+    for row in range(len(starts)):
         total = splat(0)
-        for entry in range(np.uint64(bounds[row]), np.uint64(bounds[row + 1])):
-            prefetch(lanes, indices[min(entry + np.uint64(_LOOK_AHEAD), last)] * LANES)
+        for entry in range(starts[row], ends[row]):
+            prefetch(lanes, columns[min(entry + _LOOK_AHEAD, last)] * LANES)
             value = values[entry] if power else np.float32(1)
             value = value * value if power == 2 else value
-            total = multiply_add(splat(value), load(lanes, indices[entry]), total)
+            total = multiply_add(splat(value), load(lanes, columns[entry]), total)
         store(result, row, total)
 
 
 @kernel
-def _two_products(
-    bounds: Integers,
-    indices: NDArray,
-    values: Lanes,
-    lanes: Lanes,
-    sums: Lanes,
-    squares: Lanes,
-) -> None:
-    last = np.uint64(len(indices) - 1)
-    for row in range(len(bounds) - 1):
+def _two_products(rows: SparseRows, lanes: Lanes, sums: Lanes, squares: Lanes) -> None:
+    starts, ends, columns, values, _ = rows
+    last = np.uint64(len(columns) - 1)
+    for row in range(len(starts)):
         first, second = splat(0), splat(0)
-        for entry in range(np.uint64(bounds[row]), np.uint64(bounds[row + 1])):
-            prefetch(lanes, indices[min(entry + np.uint64(_LOOK_AHEAD), last)] * LANES)
-            value, own = values[entry], load(lanes, indices[entry])
+        for entry in range(starts[row], ends[row]):
+            prefetch(lanes, columns[min(entry + _LOOK_AHEAD, last)] * LANES)
+            value, own = values[entry], load(lanes, columns[entry])
             first = multiply_add(splat(value), own, first)
             second = multiply_add(splat(value * value), own, second)
         store(sums, row, first)
@@ -170,27 +153,20 @@ def _two_products(
 
 
 @kernel
-def _column_squares(
-    bounds: Integers, authors: NDArray, values: Lanes, importance: Lanes, result: Lanes
-) -> None:
-    for feature in range(len(bounds) - 1):
+def _column_squares(columns: SparseRows, importance: Lanes, result: Lanes) -> None:
+    starts, ends, authors, values, _ = columns
+    for feature in range(len(starts)):
         own = load(importance, feature)
-        for entry in range(np.uint64(bounds[feature]), np.uint64(bounds[feature + 1])):
+        for entry in range(starts[feature], ends[feature]):
             author, square = authors[entry], values[entry] * values[entry]
             store(result, author, multiply_add(splat(square), own, load(result, author)))
 
 
 @kernel
-def _gram_product(
-    bounds: Integers,
-    authors: NDArray,
-    values: Lanes,
-    importance: Lanes,
-    inputs: Lanes,
-    result: Lanes,
-) -> None:
-    for feature in range(len(bounds) - 1):
-        start, end = np.uint64(bounds[feature]), np.uint64(bounds[feature + 1])
+def _gram_product(columns: SparseRows, importance: Lanes, inputs: Lanes, result: Lanes) -> None:
+    starts, ends, authors, values, _ = columns
+    for feature in range(len(starts)):
+        start, end = starts[feature], ends[feature]
         # Two sums, so that an addition need not wait for the one before it.
         total, other, entry = splat(0), splat(0), start
         while entry + _ONE < end:

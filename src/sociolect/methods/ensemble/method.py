@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from sociolect._base.arrays import Integers
 from sociolect._base.parallel import thread_map
+from sociolect._base.sparse import SparseRows
 from sociolect.methods import linear
 from sociolect.methods.base import (
     Attribution,
@@ -27,9 +28,9 @@ from sociolect.methods.ensemble import voting
 from sociolect.methods.ensemble.views import TAG_TEXTS, Reader
 from sociolect.methods.ensemble.voters import Panel, opinions_of, voted_effects
 from sociolect.stats.folds import assign_folds
+from sociolect.text.ngrams.chi_square import LazyTfidf
 from sociolect.text.ngrams.counting import Bags
 from sociolect.text.ngrams.vocabulary import Vocabulary
-from sociolect.text.ngrams.weighing import Counts
 
 _VALIDATION_FOLDS = 3
 _LEAST_PROBABILITY = 1e-3
@@ -45,6 +46,17 @@ class Settings:
     keep: int = 5000
     min_df: int = 2
     c: float = 1.0
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Some texts' rows of a view's count matrix."""
+
+    vocabulary: Vocabulary
+    rows: SparseRows
+
+    def __getitem__(self, rows: NDArray) -> "Counts":
+        return Counts(self.vocabulary, self.rows.take(rows))
 
 
 class Ensemble(Method):
@@ -73,7 +85,8 @@ class Ensemble(Method):
             return features
         min_df, indexed = self.settings.min_df, {}
         for view in self.views:
-            indexed[view] = Counts.of(*Vocabulary.learn_and_count(features, view, authors, min_df))
+            vocabulary, counts = Vocabulary.learn_and_count(features, view, authors, min_df)
+            indexed[view] = Counts(vocabulary, SparseRows.of(counts))
         return {name: features[name] for name in features if name not in indexed} | indexed
 
     def fit(self, features: Features, training: Training) -> None:
@@ -104,7 +117,7 @@ class Ensemble(Method):
             targets = [target.take(rows) for target in training.targets]
             keep = self.settings.keep if view == "characters" else None
             return Panel.fit(
-                features[view][rows], targets, self.settings.min_df, keep, self.settings.c
+                features[view][rows].rows, targets, self.settings.min_df, keep, self.settings.c
             )
 
         panels = thread_map(fit_panel, [(g, view) for g in range(count) for view in self.views])
@@ -122,12 +135,17 @@ class Ensemble(Method):
             panels = self._fit_panels(
                 take(features, inside), training.take(inside), genres[inside], len(self.panels)
             )
-            for target, opinions in opinions_of(panels, take(features, outside)).items():
+            for target, opinions in opinions_of(
+                panels, self._counts(take(features, outside))
+            ).items():
                 held_out[target][outside] = opinions
         return held_out
 
-    def _counts(self, features: Features) -> dict[str, Counts]:
-        return {view: _counts(features[view], known) for view, known in self.vocabularies.items()}
+    def _counts(self, features: Features) -> dict[str, SparseRows]:
+        def rows(found: Bags | Counts, known: Vocabulary) -> SparseRows:
+            return found.rows if isinstance(found, Counts) else SparseRows.of(known.matrix(found))
+
+        return {view: rows(features[view], known) for view, known in self.vocabularies.items()}
 
     def score(self, features: Features) -> Scores:
         scores = {}
@@ -144,13 +162,13 @@ class Ensemble(Method):
             return None
         features, parts, base = self._counts(self.extract(Authors([text]))), [], np.zeros(1)
         for view, counts in features.items():
-            amounts = np.zeros((len(counts.vocabulary), 1))
+            amounts = np.zeros((counts.width, 1))
             for weight, panel in self._weighted_panels(view, target):
                 columns, model, _ = panel.voters[target]
-                row = counts.weigh(panel.idf).matrix(columns)
+                row = LazyTfidf(counts, panel.idf).matrix(columns)
                 amounts[columns] += weight * row.T.toarray() * model.weights
                 base += weight * model.bias
-            parts.append(self.reader.spread(text, view, counts, amounts))
+            parts.append(self.reader.spread(text, view, self.vocabularies[view], amounts))
         return linear.attribution(parts, base)
 
     def _weighted_panels(self, view: str, target: str) -> list[tuple[float, Panel]]:
@@ -208,7 +226,3 @@ class Ensemble(Method):
             state["top_features"],
         )
         self.reader.restore(state["reader"])
-
-
-def _counts(found: Bags | Counts, vocabulary: Vocabulary) -> Counts:
-    return found if isinstance(found, Counts) else Counts.of(vocabulary, vocabulary.matrix(found))

@@ -13,7 +13,7 @@ from sociolect._base.wording import option
 from sociolect.methods import linear
 from sociolect.methods.base import Features, State
 from sociolect.text.ngrams.counting import Analyzer, CountsOnDemand, count_ngrams
-from sociolect.text.ngrams.weighing import Counts
+from sociolect.text.ngrams.vocabulary import Vocabulary
 from sociolect.text.stop_words import blank_out, stop_words_of
 from sociolect.text.tagging import TagAnalyzer, Tagger, default_tagger, load_tagger
 
@@ -70,12 +70,12 @@ class Reader:
         return CountsOnDemand(self.content(texts), lexical, features) if lexical else features
 
     def spread(
-        self, text: str, view: str, counts: Counts, amounts: NDArray
+        self, text: str, view: str, vocabulary: Vocabulary, amounts: NDArray
     ) -> tuple[NDArray, NDArray, NDArray]:
         """Share each n-gram's amount among the places where it stands in the text."""
         tagged = self.tagger.tag(text) if view == "tags" else None
-        seen, present = tagged.tags if tagged else self.content([text])[0], counts.matrix.sign()
-        starts, ends, shares = linear.spread(seen, VIEWS[view], counts.vocabulary, present, amounts)
+        seen = tagged.tags if tagged else self.content([text])[0]
+        starts, ends, shares = linear.spread(seen, VIEWS[view], vocabulary, None, amounts)
         return (*tagged.locate(starts, ends), shares) if tagged else (starts, ends, shares)
 
     def state(self) -> State:

@@ -6,13 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect._base.arrays import Floats32
+from sociolect._base.arrays import Floats, Floats32
+from sociolect._base.sparse import SparseRows
 from sociolect.corpus import Target
 from sociolect.methods import linear
-from sociolect.methods.base import Features, Scores, State, output_count
-from sociolect.methods.linear import Linear, fit_linear
+from sociolect.methods.base import Scores, State
+from sociolect.methods.linear import Linear
 from sociolect.stats.levels import as_levels
-from sociolect.text.ngrams.weighing import Counts, Weighed
+from sociolect.text.ngrams.chi_square import LazyTfidf
+from sociolect.text.ngrams.tfidf import learn_idf
 
 # The log odds of a class that a genre lacks.
 _NEVER = -30.0
@@ -23,7 +25,7 @@ class Voter(NamedTuple):
     model: Linear
     effects: Floats32  # columns × outputs, for explanations
 
-    def opinion(self, texts: Weighed) -> NDArray[np.floating]:
+    def opinion(self, texts: LazyTfidf) -> NDArray[np.floating]:
         """A probability for each class, or the estimate of a number."""
         outputs = self.model.apply(texts.matrix(self.columns)).astype(float)
         if outputs.shape[1] == 1:
@@ -40,10 +42,10 @@ class Panel(NamedTuple):
 
     @classmethod
     def fit(
-        cls, counts: Counts, targets: Sequence[Target], min_df: int, keep: int | None, c: float
+        cls, counts: SparseRows, targets: Sequence[Target], min_df: int, keep: int | None, c: float
     ) -> "Panel":
         """Weigh all n-grams, and only then `keep` the best for each target, as the paper does."""
-        texts, voters = counts.weigh(counts.idf(min_df)), {}
+        texts, voters = LazyTfidf(counts, learn_idf(counts, min_df)), {}
         for target in targets:
             classes = as_levels(target)[0] if target.is_numeric else target
             columns = texts.best_columns(classes.values, keep or len(texts.idf))
@@ -54,8 +56,8 @@ class Panel(NamedTuple):
             voters[target.name] = Voter(columns.astype(np.int32), model, effects)
         return cls(texts.idf, voters)
 
-    def opinions(self, counts: Counts) -> dict[str, NDArray[np.floating]]:
-        texts = counts.weigh(self.idf)
+    def opinions(self, counts: SparseRows) -> dict[str, NDArray[np.floating]]:
+        texts = LazyTfidf(counts, self.idf)
         return {target: voter.opinion(texts) for target, voter in self.voters.items()}
 
     def state(self) -> State:
@@ -75,7 +77,7 @@ class Panel(NamedTuple):
         return cls(state["idf"].astype(np.float32).reshape(width), voters)
 
 
-def opinions_of(panels: Sequence[Mapping[str, Panel]], counts: Features) -> Scores:
+def opinions_of(panels: Sequence[Mapping[str, Panel]], counts: Mapping[str, SparseRows]) -> Scores:
     """For each target, texts × outputs × genres × views."""
     heard = [[panel.opinions(counts[view]) for view, panel in genre.items()] for genre in panels]
     return {
@@ -102,22 +104,19 @@ def _regress(rows: Any, target: Target, c: float) -> Linear:
     """Ridge for a number. For classes, LIBLINEAR's logistic regression of each against the rest."""
     from sklearn.linear_model import LogisticRegression, Ridge
 
-    rows = rows.astype(float)
-    if target.is_numeric:
-        return fit_linear(Ridge(alpha=1 / c), rows, target)
-    present, sizes = np.unique(target.values[target.known].astype(int), return_counts=True)
-    weights = np.zeros((rows.shape[1], output_count(target)), np.float32)
-    bias = np.full(output_count(target), _NEVER, np.float32)
-    if len(present) < 2 or not rows.shape[1]:
-        bias[present] = np.log(sizes / (sizes.sum() - sizes).clip(1))
-        return Linear(weights, bias)
-    regression = LogisticRegression(C=c, solver="liblinear", random_state=0)
-    if len(present) == 2:
-        fitted = fit_linear(regression, rows, target)
-        bias[present] = fitted.bias[present]
-        return Linear(fitted.weights, bias)
-    for one in present:
-        sides = np.where(target.known, target.values == one, np.nan)
-        fitted = fit_linear(regression, rows, Target(target.name, ("rest", "one"), sides))
-        weights[:, one], bias[one] = fitted.weights[:, 1], fitted.bias[1]
-    return Linear(weights, bias)
+    def logistic(rows: Any, signs: Floats) -> Floats:
+        model = LogisticRegression(C=c, solver="liblinear", max_iter=1000, random_state=0)
+        return np.transpose(
+            [np.append(model.fit(rows, y).coef_, model.intercept_) for y in signs.T]
+        )
+
+    rows, values = rows.astype(float), target.values[target.known]
+    if not target.is_numeric:
+        sizes = linear.class_sizes(target)
+        odds = np.log(sizes.clip(1) / (len(values) - sizes).clip(1))
+        return linear.one_against_rest(logistic, rows, target, np.where(sizes, odds, _NEVER))
+    weights, bias = np.zeros(rows.shape[1]), values.sum() / max(1, len(values))
+    if len(values) > 1 and rows.shape[1]:
+        ridge = Ridge(alpha=1 / c).fit(rows[np.flatnonzero(target.known)], values)
+        weights, bias = ridge.coef_, ridge.intercept_
+    return Linear(weights[:, None].astype(np.float32), np.array([bias], np.float32))

@@ -1,36 +1,54 @@
-"""Tf-idf over one analyzer, with scikit-learn's formulas and a state of plain arrays."""
+"""Tf-idf, with scikit-learn's formulas."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from sociolect._base.arrays import Floats32, Integers
+from sociolect._base.arrays import Floats, Floats32
 from sociolect._base.kernels import kernel
-from sociolect._base.parallel import slices_by_size, thread_map
+from sociolect._base.parallel import thread_map
+from sociolect._base.sparse import SparseRows
 from sociolect.text.ngrams.counting import Bags
 from sociolect.text.ngrams.vocabulary import Vocabulary
-
-_ENTRIES_PER_TASK = 1 << 20
 
 
 def smooth_idf(texts_with_feature: NDArray, texts: NDArray | int) -> Floats32:
     return (np.log((1 + texts) / (1 + texts_with_feature)) + 1).astype(np.float32)
 
 
-def dampen(counts: csr_array) -> csr_array:
-    """Replace each count by 1 + its logarithm, in place."""
-    np.log(counts.data, out=counts.data)
-    counts.data += 1
+def document_frequencies(counts: SparseRows) -> NDArray[np.int32]:
+    texts = np.zeros(counts.width, np.int32)
+    _count_rows(counts, texts)
+    return texts
+
+
+def learn_idf(counts: SparseRows, min_df: int = 0) -> Floats32:
+    """Zero for a column in fewer of these rows, which is as if the vocabulary lacked it."""
+    by_frequency = smooth_idf(np.arange(len(counts.starts) + 1), len(counts.starts))
+    by_frequency[:min_df] = 0
+    return by_frequency[document_frequencies(counts)]
+
+
+def unit_scales(counts: SparseRows, idf: Floats32) -> Floats32:
+    """What brings each row of `counts * idf` to unit length."""
+    parts = thread_map(lambda run: _squares(counts.take(run), idf), counts.runs())
+    squares = np.concatenate(list(parts))
+    return (np.where(squares > 0, squares, 1) ** -0.5).astype(counts.values.dtype)
+
+
+def weigh(counts: csr_array, idf: Floats32, scales: Floats32 | None = None) -> csr_array:
+    """Turn counts into tf-idf, in place. Some columns of a wider matrix need its `unit_scales`."""
+    rows = SparseRows.of(counts)
+    own = unit_scales(rows, idf) if scales is None else scales
+    list(thread_map(lambda run: _scale(rows.take(run), idf, own[run]), rows.runs()))
     return counts
 
 
-@dataclass(frozen=True)
-class Tfidf:
-    """Turns raw counts into rows of unit length."""
+class Tfidf(NamedTuple):
+    """Turns raw counts into rows of unit length. A `sublinear` count is 1 + its logarithm."""
 
     vocabulary: Vocabulary
     idf: Floats32
@@ -41,23 +59,18 @@ class Tfidf:
         """The weighting that these texts give, and their rows under it."""
         vocabulary = Vocabulary.learn(bags, min_df)
         counts = vocabulary.matrix(bags)
-        tfidf = cls(vocabulary, smooth_idf(document_frequencies(counts), len(bags)), sublinear)
+        tfidf = cls(vocabulary, learn_idf(SparseRows.of(counts)), sublinear)
         return tfidf, tfidf.weigh(counts)
 
     def rows(self, bags: Bags) -> csr_array:
         return self.weigh(self.vocabulary.matrix(bags))
 
     def weigh(self, counts: csr_array) -> csr_array:
-        """Turn a count matrix into tf-idf, in place."""
+        """In place."""
         if self.sublinear:
-            dampen(counts)
-        bounds = counts.indptr.astype(np.int64)
-
-        def scale(rows: slice) -> None:
-            _scale_rows(bounds[rows.start : rows.stop + 1], counts.indices, counts.data, self.idf)
-
-        list(thread_map(scale, slices_by_size(np.diff(bounds), _ENTRIES_PER_TASK)))
-        return counts
+            np.log(counts.data, out=counts.data)
+            counts.data += 1
+        return weigh(counts, self.idf)
 
     def state(self) -> dict[str, Any]:
         return {"keys": self.vocabulary.keys, "idf": self.idf, "sublinear": self.sublinear}
@@ -68,20 +81,27 @@ class Tfidf:
         return cls(Vocabulary(state["keys"]), idf, state["sublinear"])
 
 
-def document_frequencies(counts: csr_array) -> Integers:
-    """In how many rows each column is not zero."""
-    totals = np.zeros(counts.shape[1], np.int64)
-    np.add.at(totals, counts.indices, 1)
-    return totals
+@kernel
+def _count_rows(rows: SparseRows, texts: NDArray) -> None:
+    for row in range(len(rows.starts)):
+        for entry in range(rows.starts[row], rows.ends[row]):
+            texts[rows.columns[entry]] += 1
 
 
 @kernel
-def _scale_rows(bounds: Integers, columns: NDArray, values: Floats32, idf: NDArray) -> None:
-    for row in range(len(bounds) - 1):
-        squares = 0.0
-        for entry in range(bounds[row], bounds[row + 1]):
-            values[entry] *= idf[columns[entry]]
-            squares += values[entry] ** 2
-        scale = np.float32(squares**-0.5 if squares else 0.0)
-        for entry in range(bounds[row], bounds[row + 1]):
-            values[entry] *= scale
+def _squares(rows: SparseRows, idf: Floats32) -> Floats:
+    squares = np.zeros(len(rows.starts))
+    for row in range(len(squares)):
+        total = 0.0
+        for entry in range(rows.starts[row], rows.ends[row]):
+            value = rows.values[entry] * idf[rows.columns[entry]]
+            total += value * value
+        squares[row] = total
+    return squares
+
+
+@kernel
+def _scale(rows: SparseRows, idf: Floats32, scales: Floats32) -> None:
+    for row in range(len(scales)):
+        for entry in range(rows.starts[row], rows.ends[row]):
+            rows.values[entry] *= idf[rows.columns[entry]] * scales[row]

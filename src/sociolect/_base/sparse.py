@@ -1,0 +1,36 @@
+"""Sparse matrices in the one form that kernels are compiled for."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from sociolect._base.parallel import slices_by_size
+
+_ENTRIES_PER_TASK = 1 << 21
+
+
+class SparseRows(NamedTuple):
+    """Row r has the entries `starts[r]:ends[r]`. Unsigned indices need no checks in a kernel."""
+
+    starts: NDArray[np.uint64]
+    ends: NDArray[np.uint64]
+    columns: NDArray[np.uint32]
+    values: NDArray[np.floating]
+    width: int
+
+    @classmethod
+    def of(cls, matrix: csr_array) -> "SparseRows":
+        bounds = matrix.indptr.astype(np.uint64)
+        columns = matrix.indices.astype(np.int32, copy=False).view(np.uint32)
+        return cls(bounds[:-1], bounds[1:], columns, matrix.data, matrix.shape[1])
+
+    def take(self, rows: NDArray | slice) -> "SparseRows":
+        """Some of the rows, sharing this memory."""
+        return self._replace(starts=self.starts[rows], ends=self.ends[rows])
+
+    def runs(self) -> list[slice]:
+        """The rows in parts, each a task for a thread."""
+        sizes = (self.ends - self.starts).astype(np.int64)
+        return slices_by_size(sizes, _ENTRIES_PER_TASK) or [slice(0)]
