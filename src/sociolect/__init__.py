@@ -9,38 +9,50 @@ from sociolect._base.lazy import lazy_names
 
 if TYPE_CHECKING:
     from sociolect._base.errors import SociolectError as SociolectError
-    from sociolect.analysis.audit import check as check
-    from sociolect.analysis.correlation import correlate as correlate
-    from sociolect.analysis.evaluation.protocols import evaluate as evaluate
-    from sociolect.analysis.explanation import explain as explain
-    from sociolect.analysis.population.shares import shares as shares
-    from sociolect.analysis.scoring import score as score
-    from sociolect.cluster.prediction import predict_on_cluster as predict_on_cluster
+    from sociolect.api.category_rates import category_rates as category_rates
+    from sociolect.api.check import check as check
+    from sociolect.api.correlate import correlate as correlate
+    from sociolect.api.demo import demo as demo
+    from sociolect.api.evaluate import evaluate as evaluate
+    from sociolect.api.explain import explain as explain
+    from sociolect.api.predict import predict as predict
+    from sociolect.api.predict import predict_on_cluster as predict_on_cluster
+    from sociolect.api.report import write_report as write_report
+    from sociolect.api.score import score as score
+    from sociolect.api.shares import shares as shares
+    from sociolect.api.train import train as train
     from sociolect.corpus import Corpus as Corpus
+    from sociolect.estimators import ProfilerClassifier as ProfilerClassifier
+    from sociolect.estimators import ProfilerRegressor as ProfilerRegressor
     from sociolect.io import read_batches as read_batches
     from sociolect.io import read_corpus as read_corpus
     from sociolect.io import write_table as write_table
     from sociolect.profiler import Profiler as Profiler
     from sociolect.profiler import load as load
-    from sociolect.report.pages import write_report as write_report
 
 __version__ = "0.1.0"
 
 _MODULES = {
     "Corpus": "corpus",
     "Profiler": "profiler",
+    "ProfilerClassifier": "estimators",
+    "ProfilerRegressor": "estimators",
     "SociolectError": "_base.errors",
-    "check": "analysis.audit",
-    "correlate": "analysis.correlation",
-    "evaluate": "analysis.evaluation.protocols",
-    "explain": "analysis.explanation",
+    "category_rates": "api.category_rates",
+    "check": "api.check",
+    "correlate": "api.correlate",
+    "demo": "api.demo",
+    "evaluate": "api.evaluate",
+    "explain": "api.explain",
     "load": "profiler",
-    "predict_on_cluster": "cluster.prediction",
+    "predict": "api.predict",
+    "predict_on_cluster": "api.predict",
     "read_batches": "io",
     "read_corpus": "io",
-    "score": "analysis.scoring",
-    "shares": "analysis.population.shares",
-    "write_report": "report.pages",
+    "score": "api.score",
+    "shares": "api.shares",
+    "train": "api.train",
+    "write_report": "api.report",
     "write_table": "io",
 }
 __all__ = list(_MODULES)

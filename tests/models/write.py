@@ -8,7 +8,7 @@ from pathlib import Path
 import sociolect
 from sociolect.corpus.made_up import made_up_posts
 from sociolect.methods import NAMES
-from sociolect.profiler.storage.container import VERSION
+from sociolect.profiler.storage.schema import VERSION
 
 SMALL = {
     "cnn": {"filters": 12, "dimensions": 8, "length": 20, "learning_rate": 0.02, "epochs": 6},

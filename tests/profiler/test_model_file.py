@@ -10,13 +10,20 @@ from safetensors.numpy import load_file, save_file
 import sociolect
 from sociolect import SociolectError
 from sociolect.methods import NAMES
-from sociolect.profiler.storage.container import VERSION, read_state, write_state
+from sociolect.methods.stack import method as stack
+from sociolect.methods.stack.ngram_member import NgramMember
+from sociolect.methods.stack.problems import Regression
+from sociolect.profiler.storage.container import read_state, write_state
+from sociolect.profiler.storage.schema import VERSION
+from sociolect.text.ngrams.counting import Analyzer
 
 STORED = Path(__file__).parent.parent / "models"
+MODELS = sorted(STORED.glob("*/*.sociolect"))
+NAMED = [f"{path.parent.name}-{path.stem}" for path in MODELS]
 MODEL = STORED / "format-1" / "stack.sociolect"
 
 
-@pytest.mark.parametrize("path", sorted(STORED.glob("*/*.sociolect")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", MODELS, ids=NAMED)
 def test_stored_models_still_give_their_answers(path):
     answers = sociolect.load(path).predict(path.parent / "made-up-posts.csv", evidence=True)
     expected = pl.read_csv(path.with_suffix(".csv"), schema=answers.schema)
@@ -48,8 +55,8 @@ def test_any_damage_is_refused(tmp_path):
             sociolect.load(tmp_path / "model")
 
 
-@pytest.mark.parametrize("method", NAMES)
-def test_parts_that_do_not_fit_together_are_refused_or_harmless(method, tmp_path):
+@pytest.mark.parametrize("path", MODELS, ids=NAMED)
+def test_a_model_with_any_array_cut_short_is_refused_or_gives_the_right_answers(path, tmp_path):
     def places(node):
         for key, value in node.items() if isinstance(node, dict) else enumerate(node):
             if isinstance(value, dict | list):
@@ -57,19 +64,20 @@ def test_parts_that_do_not_fit_together_are_refused_or_harmless(method, tmp_path
             elif getattr(value, "ndim", 0):
                 yield node, key
 
-    with read_state(MODEL.with_stem(method)) as state:
-        pass
-    refused = 0
+    posts = sociolect.read_corpus(path.parent / "made-up-posts.csv")
+    right = sociolect.load(path).predict(posts, evidence=True)
+    (state, version), refused = read_state(path, VERSION), 0
     for node, key in list(places(state)):
         whole, node[key] = node[key], node[key][:-1]
-        write_state(state, tmp_path / "model")
+        write_state(state, version, tmp_path / "model")
         node[key] = whole
         try:
             model = sociolect.load(tmp_path / "model")
-        except SociolectError:
+        except SociolectError as error:
+            assert "damaged" in str(error)
             refused += 1
         else:
-            assert model.predict(MODEL.parent / "made-up-posts.csv").height
+            assert_frame_equal(model.predict(posts, evidence=True), right)
     assert refused
 
 
@@ -87,3 +95,58 @@ def test_saving_again_gives_the_same_bytes(tmp_path):
     sociolect.load(MODEL).save(tmp_path / "first")
     sociolect.load(tmp_path / "first").save(tmp_path / "second")
     assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
+
+
+@pytest.mark.parametrize("path", MODELS, ids=NAMED)
+def test_a_migrated_model_is_whole(path, tmp_path):
+    model = sociolect.load(path)
+    model.save(tmp_path / "again")
+    again, posts = sociolect.load(tmp_path / "again"), path.parent / "made-up-posts.csv"
+    assert read_state(tmp_path / "again", VERSION)[1] == VERSION
+    assert_frame_equal(again.predict(posts), model.predict(posts), check_exact=True)
+    assert again.scores.height
+    assert sociolect.explain(again).targets[0].features["female"]
+
+
+def test_a_stored_stack_keeps_its_members_when_the_default_ones_change(monkeypatch, tmp_path):
+    posts, expected = MODEL.parent / "made-up-posts.csv", pl.read_csv(MODEL.with_suffix(".csv"))
+    sociolect.load(MODEL).save(tmp_path / "model")
+    other = NgramMember("words", Analyzer("char", 2, 2), [Regression(1, 0, 0.1)], rarest=10)
+    monkeypatch.setattr(stack, "default_members", lambda: [other])
+    for path in MODEL, tmp_path / "model":
+        assert_frame_equal(
+            sociolect.load(path).predict(posts, evidence=True), expected, abs_tol=1e-4
+        )
+
+
+def test_a_member_of_an_unknown_kind_asks_for_an_upgrade(tmp_path):
+    state, version = read_state(STORED / "format-2" / "stack.sociolect", VERSION)
+    state["languages"][0]["method"]["state"]["members"][0]["kind"] = "future"
+    write_state(state, version, tmp_path / "model")
+    with pytest.raises(SociolectError, match=r"'future'.*Upgrade"):
+        sociolect.load(tmp_path / "model")
+
+
+@pytest.mark.parametrize("failure", [RuntimeError, MemoryError, OSError])
+def test_a_failure_of_the_machine_is_not_called_damage(failure, monkeypatch):
+    def fail(*_):
+        raise failure("no device")
+
+    monkeypatch.setattr(stack.Stack, "score", fail)
+    with pytest.raises(failure, match="no device"):
+        sociolect.load(MODEL)
+
+
+def test_save_writes_what_was_fitted(tmp_path):
+    model = sociolect.load(MODEL)
+    model.save(tmp_path / "before")
+    model.method, model.settings, model.seed, model.group = "ngram", {"c": 3}, 9, "school"
+    model.save(tmp_path / "after")
+    assert (tmp_path / "before").read_bytes() == (tmp_path / "after").read_bytes()
+
+
+def test_a_model_is_for_its_owner_alone_even_over_a_public_file(tmp_path):
+    (tmp_path / "old").touch(0o644)
+    for name in "new", "old":
+        sociolect.load(MODEL).save(tmp_path / name)
+        assert (tmp_path / name).stat().st_mode & 0o777 == 0o600

@@ -6,6 +6,8 @@ from scipy.special import softmax
 from scipy.stats import t
 from statsmodels.stats.proportion import proportion_confint
 
+from sociolect.corpus import Target
+from sociolect.stats.measures import TargetPredictions
 from sociolect.stats.prevalence import (
     Reference,
     adjusted_shares,
@@ -73,9 +75,11 @@ def test_held_out_authors_take_out_the_bias_of_a_wrong_calibration():
     rng = np.random.default_rng(0)
     (known, labels), (new, _) = (scores_of(rng, n, 1.3) for n in [(9000, 9000), (4000, 16_000)])
     known, new = (softmax(1.15 * scores + [0.2, 0], axis=1) for scores in (known, new))
+    truth = Target("y", ("a", "b"), labels * 1.0)
+    reference = Reference.of(TargetPredictions(truth, known, known, None, labels), np.ones(18_000))
     found = [
-        adjusted_shares(new, np.full(2, 9000), 20_000, Reference(known, labels, part)).shares[0]
-        for part in (0, 1)
+        adjusted_shares(new, np.full(2, 9000), 20_000, bias).shares[0]
+        for bias in (None, lambda shares: reference.bias(shares, np.full(2, 0.5)))
     ]
     assert found[0] > 0.23
     assert found[1] == pytest.approx(0.2, abs=0.01)

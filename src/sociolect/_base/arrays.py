@@ -14,3 +14,10 @@ Selection = NDArray[np.integer | np.bool_]
 def one_hot(labels: NDArray, classes: int) -> Floats:
     """A column for each class, with 1 for its members."""
     return (labels[:, None] == np.arange(classes)).astype(np.float64)
+
+
+def shaped(array: NDArray, *shape: int) -> NDArray:
+    """A stored array that must fit the others. Kernels check no bounds, and NumPy broadcasts."""
+    if array.shape != shape:
+        raise ValueError(f"an array has the shape {array.shape}, not {shape}")
+    return array

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast, get_args, get_type_hints
 
 from sociolect._base.errors import SociolectError
-from sociolect._base.wording import listing, option
+from sociolect._base.wording import in_command, listing, option
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -21,12 +21,14 @@ def expand_keywords(function: Function) -> Function:
     ]
     names = [one.name for one in own + shared if one.kind != one.VAR_POSITIONAL]
 
+    own_names = [name for name in names if name != "self"]
+
     @functools.wraps(function)
     def checked(*arguments: Any, **keywords: Any) -> Any:
         for name in keywords.keys() - names:
             raise SociolectError(
-                f"{option(name)} does not apply to {function.__name__}. It takes: "
-                f"{listing((option(one) for one in names if one != 'self'), 40)}."
+                f"{option(name)} does not apply to {function.__name__}. Leave it out."
+                + f" The arguments are: {listing(own_names, 40)}." * (not in_command())
             )
         # None is the default of every shared keyword, and the same as leaving it out.
         unset = {one.name for one in shared if keywords.get(one.name) is None}

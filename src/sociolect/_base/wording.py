@@ -2,8 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 
 # The arguments that take a list, with the flag that is repeated instead.
 _REPEATED = {
@@ -13,7 +12,7 @@ _REPEATED = {
     "slices": "--slice",
     "targets": "--target",
 }
-_RENAMED = {"output": "-o", "settings": "--set"}
+_RENAMED = {"output": "-o", "settings": "--set", "test_columns": "--test-column"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _as_flags = False
 
@@ -34,14 +33,9 @@ def in_command() -> bool:
     return _as_flags
 
 
-@contextmanager
-def worded_for_command(wanted: bool = True) -> Iterator[None]:
+def word_for_command(wanted: bool) -> None:
     global _as_flags
-    earlier, _as_flags = _as_flags, wanted
-    try:
-        yield
-    finally:
-        _as_flags = earlier
+    _as_flags = wanted
 
 
 def listing(items: Iterable[object], limit: int = 12) -> str:

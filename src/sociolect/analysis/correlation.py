@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -18,7 +18,6 @@ from sociolect._base.wording import counted, listing, option
 from sociolect.analysis.rates import category_rates
 from sociolect.corpus import DOCUMENT_BREAK, Corpus, Target
 from sociolect.corpus.columns import column_key
-from sociolect.io import read_corpus
 from sociolect.links.groups import author_groups
 from sociolect.stats.association import Regressions
 from sociolect.text.ngrams.counting import Analyzer, count_ngrams
@@ -51,38 +50,18 @@ class _Features(NamedTuple):
 
 
 def correlate(
-    corpus: Any,
+    corpus: Corpus,
     target: str,
-    controls: Sequence[str] = (),
-    dictionary: Dictionary = None,
-    features: Literal["words", "categories"] | None = None,
-    min_authors: int | None = None,
-    group: str = "auto",
+    controls: Sequence[str],
+    dictionary: Dictionary,
+    features: str | None,
+    min_authors: int | None,
+    group: str,
 ) -> pl.DataFrame:
-    """Test each feature's rate against a number, or against each class and the rest.
-
-    Args:
-        corpus: Texts, or rates.
-        target: The name of a label.
-        controls: Labels to hold constant, classes or numbers; also `lang` and `genre`.
-        dictionary: A dictionary file to use in place of the built-in categories.
-        features: By default categories if there is a dictionary or the corpus holds rates, and
-            otherwise words.
-        min_authors: How many authors must use a feature. By default 1% of them, and at min_df 5.
-        group: A column whose groups of authors are not independent; "auto" for just the authors
-            found to be linked; or "none".
-
-    Returns:
-        A row per class and feature, the surest first: `r`, the partial correlation, with its 95%
-        interval `low` and `high`; `p`; `q`, by Benjamini and Hochberg over the whole table;
-        `slope`, the change in the rate; its `mean`; and the `authors` who use the feature.
-    """
-    corpus = read_corpus(corpus)
     by_words = _wants_words(corpus, features, dictionary)
     if min_authors is not None and min_authors < 1:
         raise SociolectError(f"{option('min_authors')} is {min_authors}. Give a number from 1 up.")
-    names = [controls] if isinstance(controls, str) else controls
-    labels = [_label(corpus, name) for name in (target, *names)]
+    labels = [_label(corpus, name) for name in (target, *controls)]
     rows = _complete_rows(corpus, labels)
     linked = author_groups(corpus, group)
     for reason in linked.reasons:
@@ -188,8 +167,7 @@ def _word_rates(corpus: Corpus, min_df: int) -> _Features:
     bags, breaks = bags[:-1], bags.keys[bags.starts[-1] : bags.ends[-1]]
     bags.counts[np.isin(bags.keys, breaks)] = 0
     keys = np.setdiff1d(Vocabulary.learn(bags, min_df).keys, breaks)
-    running = np.append(0, np.cumsum(bags.counts, dtype=np.float64))
-    tokens = np.maximum(running[bags.ends] - running[bags.starts], 1)
+    tokens = np.maximum(bags.totals(), 1)
     rates = diags_array(1 / tokens) @ Vocabulary(keys).matrix(bags)
     return _Features(name_ngrams(keys, texts, _WORDS), np.arange(len(corpus)), csr_array(rates))
 

@@ -5,14 +5,15 @@ import logging
 import signal
 import sys
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from sociolect import __version__
 from sociolect._base.errors import SociolectError
 from sociolect._base.progress import log
-from sociolect._base.wording import printable, worded_for_command
+from sociolect._base.wording import printable, word_for_command
 
 COMMANDS = [
     "demo",
@@ -27,6 +28,19 @@ COMMANDS = [
     "correlate",
 ]
 
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Refuse a second value for an option that takes one, instead of dropping the first."""
+        given = self.make_parser(ctx).parse_args(args=list(args))[2]
+        for one in given:
+            if given.count(one) > 1 and not (one.multiple or getattr(one, "is_flag", False)):
+                raise SociolectError(
+                    f"{one.opts[0]} takes one value, but is repeated. Give it once."
+                )
+        return super().parse_args(ctx, args)
+
+
 app = typer.Typer(
     add_completion=False,
     no_args_is_help=True,
@@ -35,7 +49,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for _name in COMMANDS:
-    app.command(_name)(getattr(import_module(f"{__name__}.{_name}"), _name))
+    app.command(_name, cls=_Command)(getattr(import_module(f"{__name__}.{_name}"), _name))
 
 
 def _show_version(wanted: bool) -> None:
@@ -65,13 +79,13 @@ class _Notes(logging.Handler):
 def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(100_000)  # Imports make many objects and no garbage.
     notes, level = _Notes(), log.level
+    word_for_command(True)
     log.addHandler(notes)
     log.setLevel(logging.INFO)
     # Leaving by an exception removes temporary files.
     earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        with worded_for_command():
-            app(arguments, prog_name="sociolect")
+        app(arguments, prog_name="sociolect")
     except SociolectError as error:
         log.error(str(error))
         sys.exit(2)
@@ -80,6 +94,7 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(2)
     finally:
         signal.signal(signal.SIGTERM, earlier)
+        word_for_command(False)
         log.removeHandler(notes)
         log.setLevel(level)
         if arguments is None:

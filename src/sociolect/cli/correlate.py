@@ -3,13 +3,14 @@ from typing import Annotated, Literal
 
 from typer import Option
 
+import sociolect
 from sociolect.cli import options
 from sociolect.cli.reading import reads_corpus
 
 
 @reads_corpus
 def correlate(
-    reading: options.Reading,
+    reading: options.ReadingFlags,
     sources: options.Sources,
     target: Annotated[str, Option(metavar="NAME", help="The label to explain.")],
     controls: Annotated[
@@ -29,26 +30,19 @@ def correlate(
     group: options.Group = "auto",
 ) -> None:
     """List the words or categories that go with a label."""
-    from sociolect.analysis import correlation
-    from sociolect.corpus.columns import split_target
-    from sociolect.links.groups import group_column
     from sociolect.report.correlation import print_correlations
-    from sociolect.report.terminal import write_or_show
 
-    options.check_table(output, [*sources, dictionary, reading.get("labels")])
-    controls = controls or []
-    columns = [*(split_target(name)[0] for name in controls), group_column(group)]
-    corpus = options.read_and_summarise(
+    on_terminal = output is None and sys.stdout.isatty()
+    table = sociolect.correlate(
         sources,
-        reading,
-        targets=target,
-        keep=list(filter(None, columns)),
-        labelled_only="labels" in reading,
+        target,
+        controls or [],
+        dictionary,
+        features,
+        min_authors,
+        group,
+        output=None if on_terminal else options.or_standard_output(output),
+        **reading,
     )
-    table = correlation.correlate(
-        corpus, target, controls, dictionary, features, min_authors, group
-    )
-    if output is None and sys.stdout.isatty():
+    if on_terminal:
         print_correlations(table)
-    else:
-        write_or_show([table], output)

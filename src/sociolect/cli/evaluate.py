@@ -2,6 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
+import sociolect
 from sociolect.cli import options
 from sociolect.cli.reading import reads_corpus
 from sociolect.methods import DEFAULT
@@ -9,7 +10,7 @@ from sociolect.methods import DEFAULT
 
 @reads_corpus
 def evaluate(
-    reading: options.Reading,
+    reading: options.ReadingFlags,
     sources: options.Sources,
     methods: Annotated[
         list[str] | None,
@@ -22,6 +23,14 @@ def evaluate(
     test_labels: Annotated[
         str | None,
         Option(metavar="FILE", help="The test corpus's labels, if not in it or --labels."),
+    ] = None,
+    test_columns: Annotated[
+        list[str] | None,
+        Option(
+            "--test-column",
+            metavar="NAME=OWN",
+            help="The test table's own name for author, text or a target. Repeatable.",
+        ),
     ] = None,
     by: Annotated[str | None, Option(metavar="genre", help="Leave out each genre in turn.")] = None,
     targets: options.Targets = None,
@@ -39,42 +48,27 @@ def evaluate(
     report: options.Report = None,
 ) -> None:
     """Score methods on authors that they were not trained on."""
-    from sociolect.analysis.evaluation import protocols as evaluation
-    from sociolect.links.groups import group_column
-    from sociolect.report.evaluation import print_evaluation
-    from sociolect.report.pages import check_report_path, write_report
-    from sociolect.report.terminal import print_json
-
-    if report is not None:
-        check_report_path(report, [*sources, test, test_labels, dictionary, reading.get("labels")])
-    chosen = options.parse_settings(settings, dictionary)
-    keep = [name for name in (group_column(group), by, *(slices or [])) if name]
-    reading |= {"targets": targets, "keep": keep}
-    corpus = options.read_and_summarise(sources, reading, alongside=[test, test_labels])
-    tested = None
-    if test is not None:
-        tested = options.read_and_summarise(
-            [test],
-            reading | ({"labels": test_labels} if test_labels else {}),
-            alongside=[*sources, reading.get("labels")],
-        )
-    result = evaluation.evaluate(
-        corpus,
+    result = sociolect.evaluate(
+        sources,
         methods or [DEFAULT],
         folds,
-        test=tested,
+        test=test,
+        test_labels=test_labels,
+        test_columns={
+            name: own[-1]
+            for name, own in options.parse_pairs("--test-column", test_columns).items()
+        },
         by=by,
         group=group,
-        settings=chosen,
+        settings=options.parse_pairs("--set", settings),
+        dictionary=dictionary,
         slices=slices or [],
         adapt=adapt,
         seed=seed,
         device=device,
         cluster=cluster,
+        report=report,
+        targets=targets,
+        **reading,
     )
-    if as_json:
-        print_json(result.to_dict())
-    else:
-        print_evaluation(result)
-    if report is not None:
-        write_report(result, report, inputs=reading | {"test_labels": test_labels})
+    options.show(result, as_json)

@@ -1,18 +1,15 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from sociolect._base.errors import SociolectError
 from sociolect.methods import NAMES
 
-if TYPE_CHECKING:
-    from sociolect.corpus import Corpus
-
 # Keyword arguments for `read_corpus`, filled in by `reads_corpus`.
-Reading = dict[str, Any]
+ReadingFlags = dict[str, Any]
 
 
 def text_option(flag: str, metavar: str, meaning: str) -> Any:
@@ -66,27 +63,27 @@ Table = Annotated[
 ]
 
 
-def read_and_summarise(sources: list[str], reading: Reading, **options: Any) -> "Corpus":
-    from sociolect.io import read_corpus
-
-    return read_corpus(*sources, **reading | options)
-
-
-def check_table(path: Path | None, inputs: list[Any]) -> None:
-    """Refuse a table that cannot be written, before the work starts."""
-    from sociolect.io import check_table_path
-    from sociolect.io.writing import check_output
-
-    if path is not None:
-        check_table_path(path)
-        check_output(path, inputs)
-
-
-def parse_settings(pairs: list[str] | None, dictionary: Path | None) -> dict[str, list[str]]:
-    settings = {"dictionary": [str(dictionary)]} if dictionary else {}
+def parse_pairs(flag: str, pairs: list[str] | None) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
     for pair in pairs or []:
         key, equals, value = pair.partition("=")
         if not (equals and key.strip()):
-            raise SociolectError(f"--set {pair} has no value. Write --set KEY=VALUE.")
-        settings.setdefault(key.strip(), []).append(value)
-    return settings
+            raise SociolectError(f"{flag} {pair} has no value. Write {flag} KEY=VALUE.")
+        found.setdefault(key.strip(), []).append(value)
+    return found
+
+
+def or_standard_output(output: Path | None) -> Any:
+    from sociolect.report.terminal import show_tables
+
+    return output or show_tables
+
+
+def show(result: Any, as_json: bool = False) -> None:
+    from sociolect.report.display import print_result
+    from sociolect.report.terminal import print_json
+
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        print_result(result)

@@ -2,13 +2,14 @@ from typing import Annotated
 
 from typer import Argument
 
+import sociolect
 from sociolect.cli import options
 from sociolect.cli.reading import reads_corpus
 
 
 @reads_corpus
 def score(
-    reading: options.Reading,
+    reading: options.ReadingFlags,
     predictions: Annotated[
         str,
         Argument(metavar="PREDICTIONS", help="A table from `predict`, or a folder of PAN answers."),
@@ -18,13 +19,9 @@ def score(
     as_json: options.Json = False,
 ) -> None:
     """Give PAN's official measures for finished predictions."""
-    from sociolect.analysis import scoring
-    from sociolect.io import read_corpus
     from sociolect.report.terminal import print_json, print_scores
 
-    table = scoring.score(
-        predictions, read_corpus(source, **reading, targets=targets, scoring=True)
-    )
+    table = sociolect.score(predictions, source, targets=targets, **reading)
     if as_json:
         print_json({"scores": table.to_dicts()})
     else:

@@ -2,13 +2,14 @@ from typing import Annotated
 
 from typer import Option
 
+import sociolect
 from sociolect.cli import options
 from sociolect.cli.reading import reads_corpus
 
 
 @reads_corpus
 def shares(
-    reading: options.Reading,
+    reading: options.ReadingFlags,
     model: options.Model,
     source: options.Source,
     by: Annotated[
@@ -22,9 +23,5 @@ def shares(
 
     With --labels for a random part of the authors, the estimates hold on any genre.
     """
-    from sociolect.analysis.population.shares import shares
-    from sociolect.profiler import load
-    from sociolect.report.terminal import write_or_show
-
-    options.check_table(output, [model, source, reading.get("labels")])
-    write_or_show([shares(load(model, device), source, by, seed=seed, **reading)], output)
+    shown = options.or_standard_output(output)
+    sociolect.shares(model, source, by, seed=seed, device=device, output=shown, **reading)

@@ -13,6 +13,7 @@ from sociolect import __version__
 from sociolect._base.errors import SociolectError
 from sociolect._base.parallel import JOBS_VARIABLE, thread_count
 from sociolect._base.progress import log
+from sociolect._base.wording import in_command, word_for_command
 
 # Called as `spread(work, shared, items)`, it yields `work(shared, item)` for each item, in order.
 Spread = Callable[[Callable[[Any, Any], Any], Any, Iterable[Any]], Iterator[Any]]
@@ -25,17 +26,18 @@ _LEAVE_CTRL_C_TO_THE_CLIENT = "import signal; signal.signal(signal.SIGINT, signa
 class Shared:
     """A value that many tasks need. Each thread gets its own copy, as ours keep caches."""
 
-    def __init__(self, pickled: bytes) -> None:
-        self._pickled, self._thread = pickled, threading.local()
+    def __init__(self, pickled: bytes, for_command: bool) -> None:
+        self._pickled, self._for_command, self._thread = pickled, for_command, threading.local()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Shared, (self._pickled,)
+        return Shared, (self._pickled, self._for_command)
 
     def __sizeof__(self) -> int:
         return len(self._pickled)
 
     @property
     def value(self) -> Any:
+        word_for_command(self._for_command)  # A worker's messages go to this client's user.
         if not hasattr(self._thread, "value"):
             self._thread.value = pickle.loads(self._pickled)
         return self._thread.value
@@ -46,7 +48,7 @@ def share(client: Any, value: Any) -> Any:
     import dask
 
     with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):
-        return client.submit(Shared, pickle.dumps(value), pure=False)
+        return client.submit(Shared, pickle.dumps(value), in_command(), pure=False)
 
 
 @contextmanager

@@ -5,48 +5,20 @@ each bucket together through the workers' own disks, and starts again if a worke
 always holds the same authors and is fetched once, so nobody is lost or repeated.
 """
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
-
-import polars as pl
 
 from sociolect._base.errors import SociolectError
 from sociolect._base.progress import track
 from sociolect.cluster.connection import NEEDS_DASK, Shared, connect, share
 from sociolect.cluster.partitions import Partition, Partitioned
 from sociolect.io import ReadOptions
-from sociolect.profiler import Profiler, load
-from sociolect.profiler.inference import PredictedBatch, Request, predict_batch, with_notes
-from sociolect.profiler.monolingual import MonolingualModel
-from sociolect.profiler.predictions import Models
+from sociolect.profiler import Profiler
+from sociolect.profiler.inference import PredictedBatch, Request, predict_batch
 
 # Several parts for each thread, so that none waits long for the last.
 _PARTS_PER_THREAD = 4
-
-
-def predict_on_cluster(
-    model: Profiler | str | os.PathLike[str],
-    source: str | os.PathLike[str],
-    cluster: Any,
-    *,
-    min_confidence: float = 0,
-    evidence: bool = False,
-    **options: Any,
-) -> Iterator[pl.DataFrame]:
-    """Tables of predictions, as the workers finish them. Each author is in just one.
-
-    Args:
-        model: A trained Profiler, or its file.
-        source: A Parquet file, a folder of them or a pattern, at a path that every worker can read.
-        cluster: A Dask scheduler's address, "local" or a client.
-        options: Those of `read_corpus`.
-    """
-    model = model if isinstance(model, Profiler) else load(os.fspath(model))
-    request = Request(min_confidence, evidence)
-    with predicted_on_cluster(model, request, source, cluster, **options) as answered:
-        yield from (one.table for one in with_notes(model.models, answered))
 
 
 @contextmanager
@@ -55,7 +27,7 @@ def predicted_on_cluster(
 ) -> Iterator[Iterator[PredictedBatch]]:
     table = Partitioned(source, ReadOptions(**options))
     with connect(cluster) as client:
-        reader, predictor = share(client, table), share(client, (_Travelling(model), request))
+        reader, predictor = share(client, table), share(client, (model, request))
         wanted = _PARTS_PER_THREAD * max(1, sum(client.nthreads().values()))
         parts, table.source.id_types = client.submit(_plan, reader, wanted, pure=False).result()
         reader = share(client, table)  # Now with the type of the ids, which only a worker can see.
@@ -65,21 +37,6 @@ def predicted_on_cluster(
         finally:
             for future in futures:
                 future.release()
-
-
-class _Travelling:
-    """Pickled as the state in a model file, since a tagger or a GPU's memory cannot be sent."""
-
-    def __init__(self, model: Profiler) -> None:
-        states = {language: one.state() for language, one in model.models.items()}
-        self.arguments = states, model.method, model.seed, model.device
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, self.arguments
-
-
-def _restore(states: dict[str | None, Any], method: str, seed: int, device: str) -> Models:
-    return {key: MonolingualModel.restore(one, method, seed, device) for key, one in states.items()}
 
 
 def _answer_tasks(parts: list[Partition], reader: Any, predictor: Any) -> list[Any]:
@@ -135,5 +92,7 @@ def _frame(number: int, shares: dict[int, bytes]) -> Any:
 def _answer(reader: Shared, predictor: Shared, bucket: Any) -> PredictedBatch | None:
     if bucket.empty:
         return None
-    models, request = predictor.value
-    return predict_batch(models, request, reader.value.gather(bucket.sort_values("part")["rows"]))
+    model, request = predictor.value
+    return predict_batch(
+        model.models, request, reader.value.gather(bucket.sort_values("part")["rows"])
+    )

@@ -123,6 +123,11 @@ class Corpus:
     def with_targets(self, targets: Iterable[Target]) -> "Corpus":
         return replace(self, targets={target.name: target for target in targets})
 
+    @property
+    def columns(self) -> list[str]:
+        """The names, in lower case, that `column` and `target` can find in the source."""
+        return self._attributes.columns
+
     def column(self, name: str) -> list[str | None]:
         """Each author's value in a column that does not vary within an author."""
         match column_key(name):

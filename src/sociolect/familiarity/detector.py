@@ -1,7 +1,7 @@
 """Whether a text is like those that a model was trained on, in any of its genres."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,13 +64,6 @@ class Familiarity:
         gaps = (squared_gaps(counts, length * mix @ rates) - 0.25) / length
         chance = 4 / authors + mix @ [2 / style.authors for style in self.styles]
         return bool(np.mean(gaps / (mix @ variances)) > _LARGEST_SHIFT + chance)
-
-    def state(self) -> dict[str, Any]:
-        return {"styles": [style.state() for style in self.styles]}
-
-    @classmethod
-    def restore(cls, state: dict[str, Any]) -> Self:
-        return cls([UsualStyle.restore(style) for style in state["styles"]])
 
 
 def _kinds(genres: NDArray) -> Integers:

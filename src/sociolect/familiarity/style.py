@@ -94,13 +94,13 @@ def count_style(texts: list[str]) -> Floats32:
 
     def count(rows: slice) -> None:
         for text, counts in zip(texts[rows], style_counts[rows], strict=True):
-            _count(code_points(_sample(text) + _PADDING), *tables, counts)
+            _count(code_points(even_sample(text) + _PADDING), *tables, counts)
 
     list(thread_map(count, slices_by_size([len(text) for text in texts], _CHARACTERS_PER_TASK)))
     return style_counts
 
 
-def _sample(text: str) -> str:
+def even_sample(text: str) -> str:
     if len(text) <= LONGEST_SAMPLE:
         return text
     step = len(text) // _WINDOWS

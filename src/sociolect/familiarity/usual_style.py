@@ -5,7 +5,7 @@ number of mentions, hashtags and links. Every limit depends on the length of the
 """
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,7 +37,7 @@ _FOREIGN_SHARE, _LEAST_FOREIGNNESS, _STANDARD_ERRORS = 0.002, 0.3, 2
 _LARGEST_DEVIATION = 36
 
 
-class _Norms(NamedTuple):
+class Norms(NamedTuple):
     rates: NDArray  # of each habit, per character
     spreads: NDArray  # the variance between authors of the square root of each rate
     usual_length: float
@@ -70,12 +70,13 @@ class _Norms(NamedTuple):
 
 @dataclass(frozen=True)
 class UsualStyle:
-    """What the training texts are like. Rows of limits have a column for each of `_LENGTHS`."""
+    """What the training texts are like. Rows of limits have a column for each of `lengths`."""
 
     authors: int
-    norms: _Norms
+    norms: Norms
     scripts: Mask
     foreignness_limit: float
+    lengths: NDArray
     distance_limits: NDArray  # strict and loose
     address_limits: NDArray  # the fewest, strict and loose, then the most
     post_limits: NDArray  # the shortest and the longest
@@ -90,13 +91,14 @@ class UsualStyle:
         authors = style_counts[first_rows]
         distances, foreignness = measures = np.zeros((2, len(style_counts)))
         for fold in np.unique(folds):
-            norms = _Norms.of(authors[folds[first_rows] != fold])
+            norms = Norms.of(authors[folds[first_rows] != fold])
             measures[:, folds == fold] = norms.measure(style_counts[folds == fold])
         return cls(
             len(authors),
-            _Norms.of(authors),
+            Norms.of(authors),
             _known_scripts(style_counts),
             max(float(np.quantile(foreignness, 1 - _FOREIGN_SHARE)), _LEAST_FOREIGNNESS),
+            _LENGTHS,
             _distance_limits(distances, style_counts[:, CHARACTERS], len(authors)),
             _address_limits(authors),
             _post_limits(authors),
@@ -105,7 +107,7 @@ class UsualStyle:
     def unfamiliar(self, style_counts: Floats32) -> Mask:
         lengths, addresses = style_counts[:, CHARACTERS], style_counts[:, ADDRESSES]
         farthest, far, fewest, few, most, many = (
-            np.interp(lengths, _LENGTHS, limits)
+            np.interp(lengths, self.lengths, limits)
             for limits in (*self.distance_limits, *self.address_limits)
         )
         distances, foreignness = self.norms.measure(style_counts)
@@ -129,14 +131,6 @@ class UsualStyle:
     def variances(self) -> NDArray:
         """Of the square root of each rate, among authors who wrote as much as is usual."""
         return self.norms.spreads + 0.25 / self.norms.usual_length
-
-    def state(self) -> dict[str, Any]:
-        return vars(self) | {"norms": self.norms._asdict()}
-
-    @classmethod
-    def restore(cls, state: dict[str, Any]) -> Self:
-        rebuilt: dict[str, Any] = {"norms": _Norms(**state["norms"])}
-        return cls(**state | rebuilt)
 
 
 def _known_scripts(style_counts: Floats32) -> Mask:

@@ -15,9 +15,9 @@ from sociolect.corpus import Target
 # Raw features by name. Each value has a row per text and can be indexed by an array of rows.
 Features = Mapping[str, Any]
 
-# For each target, an array of texts × outputs × views. A class target has an output per class,
-# higher for the likelier, on a scale like log odds or margins. A number has one output, its
-# estimate. A method with several views leaves their blending to the calibration.
+# For each target, an array of texts × outputs × score columns. A class target has an output per
+# class, higher for the likelier, on a scale like log odds or margins. A number has one output, its
+# estimate. A method with several columns leaves their blending to the calibration.
 Scores = dict[str, NDArray[np.floating]]
 
 # Nested dicts (with string keys) and lists of JSON values and numeric NumPy arrays.
@@ -39,6 +39,7 @@ class Context:
     language: str | None = None
     seed: int = 0
     device: str = "auto"
+    method: str = ""  # its name in `methods.NAMES`
 
 
 @dataclass(frozen=True)
@@ -68,15 +69,15 @@ class Attribution(NamedTuple):
 
     starts: NDArray[np.integer]
     ends: NDArray[np.integer]
-    amounts: NDArray[np.floating]  # stretches × outputs × views
-    base: NDArray[np.floating]  # outputs × views
+    amounts: NDArray[np.floating]  # stretches × outputs × score columns
+    base: NDArray[np.floating]  # outputs × score columns
 
 
 class Indicators(NamedTuple):
     """Readable features, and how far each moves a typical score towards each output."""
 
     names: list[str]
-    amounts: NDArray[np.floating]  # features × outputs × views
+    amounts: NDArray[np.floating]  # features × outputs × score columns
 
 
 def take(features: Features, rows: NDArray[np.integer]) -> Features:
@@ -94,6 +95,7 @@ class Method(ABC):
     # Settings that change what `extract` returns; a search extracts again only for these.
     extraction_settings: ClassVar[frozenset[str]] = frozenset()
     reads_rates: ClassVar[bool] = False
+    uses_device: ClassVar[bool] = False
 
     def __init__(self, settings: Any, context: Context) -> None:
         self.settings = settings

@@ -4,9 +4,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sociolect._base.arrays import Floats32, Integers
+from sociolect._base.arrays import Floats32, Integers, Selection
 from sociolect._base.errors import SociolectError
 from sociolect._base.wording import option
 from sociolect.corpus import Corpus, Target
@@ -66,21 +65,25 @@ class Dataset:
         if key not in self._extracted:
             self._extracted.clear()  # Keeping one set at a time bounds memory.
             self._extracted[key] = extract(method, self._authors)
-        if len(rows) == len(self._authors.texts):
+        if np.array_equal(rows, np.arange(len(self._authors.texts))):
             return self._extracted[key]
         # Parts are asked for again and again, so features made on demand are now kept.
         self._extracted[key] = dict(self._extracted[key].items())
         return take(self._extracted[key], rows)
 
-    def take(self, authors: NDArray[np.integer]) -> "Dataset":
-        """The authors at some ascending positions, with their excerpts."""
-        rows = np.flatnonzero(np.isin(self.owners, authors))
+    def take(self, selection: Selection) -> "Dataset":
+        """Some authors, in the order given, with their excerpts."""
+        authors, places = np.arange(len(self))[selection], np.full(len(self), -1)
+        places[authors] = np.arange(len(authors))
+        excerpts = len(self) + np.flatnonzero(places[self.owners[len(self) :]] >= 0)
+        rows = np.append(authors, excerpts)
+        owners = np.append(np.arange(len(authors)), places[self.owners[excerpts]])
         return replace(
             self,
             targets=[target.take(authors) for target in self.targets],
             groups=self.groups[authors],
             genres=self.genres[authors],
-            owners=np.searchsorted(authors, self.owners[rows]),
+            owners=owners,
             sizes=self.sizes[rows],
             style_counts=None if self.style_counts is None else self.style_counts[rows],
             _rows=self._rows[rows],

@@ -1,14 +1,12 @@
 """One target of one model: its calibration, and how it did on held-out authors."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect._base.arrays import Floats, Integers
 from sociolect.corpus import Target
-from sociolect.stats.calibration.blending import Blend
 from sociolect.stats.calibration.calibrators import (
     Calibration,
     ClassCalibration,
@@ -16,30 +14,9 @@ from sociolect.stats.calibration.calibrators import (
     NumberCalibration,
 )
 from sociolect.stats.intervals import design_effect
+from sociolect.stats.lengths import LengthBand
 from sociolect.stats.measures import TargetPredictions
-
-
-@dataclass(frozen=True)
-class HeldOut:
-    """Training authors' answers from a method, blend and calibration that never saw them.
-
-    The rows are in no order that could tell who they are.
-    """
-
-    estimates: Floats
-    values: Floats
-    sizes: Integers
-    groups: Integers
-
-    @classmethod
-    def of(cls, answers: TargetPredictions, sizes: NDArray, groups: NDArray) -> "HeldOut":
-        rows = np.flatnonzero(answers.scored)
-        rows = rows[np.argsort(answers.estimates[rows, 0], kind="stable")]
-        _, first, group_of = np.unique(groups[rows], return_index=True, return_inverse=True)
-        rough_sizes = np.rint(1.25 ** np.rint(np.log(sizes[rows]) / np.log(1.25))).astype(np.int64)
-        return cls(
-            answers.estimates[rows], answers.truth.values[rows], rough_sizes, first[group_of]
-        )
+from sociolect.stats.prevalence import Reference
 
 
 @dataclass(frozen=True)
@@ -49,8 +26,9 @@ class FittedTarget:
     authors: int
     calibration: Calibration
     # A model fitted for one fold of an evaluation is not assessed.
-    held_out: HeldOut | None = None
     beats_baseline: bool = False
+    by_length: list[LengthBand] = field(default_factory=list)
+    reference: Reference | None = None
 
     @property
     def is_numeric(self) -> bool:
@@ -60,20 +38,6 @@ class FittedTarget:
         """The answer that ignores the text: the commonest training class, or the mean."""
         guess = self.calibration.guess()
         return float(guess[0]) if self.is_numeric else self.classes[guess.argmax()]
-
-    def state(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def restore(cls, state: dict[str, Any]) -> "FittedTarget":
-        kind = ClassCalibration if state["classes"] else NumberCalibration
-        calibration = state["calibration"] | {"blend": Blend(**state["calibration"]["blend"])}
-        rebuilt: dict[str, Any] = {
-            "classes": tuple(state["classes"]),
-            "calibration": kind(**calibration),
-            "held_out": HeldOut(**state["held_out"]),
-        }
-        return cls(**state | rebuilt)
 
 
 def calibrate(
@@ -90,7 +54,9 @@ def blank_predictions(target: Target) -> TargetPredictions:
     """Room for an answer about each author, none given yet."""
     shape = len(target.values), len(target.classes) or 3
     evidence = None if target.is_numeric else np.full(shape, np.nan)
-    return TargetPredictions(target, np.full(shape, np.nan), np.full(shape, np.nan), evidence)
+    return TargetPredictions(
+        target, np.full(shape, np.nan), np.full(shape, np.nan), evidence, np.zeros(shape[0], int)
+    )
 
 
 def record(
@@ -99,8 +65,12 @@ def record(
     estimates: NDArray,
     calibration: Calibration,
     columns: Any = None,
+    chosen: NDArray | None = None,
 ) -> None:
     """Enter estimates for some rows. `columns` places a model's classes among the answers'."""
+    if not answers.truth.is_numeric:
+        chosen = estimates.argmax(axis=1) if chosen is None else chosen
+        answers.chosen[rows] = chosen if columns is None else np.take(columns, chosen)
     parts = [(answers.estimates, estimates), (answers.guesses, calibration.guess())]
     if isinstance(calibration, ClassCalibration) and answers.evidence is not None:
         parts.append((answers.evidence, calibration.evidence(estimates)))

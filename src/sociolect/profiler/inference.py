@@ -1,6 +1,7 @@
 """From a batch of authors to their rows of predictions. One machine and a cluster both run this."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,9 +9,12 @@ import numpy as np
 import polars as pl
 
 from sociolect._base.errors import SociolectError
-from sociolect._base.progress import log
+from sociolect._base.progress import log, track
 from sociolect._base.wording import option
 from sociolect.corpus import Corpus, Target
+from sociolect.io import read_batches, read_corpus
+from sociolect.io.formats.text_lists import frame_of_texts, ids_of_texts, is_text_list, refuse_paths
+from sociolect.io.options import CorpusLike, TextOptions
 from sociolect.profiler.languages import route
 from sociolect.profiler.notes import Tally, weak_target_notes
 from sociolect.profiler.predictions import Models, Predictions, all_classes
@@ -52,22 +56,50 @@ def estimate(models: Models, corpus: Corpus) -> Predictions:
 
 def predict_batch(models: Models, request: Request, batch: Corpus) -> PredictedBatch:
     estimates = estimate(models, batch)
-    table = estimates.table(batch.authors, request.min_confidence, request.evidence)
+    table = estimates.table(batch.ids(), request.min_confidence, request.evidence)
     for_pan = _pan_table(table, batch, models) if request.for_pan else pl.DataFrame()
-    return PredictedBatch(table, for_pan, Tally.of(batch, estimates))
+    return PredictedBatch(table, for_pan, Tally.of(batch, estimates, models))
 
 
-def with_notes(models: Models, batches: Iterable[PredictedBatch]) -> Iterator[PredictedBatch]:
+def opened(corpus: CorpusLike, options: TextOptions) -> AbstractContextManager[Sequence[Corpus]]:
+    """Batches of the authors to predict."""
+    if not is_text_list(corpus):
+        if isinstance(corpus, list | tuple):
+            return nullcontext([read_corpus(corpus, **options, unlabelled=True)])
+        return read_batches(corpus, **options, unlabelled=True)
+    for name in options.keys() - {"lang"}:
+        raise SociolectError(f"{option(name)} does not apply to a list of texts. Leave it out.")
+    refuse_paths(corpus)
+    return nullcontext([read_corpus(frame_of_texts(corpus), **options, unlabelled=True)])
+
+
+def in_order(tables: Iterable[pl.DataFrame], corpus: CorpusLike) -> pl.DataFrame:
+    """One table, in the order of the ids or of a list of texts."""
+    table = pl.concat(tables, how="vertical_relaxed").sort("author")
+    return table.with_columns(ids_of_texts(corpus)) if is_text_list(corpus) else table
+
+
+def predicted_batches(
+    models: Models, request: Request, batches: Iterable[Corpus]
+) -> Iterator[PredictedBatch]:
+    return (predict_batch(models, request, batch) for batch in track(batches, "Predicting"))
+
+
+def with_notes(
+    models: Models, request: Request, batches: Iterable[PredictedBatch]
+) -> Iterator[PredictedBatch]:
     """Pass the batches on, and tell the user what limits their answers."""
+    if (request.evidence or request.min_confidence) and not any(all_classes(models).values()):
+        name = "evidence" if request.evidence else "min_confidence"
+        raise SociolectError(f"{option(name)} is for classes, and the model has only numbers.")
     for note in weak_target_notes(models):
         log.warning(note)
-    tally, for_pan = Tally(), False
+    tally = Tally()
     for batch in batches:
         tally.add(batch.tally)
-        for_pan |= not batch.for_pan.is_empty()
         yield batch
-    tally.report(models)
-    if for_pan and (tally.without_text or tally.languages):
+    tally.report(models, request.evidence)
+    if request.for_pan and (tally.without_text or tally.languages):
         log.warning(
             "In the PAN answers, authors with no estimate have the commonest class or the mean."
         )

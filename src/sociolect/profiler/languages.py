@@ -9,12 +9,17 @@ from sociolect._base.errors import SociolectError
 from sociolect._base.progress import log
 from sociolect._base.wording import counted, listing, option
 from sociolect.corpus import Corpus, Target
-from sociolect.profiler.training import FEWEST_AUTHORS, is_learnable
 
+FEWEST_AUTHORS = 4
 # A language other than the corpus's main one needs this many authors for a model.
 FEWEST_FOR_A_LANGUAGE = 10
 
 Routes = dict[str | None, Integers]
+
+
+def is_learnable(target: Target) -> bool:
+    known = target.values[target.known]
+    return len(known) >= FEWEST_AUTHORS and bool(np.ptp(known) > 0)
 
 
 def route(corpus: Corpus, languages: Collection[str | None]) -> Routes:

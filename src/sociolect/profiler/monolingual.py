@@ -1,19 +1,20 @@
-"""The fitted model of one language."""
+"""A fitted model: that of each language, and what they have in common."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect._base.arrays import Floats, Integers, Mask
+from sociolect._base.arrays import Floats, Integers, Mask, shaped
 from sociolect._base.parallel import slices_by_size, thread_count, thread_map
-from sociolect.corpus import Corpus, Target
+from sociolect.corpus import Corpus
 from sociolect.familiarity.detector import Familiarity, count_style
-from sociolect.methods.base import Authors, Features, Method, Scores
+from sociolect.familiarity.drift import WordUse
+from sociolect.methods.base import Authors, Context, Features, Method, Scores
 from sociolect.profiler.dataset import authors_of, extract
-from sociolect.profiler.fitted_target import FittedTarget, blank_predictions, record
-from sociolect.profiler.recipe import Recipe
+from sociolect.profiler.fitted_target import FittedTarget
+from sociolect.stats.combinations import RuledOut, likeliest_allowed
 from sociolect.stats.measures import Measure
 
 # Characters that one thread scores at a time.
@@ -39,6 +40,8 @@ class MonolingualModel:
     method: Method
     targets: dict[str, FittedTarget]
     familiarity: Familiarity | None
+    word_use: WordUse | None
+    ruled_out: list[RuledOut]
     authors: int
     characters: int
     measures: list[Measure]  # on held-out authors
@@ -79,46 +82,47 @@ class MonolingualModel:
             targets[name] = replace(target, calibration=target.calibration.adapted(scores, sizes))
         return replace(self, targets=targets)
 
-    def state(self) -> dict[str, Any]:
-        return {
-            "language": self.method.context.language,
-            "settings": asdict(self.method.settings),
-            "method": self.method.state(),
-            "targets": [target.state() for target in self.targets.values()],
-            "familiarity": self.familiarity and self.familiarity.state(),
-            "authors": self.authors,
-            "characters": self.characters,
-            "measures": [one._asdict() for one in self.measures],
-            "search": self.search,
-        }
-
-    @classmethod
-    def restore(
-        cls, state: dict[str, Any], name: str, seed: int, device: str
-    ) -> "MonolingualModel":
-        stored = {k: tuple(v) if isinstance(v, list) else v for k, v in state["settings"].items()}
-        recipe = Recipe.of(name, stored, seed, device)
-        method = recipe.method(recipe.grid[0], state["language"])
-        method.restore({"top_features": state["method"].get("named"), **state["method"]})
-        model = cls(
-            method,
-            {target["name"]: FittedTarget.restore(target) for target in state["targets"]},
-            state["familiarity"] and Familiarity.restore(state["familiarity"]),
-            state["authors"],
-            state["characters"],
-            [Measure(**one) for one in state["measures"]],
-            state["search"],
+    def choose(self, estimates: dict[str, Floats]) -> dict[str, Integers]:
+        """For each target with classes, the one that is given as each text's answer."""
+        classes = {name: one.classes for name, one in self.targets.items() if one.classes}
+        return likeliest_allowed(
+            {name: estimates[name] for name in classes}, classes, self.ruled_out
         )
-        with np.errstate(invalid="raise"):
-            model._try_out()
-        return model
 
-    def _try_out(self) -> None:
-        """Answer one text, so that parts which do not fit together fail on loading."""
-        if self.familiarity is not None:
-            texts = ["A line, to try it."]
-            features, sizes = self.method.extract(Authors(texts)), np.array([len(texts[0])])
-            raw = self.score_features(features, sizes, count_style(texts))
-            for name, estimates in self.estimate(raw).items():
-                answers = blank_predictions(Target(name, self.targets[name].classes, np.zeros(1)))
-                record(answers, np.arange(1), estimates, self.targets[name].calibration)
+    def check_parts(self) -> None:
+        """Raise ValueError if a stored method and its calibration do not fit together."""
+        scores = None
+        if self.familiarity is not None:  # A model of rates reads no text.
+            scores = self.method.score(self.method.extract(Authors(["A line, to try it."])))
+        for name, target in self.targets.items():
+            shape = len(target.classes) or 1, target.calibration.blend.weights.shape[1]
+            names, amounts = self.method.indicators(name)
+            shaped(amounts, len(names), *shape)
+            if scores is not None:
+                shaped(scores[name], 1, *shape)
+        self.choose({name: one.calibration.guess()[None] for name, one in self.targets.items()})
+
+
+@dataclass(frozen=True)
+class FittedModel:
+    """All that training gives, and all that a model file holds.
+
+    Attributes:
+        trained_by: The version of sociolect.
+        edition: That of PAN, which decides the form of answer files.
+        links: A sentence for each kind of link that was found between the training authors.
+    """
+
+    trained_by: str
+    group: str | None
+    edition: str | None
+    links: list[str]
+    languages: list[MonolingualModel]
+
+    @property
+    def models(self) -> dict[str | None, MonolingualModel]:
+        return {model.method.context.language: model for model in self.languages}
+
+    @property
+    def context(self) -> Context:
+        return self.languages[0].method.context

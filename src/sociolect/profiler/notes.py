@@ -8,7 +8,10 @@ import numpy as np
 from sociolect._base.progress import log
 from sociolect._base.wording import counted, listing, option
 from sociolect.corpus import Corpus
+from sociolect.profiler.fitted_target import FittedTarget
+from sociolect.profiler.languages import route
 from sociolect.profiler.predictions import UNFAMILIAR, Models, Predictions
+from sociolect.stats.lengths import band_of
 
 
 def weak_target_notes(models: Models) -> list[str]:
@@ -23,6 +26,22 @@ def weak_target_notes(models: Models) -> list[str]:
     return notes
 
 
+def length_note(target: FittedTarget, size: int) -> str:
+    """How far an answer about one text can be trusted, given its length."""
+    band = band_of(target.by_length, size)
+    if band is None:
+        return f"{target.name}: not measured on texts as short as {counted(size, 'character')}."
+    measures = ", ".join(
+        f"{one.measure} {one.value:.3g}"
+        + (f" ({one.low:.3g} to {one.high:.3g})" if np.isfinite(one.low) else "")
+        for one in band.measures
+    )
+    return (
+        f"{target.name}, on {counted(band.measures[0].authors, 'held-out text')} of "
+        f"{band.shortest:,} to {band.longest:,} characters: {measures}."
+    )
+
+
 @dataclass
 class Tally:
     """The authors who got no full answer, added up over batches."""
@@ -30,19 +49,30 @@ class Tally:
     without_text: int = 0
     unfamiliar: int = 0
     languages: Counter[str] = field(default_factory=Counter)
+    authors: int = 0
+    of_one_text: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, corpus: Corpus, estimates: Predictions) -> "Tally":
+    def of(cls, corpus: Corpus, estimates: Predictions, models: Models) -> "Tally":
         unrouted = np.flatnonzero(~estimates.answered & (corpus.sizes > 0))
         languages = Counter(corpus.languages[row] or "not stated" for row in unrouted)
-        return cls(int((corpus.sizes == 0).sum()), int(estimates.unfamiliar.sum()), languages)
+        without_text, unfamiliar = int((corpus.sizes == 0).sum()), int(estimates.unfamiliar.sum())
+        tally = cls(without_text, unfamiliar, languages, len(corpus))
+        for language in route(corpus, models) if len(corpus) == 1 and not unfamiliar else ():
+            targets = models[language].targets.values()
+            tally.of_one_text = [length_note(one, int(corpus.sizes[0])) for one in targets]
+        return tally
 
     def add(self, other: "Tally") -> None:
         self.without_text += other.without_text
         self.unfamiliar += other.unfamiliar
         self.languages += other.languages
+        self.authors += other.authors
+        self.of_one_text += other.of_one_text
 
-    def report(self, models: Models) -> None:
+    def report(self, models: Models, evidence: bool) -> None:
+        for note in self.of_one_text if self.authors == 1 else ():
+            (log.warning if evidence else log.info)(note)
         if self.without_text:
             log.warning(f"No estimate for {counted(self.without_text, 'author')} without text.")
         if self.languages:

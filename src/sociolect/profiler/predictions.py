@@ -8,7 +8,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from sociolect._base.arrays import Mask
-from sociolect.corpus import Target
+from sociolect._base.errors import SociolectError
+from sociolect.corpus import Corpus, Target
 from sociolect.corpus.labels.spelling import natural_order
 from sociolect.profiler.fitted_target import blank_predictions, record
 from sociolect.profiler.monolingual import MonolingualModel, RawScores
@@ -36,6 +37,18 @@ def column_names(name: str, classes: tuple[str, ...], evidence: bool) -> list[st
     return [f"{name}.{label}{suffix}" for suffix in suffixes for label in classes]
 
 
+def check_column_names(corpus: Corpus) -> None:
+    taken = {"author", UNFAMILIAR}
+    for name, target in corpus.targets.items():
+        for column in name, *column_names(name, target.classes, evidence=True):
+            if column in taken:
+                raise SociolectError(
+                    f"The predictions for {name!r} would have a second column {column!r}. "
+                    f"Rename that column of {corpus.name}."
+                )
+            taken.add(column)
+
+
 @dataclass(frozen=True)
 class Predictions:
     """Arrays with a row per text. `answers[target].estimates` is NaN where there is no answer."""
@@ -51,10 +64,12 @@ class Predictions:
 
     def enter(self, rows: NDArray, model: MonolingualModel, raw: RawScores) -> None:
         self.answered[rows], self.unfamiliar[rows] = True, raw.unfamiliar
-        for name, estimates in model.estimate(raw).items():
+        found = model.estimate(raw)
+        chosen = model.choose(found)
+        for name, estimates in found.items():
             answers, fitted = self.answers[name], model.targets[name]
             columns = [answers.truth.classes.index(label) for label in fitted.classes] or None
-            record(answers, rows, estimates, fitted.calibration, columns)
+            record(answers, rows, estimates, fitted.calibration, columns, chosen.get(name))
 
     def take(self, rows: NDArray) -> "Predictions":
         answers = {name: one.take(rows) for name, one in self.answers.items()}
@@ -64,17 +79,18 @@ class Predictions:
         self.answered[rows], self.unfamiliar[rows] = part.answered, part.unfamiliar
         for ours, theirs in zip(self.answers.values(), part.answers.values(), strict=True):
             ours.estimates[rows], ours.guesses[rows] = theirs.estimates, theirs.guesses
+            ours.chosen[rows] = theirs.chosen
             if ours.evidence is not None:
                 ours.evidence[rows] = theirs.evidence
 
-    def table(self, authors: list[str], min_confidence: float, evidence: bool) -> pl.DataFrame:
-        columns = [pl.Series("author", authors, pl.String)]
+    def table(self, ids: pl.Series, min_confidence: float, evidence: bool) -> pl.DataFrame:
+        columns = [ids]
         for name, answers in self.answers.items():
             classes, values = answers.truth.classes, answers.estimates
             names = column_names(name, classes, evidence)
             if classes:
-                confident = values.max(axis=1) >= min_confidence
-                best = np.where(confident, values.argmax(axis=1), len(classes))
+                confident = answers.confidence >= min_confidence
+                best = np.where(confident, answers.chosen, len(classes))
                 columns.append(pl.Series(name, [*classes, None], pl.String).gather(best))
             else:
                 names.insert(0, name)

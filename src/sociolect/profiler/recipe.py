@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from sociolect._base.arrays import Floats, Mask
 from sociolect._base.errors import SociolectError
 from sociolect._base.progress import log, track
+from sociolect._base.wording import option
 from sociolect.corpus import Target
 from sociolect.methods import method_class
 from sociolect.methods.base import Context, Method, Training
@@ -34,10 +35,17 @@ class Recipe:
             raise SociolectError(
                 f"The seed cannot be {seed}. Give a whole number from 0 to 2**32 - 1."
             )
+        if device not in ("auto", "cpu") and not method_class(name).uses_device:
+            raise SociolectError(
+                f"{option('device', device)} does not apply to the method {name}, which runs on "
+                "the CPU. Leave it out."
+            )
         return cls(name, candidates(method_class(name).Settings, settings or {}), seed, device)
 
     def method(self, settings: Any, language: str | None) -> Method:
-        return method_class(self.name)(settings, Context(language, self.seed, self.device))
+        return method_class(self.name)(
+            settings, Context(language, self.seed, self.device, self.name)
+        )
 
     def announce(self, corpus_size: int, targets: int, trainings: int = 1) -> None:
         """Say at the start if the work will take very long."""

@@ -3,7 +3,6 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -84,12 +83,10 @@ def print_scores(title: str, table: pl.DataFrame) -> None:
     )
 
 
-def write_or_show(tables: Iterable[pl.DataFrame], path: Path | None) -> None:
-    """Write the tables to a file, as CSV to a pipe, or their first rows to a terminal."""
-    if path is not None or not sys.stdout.isatty():
-        write_table(tables, path)
-        if path is not None:
-            log.info(f"Wrote {path}")
+def show_tables(tables: Iterable[pl.DataFrame]) -> None:
+    """Write the tables as CSV to a pipe, or their first rows to a terminal."""
+    if not sys.stdout.isatty():
+        write_table(tables, None)
         return
     rows: list[tuple[Any, ...]] = []
     header, count = [], 0

@@ -1,14 +1,14 @@
 """95% intervals that treat a group of authors as one observation."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sociolect._base.arrays import Floats
 
-_NORMAL = 1.959964
+NORMAL = 1.959964
 _DRAWS = 2000
 # More groups than this are resampled in random bundles, which is as valid and much quicker.
 _MOST_UNITS = 400
@@ -28,13 +28,15 @@ class Interval(NamedTuple):
 class Bootstrap:
     """One set of resamples of the groups, so that differences between methods are paired."""
 
-    def __init__(self, groups: NDArray[np.integer], seed: int = 0) -> None:
+    def __init__(self, groups: NDArray[np.integer], seed: int = 0, coarse: bool = False) -> None:
+        """A `coarse` bootstrap is a tenth of the work, for tables of many intervals."""
+        draws, most_units = (500, 150) if coarse else (_DRAWS, _MOST_UNITS)
         generator = np.random.default_rng(seed)
         distinct, self.group_of = np.unique(groups, return_inverse=True)
-        self.units = min(len(distinct), _MOST_UNITS)
+        self.units = min(len(distinct), most_units)
         self.unit_of = generator.permutation(len(distinct))[self.group_of] % self.units
-        picks = generator.integers(self.units, size=(_DRAWS, self.units))
-        picks += self.units * np.arange(_DRAWS)[:, None]
+        picks = generator.integers(self.units, size=(draws, self.units))
+        picks += self.units * np.arange(draws)[:, None]
         counts = np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape)
         # The first row is the sample itself.
         self.counts = np.vstack([np.ones(self.units), counts])
@@ -55,7 +57,7 @@ class Bootstrap:
         # Resamples of few groups vary too little; this gives them the spread of Student's t.
         units = np.count_nonzero(sums[0])
         widen = (
-            _student(units) / _NORMAL * np.sqrt(units / (units - 1))
+            student(units) / NORMAL * np.sqrt(units / (units - 1))
             if units >= _FEWEST_UNITS
             else np.nan
         )
@@ -73,11 +75,16 @@ class Bootstrap:
         if variance > 0:
             independent = np.clip(share * (1 - share) / variance, fewest, len(hits))
         groups = np.count_nonzero(sizes)
-        reach = _NORMAL if groups == len(hits) else _student(groups)
-        pull = reach**2 / independent
-        margin = reach * np.sqrt((share * (1 - share) + pull / 4) / independent)
-        low, high = (share + pull / 2 + np.array([-margin, margin])) / (1 + pull)
-        return Interval(share, float(np.clip(low, 0, share)), float(np.clip(high, share, 1)))
+        reach = NORMAL if groups == len(hits) else student(groups)
+        return Interval(share, *map(float, wilson(share, 1 / independent, reach)))
+
+
+def wilson(share: Any, per_observation: Any, reach: float) -> tuple[Any, Any]:
+    """The ends of Wilson's interval. `per_observation` is 1 over the effective sample size."""
+    pull = reach**2 * per_observation
+    middle, margin = share + pull / 2, np.sqrt(pull * (share * (1 - share) + pull / 4))
+    low, high = (middle - margin) / (1 + pull), (middle + margin) / (1 + pull)
+    return np.clip(low, 0, share), np.clip(high, share, 1)
 
 
 def percentile_interval(draws: Floats, comparisons: int = 1) -> Interval:
@@ -105,10 +112,10 @@ def design_effect(values: Floats, groups: NDArray[np.integer]) -> float:
     return float(1 + (usual_size - 1) * correlation)
 
 
-def _student(observations: int | np.integer) -> float:
+def student(observations: int | np.integer) -> float:
     """The two-sided 95% point of Student's t."""
     if observations > 300:  # Within half a percent, and spares most runs the import.
-        return _NORMAL
+        return NORMAL
     from scipy.special import stdtrit
 
     return float(stdtrit(max(observations - 1, 1), 0.975))

@@ -1,6 +1,6 @@
 """How right some answers are, with 95% intervals, beside the answer that ignores the text."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -21,13 +21,14 @@ class TargetPredictions:
 
     For classes, `estimates` has a probability and `evidence` a log10 likelihood ratio per class;
     for numbers, `estimates` has the estimate and its interval. `guesses` has the same form, but
-    comes from the training labels alone.
+    comes from the training labels alone. `chosen` is the class that is given as the answer.
     """
 
     truth: Target
     estimates: Floats
     guesses: Floats
-    evidence: Floats | None = None
+    evidence: Floats | None
+    chosen: Integers
 
     @property
     def scored(self) -> Mask:
@@ -36,7 +37,12 @@ class TargetPredictions:
     @property
     def hits(self) -> Floats:
         """1 for the right class, 0 for a wrong one, NaN where there is nothing to compare."""
-        return np.where(self.scored, self.estimates.argmax(axis=1) == self.truth.values, np.nan)
+        return np.where(self.scored, self.chosen == self.truth.values, np.nan)
+
+    @property
+    def confidence(self) -> Floats:
+        """The probability of the chosen class."""
+        return self.estimates[np.arange(len(self.chosen)), self.chosen]
 
     def only(self, kept: Mask) -> "TargetPredictions":
         """The same rows, with no answer for those not kept."""
@@ -45,7 +51,11 @@ class TargetPredictions:
     def take(self, rows: NDArray) -> "TargetPredictions":
         evidence = None if self.evidence is None else self.evidence[rows]
         return TargetPredictions(
-            self.truth.take(rows), self.estimates[rows], self.guesses[rows], evidence
+            self.truth.take(rows),
+            self.estimates[rows],
+            self.guesses[rows],
+            evidence,
+            self.chosen[rows],
         )
 
 
@@ -82,11 +92,14 @@ class Formula(NamedTuple):
         return bootstrap.draws(self.quantities, self.statistic)
 
 
-def measure(answers: Sequence[TargetPredictions], bootstrap: Bootstrap) -> list[Measure]:
+def measure(
+    answers: Sequence[TargetPredictions], bootstrap: Bootstrap, only: Container[str] | None = None
+) -> list[Measure]:
     """Every measure of every target, and joint accuracy where there are several class targets."""
     return [
         Measure(*key, *one.interval(bootstrap), float(one.baseline), one.authors)
         for key, one in formulas(answers).items()
+        if only is None or key[1] in only
     ]
 
 
@@ -134,9 +147,9 @@ def rmse(errors: Floats, baseline: float = np.nan) -> Formula:
     return Formula(errors**2, lambda means: np.sqrt(means[:, 0]), baseline)
 
 
-def confidence_bins(probabilities: Floats) -> Integers:
-    """The tenth in which each author's highest probability lies."""
-    confidence = np.nan_to_num(probabilities.max(axis=1))
+def confidence_bins(confidence: Floats) -> Integers:
+    """The tenth in which each author's confidence lies."""
+    confidence = np.nan_to_num(confidence)
     return np.minimum(confidence * CONFIDENCE_BINS, CONFIDENCE_BINS - 1).astype(int)
 
 
@@ -156,14 +169,14 @@ def _class_shares(answers: TargetPredictions) -> Floats:
 def _of_classes(answers: TargetPredictions) -> dict[str, Formula]:
     classes = np.arange(len(answers.truth.classes))
     true = answers.truth.values[:, None] == classes
-    said = answers.estimates.argmax(axis=1)[:, None] == classes
+    said = answers.chosen[:, None] == classes
     # The commonest class of the tested authors: no constant answer does better on them.
     shares = _class_shares(answers)
     majority = shares.max()
     majority_f1 = 2 * majority / (1 + majority) / np.count_nonzero(shares)
     loss, guess_loss = (_losses(one, answers.truth) for one in (answers.estimates, answers.guesses))
-    in_bin = confidence_bins(answers.estimates)[:, None] == np.arange(CONFIDENCE_BINS)
-    gaps = in_bin * (answers.hits - answers.estimates.max(axis=1))[:, None]
+    in_bin = confidence_bins(answers.confidence)[:, None] == np.arange(CONFIDENCE_BINS)
+    gaps = in_bin * (answers.hits - answers.confidence)[:, None]
     found = {
         "accuracy": Formula(answers.hits, None, majority, True),
         "macro-F1": Formula(

@@ -1,18 +1,20 @@
 """Class shares and means among a given set of authors, with 95% intervals."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtri, stdtrit
 
-from sociolect._base.arrays import Floats, one_hot
+from sociolect._base.arrays import Floats, Integers, one_hot
+from sociolect.stats.intervals import NORMAL, student, wilson
+from sociolect.stats.measures import TargetPredictions
 
-_UPPER_TAIL = 0.975
 # Jeffreys' prior. It keeps a class that seems absent from getting an interval of no width.
 _PRIOR_COUNT = 0.5
 _NEWTON_STEPS = 100
 _FEWEST_OF_A_CLASS = 10
+_FEWEST_IN_A_BIN, _MOST_BINS = 5, 100
 
 
 class Prevalence(NamedTuple):
@@ -21,29 +23,56 @@ class Prevalence(NamedTuple):
 
     def intervals(self) -> Floats:
         """A row per class: the share, and the low and high end."""
-        margins = ndtri(_UPPER_TAIL) * np.sqrt(self.variances)
+        margins = NORMAL * np.sqrt(self.variances)
         return np.clip(self.shares[:, None] + np.outer(margins, [0, -1, 1]), 0, 1)
 
 
 class Reference(NamedTuple):
-    """Held-out training authors, who stand for the part of a population that wrote as much."""
+    """Held-out authors in bins of five or more, of one class and with like probabilities.
 
-    likelihoods: Floats
-    labels: NDArray[np.integer]
-    part: float
+    Attributes:
+        probabilities: Each bin's mean.
+        shortest: They stand for the part of a population whose texts are at least this long.
+    """
 
-    def bias(self, shares: Floats) -> Floats:
-        """How far their mean probabilities are from the shares, if they are mixed in those."""
-        counts = np.bincount(self.labels, minlength=len(shares))
-        if counts.min() < _FEWEST_OF_A_CLASS:
-            return np.zeros(len(shares))
-        return self.part * (
-            (shares / counts)[self.labels] @ _chances(self.likelihoods, shares) - shares
+    probabilities: Floats
+    labels: Integers
+    counts: Integers
+    shortest: float
+
+    @classmethod
+    def of(cls, held_out: TargetPredictions, sizes: NDArray) -> "Reference | None":
+        if held_out.truth.is_numeric or not held_out.scored.any():
+            return None
+        own = held_out.take(held_out.scored)
+        order = np.lexsort((own.estimates.max(axis=1), own.estimates.argmax(axis=1)))
+        labels, bins = own.truth.values.astype(np.int64), []
+        for label in np.unique(labels):
+            members = order[labels[order] == label]
+            if count := min(len(members) // _FEWEST_IN_A_BIN, _MOST_BINS):
+                bins += np.array_split(members, count)
+        means = [own.estimates[rows].mean(axis=0) for rows in bins]
+        return cls(
+            np.reshape(means, (len(bins), len(own.truth.classes))),
+            labels[[rows[0] for rows in bins]],
+            np.array([len(rows) for rows in bins], np.int64),
+            float(f"{np.quantile(sizes[held_out.scored], 0.02):.2g}"),
         )
+
+    def bias(self, shares: Floats, prior: Floats) -> Floats:
+        """How far their mean probabilities are from the shares, if they are mixed in those."""
+        sizes = np.bincount(self.labels, self.counts, len(shares))
+        if sizes.min() < _FEWEST_OF_A_CLASS:
+            return np.zeros(len(shares))
+        weights = (shares / sizes)[self.labels] * self.counts
+        return weights @ _chances(self.probabilities / prior, shares) - shares
 
 
 def adjusted_shares(
-    likelihoods: NDArray, support: Floats, population: int, reference: Reference | None = None
+    likelihoods: NDArray,
+    support: Floats,
+    population: int,
+    bias: Callable[[Floats], Floats] | None = None,
 ) -> Prevalence:
     """The shares that best explain the authors' scores (Saerens et al. 2002).
 
@@ -51,7 +80,7 @@ def adjusted_shares(
         likelihoods: Authors × classes: calibrated probabilities, divided by the training shares.
         support: For each class, the number of independent authors behind that calibration.
         population: The number of authors of whom the rows are a random part, or all.
-        reference: Shows what the calibration still gets wrong, to be taken out of the shares.
+        bias: What the calibration still gets wrong at some shares, to be taken out of them.
     """
     count, classes = likelihoods.shape
     shares = np.full(classes, 1 / classes)
@@ -71,8 +100,8 @@ def adjusted_shares(
     doubt = np.diag(found) - together
     gain = np.eye(classes) + effective * doubt @ np.linalg.inv(curvature)
     noise = gain @ doubt
-    if reference is not None:
-        found = _valid(found - gain @ reference.bias(shares))
+    if bias is not None:
+        found = _valid(found - gain @ bias(shares))
     # The same matrix says how far the shares move if a class's log odds are off for everyone,
     # as they are by the chance mix of classes among held-out texts of any one length.
     of_offsets = np.square(noise) @ (1 / (support + 1))
@@ -93,7 +122,7 @@ def corrected_mean(values: Floats, estimates: Floats, overall: float, population
     `estimates` are a model's for the same authors, and `overall` is their mean for everyone.
     """
     (mean,), (variance,) = _regress(values[:, None], estimates[:, None], overall, population, 0)
-    return mean + _students_t(len(values)) * np.sqrt(variance) * np.array([0, -1, 1])
+    return mean + student(len(values) - 1) * np.sqrt(variance) * np.array([0, -1, 1])
 
 
 def corrected_shares(labels: NDArray, chances: Floats, overall: Floats, population: int) -> Floats:
@@ -106,10 +135,7 @@ def corrected_shares(labels: NDArray, chances: Floats, overall: Floats, populati
     spread, unlabelled = shares * (1 - shares), 1 - count / population
     seen = np.isin(np.arange(classes), labels) & (spread > 0)
     per_label = np.where(seen, variances / np.where(seen, spread, 1), unlabelled / count)
-    pull = _students_t(count) ** 2 * per_label
-    margins = np.sqrt(pull * (spread + pull / 4))
-    low, high = (shares + pull / 2 + np.outer([-1, 1], margins)) / (1 + pull)
-    return np.column_stack([shares, np.clip(low, 0, shares), np.clip(high, shares, 1)])
+    return np.column_stack([shares, *wilson(shares, per_label, student(count - 1))])
 
 
 def _chances(likelihoods: NDArray, shares: Floats) -> Floats:
@@ -136,7 +162,3 @@ def _regress(
     errors = (np.square(values - slope * estimates).sum(axis=0) + least_error) / (count - 2)
     of_slope = np.square(gaps) * inverse if slope else 0
     return means + slope * gaps, errors * (1 / count - 1 / population + of_slope)
-
-
-def _students_t(count: int) -> float:
-    return float(stdtrit(count - 2, _UPPER_TAIL))

@@ -115,6 +115,6 @@ def _remedies() -> dict[str, str]:
             "Each language gets its own model, so read each language's score against its own "
             f"baseline. In correlate, add {option('controls', 'lang')}."
         ),
-        "length": "Keep the same amount of text for every author, or make sure that the authors you "
-        "will profile were collected in the same way.",
+        "length": "Keep the same amount of text for every author, or make sure that the authors "
+        "you will profile were collected in the same way.",
     }

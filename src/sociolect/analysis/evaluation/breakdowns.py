@@ -42,7 +42,7 @@ def by_confidence(trial: Trial, seed: int) -> Records:
     bootstrap = Bootstrap(trial.groups, seed)
     for answers in _of_classes(trial):
         for threshold in THRESHOLDS:
-            kept = answers.only(answers.estimates.max(axis=1) >= threshold)
+            kept = answers.only(answers.confidence >= threshold)
             if authors := int(kept.scored.sum()):
                 yield {
                     "target": answers.truth.name,
@@ -54,15 +54,15 @@ def by_confidence(trial: Trial, seed: int) -> Records:
 
 
 def reliability(trial: Trial, seed: int) -> Records:
-    """The accuracy among authors whose highest probability lies in each tenth."""
+    """The accuracy among authors whose confidence lies in each tenth."""
     bootstrap = Bootstrap(trial.groups, seed)
     for answers in _of_classes(trial):
         for tenth in range(CONFIDENCE_BINS):
-            kept = answers.only(confidence_bins(answers.estimates) == tenth)
+            kept = answers.only(confidence_bins(answers.confidence) == tenth)
             if authors := int(kept.scored.sum()):
                 yield {
                     "target": answers.truth.name,
-                    "confidence": float(kept.estimates[kept.scored].max(axis=1).mean()),
+                    "confidence": float(kept.confidence[kept.scored].mean()),
                     **bootstrap.proportion(kept.hits)._asdict(),
                     "authors": authors,
                 }
@@ -73,7 +73,7 @@ def confusion(trial: Trial, seed: int) -> Records:
     for answers in _of_classes(trial):
         scored, classes = answers.take(answers.scored), answers.truth.classes
         counts = np.zeros((len(classes), len(classes)), int)
-        np.add.at(counts, (scored.truth.values.astype(int), scored.estimates.argmax(axis=1)), 1)
+        np.add.at(counts, (scored.truth.values.astype(int), scored.chosen), 1)
         for (true, said), authors in np.ndenumerate(counts):
             pair = {"true": classes[true], "predicted": classes[said]}
             yield {"target": answers.truth.name, **pair, "authors": int(authors)}

@@ -1,6 +1,7 @@
 """Score methods on authors that they were not trained on."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,8 @@ from sociolect.analysis.evaluation import splits
 from sociolect.analysis.evaluation.results import Evaluation
 from sociolect.analysis.evaluation.runs import Run
 from sociolect.cluster.connection import mapper
-from sociolect.io import read_corpus
-from sociolect.links.groups import AUTO, author_groups
+from sociolect.corpus import Corpus
+from sociolect.links.groups import author_groups
 from sociolect.methods.settings import field_name, setting_names
 from sociolect.profiler.languages import training_routes, with_enough_groups
 from sociolect.profiler.recipe import Recipe
@@ -21,60 +22,50 @@ from sociolect.profiler.recipe import Recipe
 DEFAULT_FOLDS = 10
 
 
-def evaluate(
-    corpus: Any,
-    methods: Sequence[str] | str = (method_table.DEFAULT,),
-    folds: int | str | None = None,
-    *,
-    test: Any = None,
-    by: str | None = None,
-    group: str | None = AUTO,
-    settings: Mapping[str, Any] | None = None,
-    slices: Sequence[str] | str = (),
-    adapt: bool = False,
-    seed: int = 0,
-    device: str = "auto",
-    cluster: Any = None,
-) -> Evaluation:
-    """Compare methods on the same splits. All that is learned is learned inside each split.
+@dataclass(frozen=True)
+class Protocol:
+    """How to split the authors, as `evaluate` is told. Mistakes show before any reading."""
 
-    Args:
-        folds: A number of stratified folds (10 by default), or "loo" to leave out one at a time.
-        test: Test on this corpus instead.
-        by: Instead, leave out each value of this column, such as "genre", in turn.
-        group: As for `Profiler`.
-        settings: Each goes to the methods that have it; `liwc.selector` goes to one.
-        slices: Also score each value of these columns.
-        adapt: Adapt to each test corpus or left-out genre; see `Profiler.adapted`.
-        cluster: A Dask scheduler's address, "local" or a client, to spread the folds over.
-    """
-    if sum(choice is not None for choice in (folds, test, by)) > 1:
-        raise SociolectError(
-            f"Give only one of {option('folds')}, {option('test')} and {option('by')}."
-        )
-    if adapt and test is None and by is None:
-        raise SociolectError(
-            f"{option('adapt', True)} is for another population. Use it with {option('test')} or "
-            f"{option('by')}."
-        )
-    folds = DEFAULT_FOLDS if folds is None else folds
-    splits.fold_count(folds)
-    recipes = _recipes(_as_list(methods), settings or {}, seed, device)
-    corpus = read_corpus(corpus)
+    folds: int | str | None
+    has_test: bool
+    by: str | None
+    group: str | None
+    adapt: bool
+    cluster: Any
+
+    def __post_init__(self) -> None:
+        others = f"{option('test')} or {option('by')}"
+        if (self.folds is not None) + self.has_test + (self.by is not None) > 1:
+            raise SociolectError(f"Give only one of {option('folds')}, {others}.")
+        has_folds = not self.has_test and self.by is None
+        if self.adapt and has_folds:
+            raise SociolectError(
+                f"{option('adapt', True)} is for another population. Use it with {others}."
+            )
+        if self.cluster is not None and not has_folds:
+            raise SociolectError(
+                f"{option('cluster')} spreads only folds. With {others}, leave it out."
+            )
+        splits.fold_count(DEFAULT_FOLDS if self.folds is None else self.folds)
+
+
+def run_evaluation(
+    corpus: Corpus, test: Corpus | None, recipes: list[Recipe], plan: Protocol, slices: list[str]
+) -> Evaluation:
+    folds, by, group, adapt = plan.folds or DEFAULT_FOLDS, plan.by, plan.group, plan.adapt
     routes = training_routes(corpus)
-    outsides = [] if by is None else list(splits.left_out_parts(corpus, by))
+    test_sets = [] if by is None else list(splits.left_out_parts(corpus, by))
     if test is not None:
-        outsides = [splits.test_corpus(corpus, read_corpus(test), group)]
-    tested = outsides[0].corpus if test is not None else corpus
+        test_sets = [splits.test_corpus(corpus, test, group)]
+    tested = test_sets[0].corpus if test is not None else corpus
     subgroups = {
-        name: dict(zip(tested.authors, tested.column(name), strict=True))
-        for name in _as_list(slices)
+        name: dict(zip(tested.authors, tested.column(name), strict=True)) for name in slices
     }
     linked = author_groups(corpus, group)
-    routes = with_enough_groups(routes, linked.groups, 2 if outsides else 3)
+    routes = with_enough_groups(routes, linked.groups, 2 if test_sets else 3)
     groups = max(len(np.unique(linked.groups[rows])) for rows in routes.values())
     for recipe in recipes:
-        trainings = len(outsides) or min(splits.fold_count(folds), groups)
+        trainings = len(test_sets) or min(splits.fold_count(folds), groups)
         recipe.announce(int(corpus.sizes.sum()), len(corpus.targets), trainings)
     protocol = f"leave one {by} out" if by else f"{folds}-fold cross-validation"
     if by is None and splits.fold_count(folds) >= groups:
@@ -84,10 +75,10 @@ def evaluate(
     result = Evaluation(
         corpus, tested, protocol, recipes, group, adapt, subgroups, [*linked.reasons]
     )
-    with mapper(cluster) as spread:
-        run = Run(corpus, recipes, folds, group, adapt, seed, spread, result)
+    with mapper(plan.cluster) as spread:
+        run = Run(corpus, recipes, folds, group, adapt, recipes[0].seed, spread, result)
         for language, rows in routes.items():
-            run.language(language, rows, linked.groups[rows], outsides, list(routes))
+            run.language(language, rows, linked.groups[rows], test_sets, list(routes))
     if not result.trials:
         raise SociolectError(
             " ".join(result.notes)
@@ -101,11 +92,9 @@ def evaluate(
     return result
 
 
-def _as_list(names: Sequence[str] | str) -> list[str]:
-    return [names] if isinstance(names, str) else list(dict.fromkeys(names))
-
-
-def _recipes(names: list[str], settings: Mapping[str, Any], seed: int, device: str) -> list[Recipe]:
+def recipes_of(
+    names: list[str], settings: Mapping[str, Any], seed: int, device: str
+) -> list[Recipe]:
     if not names:
         raise SociolectError(f"No method was given. Choose from: {listing(method_table.NAMES)}.")
     own: dict[str, dict[str, Any]] = {name: {} for name in names}
@@ -118,7 +107,9 @@ def _recipes(names: list[str], settings: Mapping[str, Any], seed: int, device: s
         takers = [method] if method else list(_having(names, field_name(setting))) or names
         for name in takers:
             own[name][setting] = value
-    return [Recipe.of(name, own[name], seed, device) for name in names]
+    # The device is for the methods that can use one. If there are none, a recipe refuses it.
+    users = [name for name in names if method_table.method_class(name).uses_device] or names
+    return [Recipe.of(n, own[n], seed, device if n in users else "auto") for n in names]
 
 
 def _having(names: list[str], setting: str) -> Iterator[str]:

@@ -127,7 +127,8 @@ class Evaluation:
                 f"trial.{k}" if k in self.corpus.targets else k: v for k, v in trial.key.items()
             }
             cells = [pl.lit(value, pl.String).alias(name) for name, value in keys.items()]
-            tables.append(whole.table(trial.authors, 0, evidence=False).select(*cells, pl.all()))
+            ids = pl.Series("author", trial.authors).cast(self.tested.ids().dtype)
+            tables.append(whole.table(ids, 0, evidence=False).select(*cells, pl.all()))
         return pl.concat(tables, how="diagonal")
 
     def about(self) -> dict[str, Any]:

@@ -16,12 +16,11 @@ from sociolect.analysis.evaluation.trials import Trial, answer, blank_estimates
 from sociolect.cluster.connection import Spread
 from sociolect.corpus import Corpus
 from sociolect.links.groups import author_groups, declared_groups, is_ungrouped
+from sociolect.profiler.adaptation import check_enough_to_adapt
 from sociolect.profiler.dataset import Dataset
-from sociolect.profiler.languages import route
+from sociolect.profiler.languages import FEWEST_AUTHORS, route
 from sociolect.profiler.predictions import Predictions
-from sociolect.profiler.profiler import check_enough_to_adapt
 from sociolect.profiler.recipe import Recipe
-from sociolect.profiler.training import FEWEST_AUTHORS
 
 
 @dataclass(frozen=True)
@@ -40,27 +39,27 @@ class Run:
         language: str | None,
         rows: Integers,
         groups: Integers,
-        outsides: list[splits.TestSet],
+        test_sets: list[splits.TestSet],
         languages: list[str | None],
     ) -> None:
         own = self.corpus.take(rows)
         dataset = Dataset.of(own, groups, self.seed)
         plain = replace(dataset, groups=declared_groups(self.corpus, self.group)[rows])
         has_links = len(np.unique(plain.groups)) > len(np.unique(groups))
-        if not outsides:
+        if not test_sets:
             for recipe in self.recipes:
                 self.result.trials.append(self._cross_validate(own, dataset, recipe, language))
                 if has_links:
                     self.result.plain_trials.append(
                         self._cross_validate(own, plain, recipe, language)
                     )
-        for outside in track(outsides, "Evaluating"):
-            tested = route(outside.corpus, languages).get(language)
+        for test_set in track(test_sets, "Evaluating"):
+            tested = route(test_set.corpus, languages).get(language)
             if tested is not None:
                 part = replace(
-                    outside,
-                    corpus=outside.corpus.take(tested),
-                    same_people=outside.same_people[rows],
+                    test_set,
+                    corpus=test_set.corpus.take(tested),
+                    same_people=test_set.same_people[rows],
                 )
                 self._test(own, dataset, plain, part, language)
 
@@ -92,23 +91,23 @@ class Run:
         own: Corpus,
         dataset: Dataset,
         plain: Dataset,
-        outside: splits.TestSet,
+        test_set: splits.TestSet,
         language: str | None,
     ) -> None:
-        where = f"{outside.name} ({language})" if language else outside.name
-        test = outside.corpus.with_targets(splits.shared_targets(own, outside.corpus))
+        where = f"{test_set.name} ({language})" if language else test_set.name
+        test = test_set.corpus.with_targets(splits.shared_targets(own, test_set.corpus))
         if not test.targets:
             self.result.notes.append(
                 f"{where} cannot be tested: it has no labels for {listing(own.targets)}."
-                + f" Give them with {option('test_labels')}." * outside.is_another_corpus
+                + f" Give them with {option('test_labels')}." * test_set.is_another_corpus
             )
             return
         if self.adapt:
             check_enough_to_adapt(len(test))
         tested = Dataset.of(test, author_groups(test, self.group).groups, self.seed)
-        declared = np.isin(plain.groups, plain.groups[outside.same_people])
-        linked = outside.same_people.copy()
-        if outside.is_another_corpus and not is_ungrouped(self.group):
+        declared = np.isin(plain.groups, plain.groups[test_set.same_people])
+        linked = test_set.same_people.copy()
+        if test_set.is_another_corpus and not is_ungrouped(self.group):
             found = overlap(own, test)
             linked[found.rows] = True
             self.result.links.extend(found.reasons)
@@ -120,7 +119,7 @@ class Run:
                 "ignores links."
             )
             return
-        if outside.is_another_corpus and linked.any():
+        if test_set.is_another_corpus and linked.any():
             self.result.notes.append(
                 f"{counted(int(linked.sum()), 'training author')} left out for {where}: "
                 "the same person or group is among the tested authors."
@@ -138,7 +137,7 @@ class Run:
                 estimates, search = answer(training, tested, recipe, language, self.adapt)
                 layout = test.authors, tested.groups, tested.owners, tested.sizes
                 trials.append(
-                    Trial(language, outside.name, recipe.name, *layout, estimates, search)
+                    Trial(language, test_set.name, recipe.name, *layout, estimates, search)
                 )
 
 

@@ -12,9 +12,10 @@ from sociolect._base.wording import option
 from sociolect.corpus import Target
 from sociolect.profiler.dataset import Dataset
 from sociolect.profiler.fitted_target import calibrate, record
+from sociolect.profiler.languages import FEWEST_AUTHORS, is_learnable
 from sociolect.profiler.predictions import Predictions
 from sociolect.profiler.recipe import Recipe
-from sociolect.profiler.training import FEWEST_AUTHORS, is_learnable, train
+from sociolect.profiler.training import train
 from sociolect.stats.calibration.calibrators import HeldOutScores
 from sociolect.stats.measures import TargetPredictions
 

@@ -4,7 +4,6 @@ from sociolect.analysis.explanation.author import AuthorExplanation, ExplainedPr
 from sociolect.analysis.explanation.features import Feature, corpus_features
 from sociolect.analysis.explanation.model import ModelExplanation
 from sociolect.analysis.explanation.passages import Passage, Word
-from sociolect.analysis.explanation.request import explain
 
 __all__ = [
     "AuthorExplanation",
@@ -14,5 +13,4 @@ __all__ = [
     "Passage",
     "Word",
     "corpus_features",
-    "explain",
 ]

@@ -7,14 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect._base.progress import track
 from sociolect.corpus import Corpus
 from sociolect.links.groups import author_groups
-from sociolect.profiler.dataset import Dataset
 from sociolect.profiler.languages import training_routes
 from sociolect.profiler.monolingual import MonolingualModel
 from sociolect.profiler.recipe import Recipe
-from sociolect.profiler.training import train
+from sociolect.profiler.training import train_languages
 
 TOP_FEATURES = 12
 
@@ -48,12 +46,11 @@ def corpus_features(
     corpus: Corpus, recipe: Recipe, group: str | None
 ) -> dict[str | None, dict[str, FeatureLists]]:
     """By language and target, from a model that is fitted on the whole corpus for this alone."""
-    groups, found = author_groups(corpus, group).groups, {}
-    for language, rows in track(training_routes(corpus).items(), "Finding the top features"):
-        dataset = Dataset.of(corpus.take(rows), groups[rows], recipe.seed)
-        model = train(dataset, recipe, language, assess=False)
-        found[language] = {name: top_features(model, name) for name in model.targets}
-    return found
+    groups = author_groups(corpus, group).groups
+    return {
+        model.method.context.language: {name: top_features(model, name) for name in model.targets}
+        for model in train_languages(corpus, training_routes(corpus), groups, recipe, assess=False)
+    }
 
 
 def strongest(names: list[str], amounts: NDArray, top: int) -> list[Feature]:

@@ -53,7 +53,7 @@ def explain_model(model: Profiler, names: list[str], top: int) -> ModelExplanati
         if name in fitted.targets
     ]
     scores = [row for row in model.scores.to_dicts() if row["target"] in names]
-    notes = [f"{link} They were held out together." for link in model.links_]
+    notes = [f"{link} They were held out together." for link in model.fitted.links]
     notes += weak_target_notes(model.models)
     return ModelExplanation(about_model(model), targets, scores, notes)
 
@@ -69,9 +69,9 @@ def about_model(model: Profiler) -> dict[str, Any]:
         for language, fitted in model.models.items()
     ]
     return {
-        "method": model.method,
-        "trained_by": model.version_,
-        "seed": model.seed,
-        "group": model.group,
+        "method": model.fitted.context.method,
+        "trained_by": model.fitted.trained_by,
+        "seed": model.fitted.context.seed,
+        "group": model.fitted.group,
         "languages": languages,
     }

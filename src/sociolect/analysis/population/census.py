@@ -15,7 +15,7 @@ from sociolect.profiler.fitted_target import FittedTarget
 from sociolect.profiler.languages import route
 from sociolect.profiler.monolingual import MonolingualModel, RawScores
 from sociolect.stats.calibration.calibrators import ClassCalibration
-from sociolect.stats.prevalence import Prevalence, Reference, adjusted_shares
+from sociolect.stats.prevalence import Prevalence, adjusted_shares
 
 # Beyond this many authors, the model's own uncertainty is nearly all that is left.
 MOST_KEPT = 20_000
@@ -64,13 +64,15 @@ def shares_by_model(
     target: FittedTarget, chances: NDArray, sizes: NDArray, authors: int
 ) -> Prevalence:
     """The class shares among some authors, from the probabilities of a random part of them."""
-    calibration, held_out = target.calibration, target.held_out
-    assert isinstance(calibration, ClassCalibration) and held_out is not None
-    as_long = float(np.mean(sizes >= np.quantile(held_out.sizes, 0.02)))
-    reference = Reference(
-        held_out.estimates / calibration.prior, held_out.values.astype(int), as_long
+    calibration, reference = target.calibration, target.reference
+    assert isinstance(calibration, ClassCalibration) and reference is not None
+    prior, as_long = calibration.prior, float(np.mean(sizes >= reference.shortest))
+    return adjusted_shares(
+        chances / prior,
+        calibration.support,
+        authors,
+        lambda shares: as_long * reference.bias(shares, prior),
     )
-    return adjusted_shares(chances / calibration.prior, calibration.support, authors, reference)
 
 
 class Census:

@@ -1,10 +1,7 @@
 """What part of a population is in each class."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import nullcontext
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
 import polars as pl
@@ -15,11 +12,9 @@ from sociolect._base.errors import SociolectError
 from sociolect._base.progress import log, track
 from sociolect._base.wording import counted, listing, option
 from sociolect.analysis.population.census import Census, LanguageCensus, shares_by_model
+from sociolect.analysis.population.labels import KnownLabels
 from sociolect.corpus import Corpus
-from sociolect.corpus.columns import column_key
 from sociolect.corpus.labels.spelling import natural_order
-from sociolect.io import ReadOptions, read_batches
-from sociolect.io.reading import corpus_of_pieces, read_labels
 from sociolect.profiler import Profiler
 from sociolect.stats.prevalence import Prevalence, corrected_mean, corrected_shares, pooled
 
@@ -30,47 +25,16 @@ _MOST_LEFT_OUT = 0.1
 _SCHEMA = {"target": str, "class": str, "share": float, "low": float, "high": float}
 
 
-class _Labels:
-    """One target's known values by author. Classes are the model's and then any others."""
-
-    def __init__(self, corpus: Corpus, name: str, classes: tuple[str, ...]) -> None:
-        target = corpus.target(f"{name}:{'class' if classes else 'number'}")
-        if classes and target.classes and not set(classes) & set(target.classes):
-            raise SociolectError(
-                f"{corpus.name}: the labels of {name} ({listing(target.classes)}) are none of the "
-                f"model's classes ({listing(classes)}). Convert them with {option('maps')}."
-            )
-        self.classes = (*classes, *(one for one in target.classes if one not in classes))
-        self.of = {
-            author: self.classes.index(label) if isinstance(label, str) else label
-            for author, label in zip(corpus.authors, target.labels(), strict=True)
-            if label is not None
-        }
-
-
-def shares(
+def estimate_shares(
     model: Profiler,
-    corpus: Any,
-    by: str | None = None,
-    labels: Any = None,
-    seed: int = 0,
-    **options: Any,
+    batches: Iterable[Corpus],
+    by: str | None,
+    labels: dict[str, KnownLabels] | None,
+    seed: int,
 ) -> pl.DataFrame:
-    """A row per target and class, with its share among these authors and a 95% interval.
-
-    The cells are empty where the model cannot tell; the reason is logged.
-
-    Args:
-        corpus: Anything that `read_corpus` takes, or the batches from `read_batches`.
-        by: A column, with a set of rows for each of its values. It may vary within an author.
-        labels: True labels for a random part of the authors. They correct the model on any genre,
-            and give the mean of a numeric target, in a row with no class.
-        seed: Picks the authors who stand for a very large population.
-        options: How to read `corpus` and `labels`, as for `read_corpus`.
-    """
-    known = {} if labels is None else _read_labels(labels, model.targets, options)
+    known = labels or {}
     labelled = {author for one in known.values() for author in one.of}
-    parts = _gather(model, corpus, by, labelled, seed, options | {"alongside": [labels]})
+    parts = _gather(model, batches, by, labelled, seed)
     if labels is not None:
         _check_labelled(labelled, parts.values())
     if numbers := [name for name, own in model.targets.items() if not own and name not in known]:
@@ -97,25 +61,6 @@ def shares(
     return table if by else table.drop(first)
 
 
-def _read_labels(
-    labels: Any, targets: dict[str, tuple[str, ...]], options: dict[str, Any]
-) -> dict[str, _Labels]:
-    if isinstance(labels, Corpus):
-        corpus, columns = labels, list(map(column_key, labels.targets))
-    else:
-        reading = replace(ReadOptions(**options), scoring=True, unlabelled=True, rates=False)
-        source = read_labels(labels, reading)
-        corpus = corpus_of_pieces([], source, reading)
-        columns = [] if source.labels is None else source.labels.columns
-    names = [name for name in targets if column_key(name) in columns]
-    if not names:
-        raise SociolectError(
-            f"{corpus.name} has no column for any of the model's targets ({listing(targets)}). "
-            "Give its columns those names."
-        )
-    return {name: _Labels(corpus, name, targets[name]) for name in names}
-
-
 def _check_labelled(labelled: set[str], parts: Iterable[Census]) -> None:
     absent = sorted(labelled.difference(*(part.labelled for part in parts)))
     if len(absent) == len(labelled):
@@ -132,28 +77,20 @@ def _check_labelled(labelled: set[str], parts: Iterable[Census]) -> None:
 
 
 def _gather(
-    model: Profiler,
-    corpus: Any,
-    by: str | None,
-    labelled: set[str],
-    seed: int,
-    options: dict[str, Any],
+    model: Profiler, batches: Iterable[Corpus], by: str | None, labelled: set[str], seed: int
 ) -> dict[str, Census]:
     parts: dict[str, Census] = defaultdict(lambda: Census(model, labelled, seed))
-    are_batches = isinstance(corpus, Sequence | Iterator) and not isinstance(corpus, str)
-    reading: Any = options | {"keep": [by] if by else [], "unlabelled": True}
     without_value = 0
-    with nullcontext(corpus) if are_batches else read_batches(corpus, **reading) as batches:
-        for batch in track(batches, "Reading authors"):
-            if not isinstance(batch, Corpus):
-                raise SociolectError(
-                    f"The batches hold a {type(batch).__name__}, not a Corpus. Give one source, "
-                    "or join several with read_corpus."
-                )
-            split = batch.split_by(by) if by else {"": batch}
-            without_value += len(batch) - len({a for part in split.values() for a in part.authors})
-            for value, part in split.items():
-                parts[value].add(part)
+    for batch in track(batches, "Reading authors"):
+        if not isinstance(batch, Corpus):
+            raise SociolectError(
+                f"The batches hold a {type(batch).__name__}, not a Corpus. Give one source, "
+                "or join several with read_corpus."
+            )
+        split = batch.split_by(by) if by else {"": batch}
+        without_value += len(batch) - len({a for part in split.values() for a in part.authors})
+        for value, part in split.items():
+            parts[value].add(part)
     if not parts:
         raise SociolectError(
             f"No author has a value of {by}. Choose another column for {option('by')}."
@@ -166,7 +103,7 @@ def _gather(
 
 
 def _estimate(
-    population: Census, name: str, classes: tuple[str, ...], labels: _Labels | None
+    population: Census, name: str, classes: tuple[str, ...], labels: KnownLabels | None
 ) -> tuple[Floats, list[str]]:
     """Rows of the share, low and high, and what the user should know about them."""
     if labels is None:
@@ -181,7 +118,7 @@ def _estimate(
     return answers, [f"The labels of {name} are not used: {too_few}.", *notes]
 
 
-def _from_labels(population: Census, name: str, labels: _Labels, rows: list[int]) -> NDArray:
+def _from_labels(population: Census, name: str, labels: KnownLabels, rows: list[int]) -> NDArray:
     values = np.array([labels.of[population.labelled[row]] for row in rows])
     estimates = np.array(population.labelled_estimates[name])[rows]
     overall = population.totals[name] / population.count

@@ -44,6 +44,7 @@ Pretrained = tuple[Vocabulary, Vectors]
 class Cnn(Method):
     Settings = Settings
     extraction_settings = frozenset({"input"})
+    uses_device = True
 
     def __init__(self, settings: Any, context: Context) -> None:
         super().__init__(settings, context)

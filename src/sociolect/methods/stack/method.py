@@ -1,22 +1,23 @@
 """The default method: ridge regressions on words and characters, each weighting them its own way.
 
 Weighted by how unevenly the classes use them, rare words such as place names decide. Unweighted,
-frequent words and signs carry the style. The calibration blends the regressions' scores.
+frequent words and signs carry the style. The calibration blends the members' score columns.
 """
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sociolect._base.errors import SociolectError
 from sociolect._base.parallel import thread_map
 from sociolect._base.progress import track
 from sociolect.corpus import Target
-from sociolect.methods import linear
 from sociolect.methods.base import (
     Attribution,
     Authors,
+    Context,
     Features,
     Indicators,
     Method,
@@ -25,102 +26,87 @@ from sociolect.methods.base import (
     Training,
     held_out_folds,
 )
-from sociolect.methods.outputs import Outputs
-from sociolect.methods.stack.ngram_member import FittedView, Matrices, fit_view
-from sociolect.methods.stack.problems import Problems, Regression
+from sociolect.methods.stack.member import Member, Settings
+from sociolect.methods.stack.ngram_member import NgramMember
+from sociolect.methods.stack.problems import Regression
 from sociolect.text.ngrams.counting import Analyzer, CountsOnDemand
 
-
-class Part(NamedTuple):
-    view: Analyzer
-    regressions: tuple[Regression, ...]
-    rarest: int  # an n-gram counts if one author in so many uses it, and at least two do
-
-
-# The largest comes first, while memory is emptiest.
-PARTS = {
-    "stems": Part(
-        Analyzer("char", 4, 4, once_per_document=True),
-        (
-            Regression(rarity=0, supervision=2, penalty=0.7),
-            Regression(rarity=1, supervision=0, penalty=0.15),
-        ),
-        rarest=400,
-    ),
-    "signs": Part(
-        Analyzer("char", 3, 3, lowercase=False),
-        (Regression(rarity=0.8, supervision=0, penalty=0.05),),
-        rarest=800,
-    ),
-    "phrases": Part(
-        Analyzer("word", 1, 2, once_per_document=True),
-        (
-            Regression(rarity=0, supervision=2, penalty=0.7),
-            Regression(rarity=1, supervision=0.5, penalty=0.15),
-        ),
-        rarest=1000,
-    ),
-    "words": Part(
-        Analyzer("word"), (Regression(rarity=0, supervision=0, penalty=0.1),), rarest=1500
-    ),
-}
+MEMBER_KINDS: dict[str, type[Member]] = {NgramMember.kind: NgramMember}
 # Held-out authors cost little here, and the blend gains from more of them.
 _ENOUGH_HELD_OUT = 2000
 
 
-@dataclass(frozen=True)
-class Settings:
-    penalty: float = 1.0  # multiplies each regression's own
-    steps: int = 16
+def default_members() -> list[Member]:
+    """Those of a new model. The largest comes first, while memory is emptiest."""
+    by_labels = Regression(rarity=0, supervision=2, penalty=0.7)
+    return [
+        NgramMember(
+            "stems",
+            Analyzer("char", 4, 4, once_per_document=True),
+            [by_labels, Regression(rarity=1, supervision=0, penalty=0.15)],
+            rarest=400,
+        ),
+        NgramMember(
+            "signs",
+            Analyzer("char", 3, 3, lowercase=False),
+            [Regression(rarity=0.8, supervision=0, penalty=0.05)],
+            rarest=800,
+        ),
+        NgramMember(
+            "phrases",
+            Analyzer("word", 1, 2, once_per_document=True),
+            [by_labels, Regression(rarity=1, supervision=0.5, penalty=0.15)],
+            rarest=1000,
+        ),
+        NgramMember(
+            "words",
+            Analyzer("word"),
+            [Regression(rarity=0, supervision=0, penalty=0.1)],
+            rarest=1500,
+        ),
+    ]
 
 
 class Stack(Method):
     Settings = Settings
 
+    def __init__(self, settings: Any, context: Context) -> None:
+        super().__init__(settings, context)
+        self.members = default_members()
+
     def extract(self, authors: Authors) -> Features:
-        return CountsOnDemand(authors.texts, {name: part.view for name, part in PARTS.items()})
+        counting = (one for one in self.members if isinstance(one, NgramMember))
+        return CountsOnDemand(authors.texts, {one.name: one.analyzer for one in counting})
 
     def fit(self, features: Features, training: Training) -> None:
         self._fit(features, np.arange(len(training)), training, folds=[])
 
     def fit_and_hold_out(self, features: Features, owners: NDArray, training: Training) -> Scores:
-        folds = held_out_folds(training, _ENOUGH_HELD_OUT)
-        return self._fit(features, owners, training, folds)
+        return self._fit(features, owners, training, held_out_folds(training, _ENOUGH_HELD_OUT))
 
     def _fit(
         self, features: Features, owners: NDArray, training: Training, folds: list[int]
     ) -> Scores:
-        self.outputs = Outputs.of(training.targets)
         self.ordered = [target.name for target in training.targets if _is_ordered(target)]
-        self.views, effects, held_out = {}, {}, []
-        for name, (_, regressions, rarest) in track(PARTS.items(), "Fitting views"):
-            scaled = [
-                one._replace(penalty=one.penalty * self.settings.penalty) for one in regressions
-            ]
-            problems = Problems(training, scaled, rarest, folds)
-            matrices = Matrices.of(features, name, problems)
-            fit = fit_view(matrices, owners, problems, self.settings.steps)
-            del matrices  # before the next view's are made
-            self.views[name] = fit.view
-            held_out.append(fit.held_out)
-            effects[name] = fit.effects
-
-        def top_features(part: str) -> dict[str, dict[str, Any]]:
-            own, vocabulary = self.outputs.scores(effects[part]), self.views[part].vocabulary
-            return linear.top_ngrams(own, vocabulary, PARTS[part].view, training.texts)
-
-        self.top_features = dict(zip(PARTS, thread_map(top_features, list(PARTS)), strict=True))
-        return self._scores(held_out)
+        held_out = [
+            member.fit(features, owners, training, folds, self.settings)
+            for member in track(self.members, "Fitting members")
+        ]
+        list(thread_map(lambda member: member.name_features(training.texts), self.members))
+        return self._joined(held_out)
 
     def score(self, features: Features) -> Scores:
-        return self._scores([self.views[name].score(bags) for name, bags in features.items()])
+        counted = dict(features.items())  # in one pass over the texts
+        return self._joined([member.score(counted) for member in self.members])
 
-    def _scores(self, tables: list[NDArray]) -> Scores:
-        scores = self.outputs.scores(np.hstack(tables))
-        return {target: self._with_trends(own, target) for target, own in scores.items()}
+    def _joined(self, parts: Sequence[Scores]) -> Scores:
+        return {
+            target: self._with_trends(np.concatenate([one[target] for one in parts], 2), target)
+            for target in parts[0]
+        }
 
     def _with_trends(self, scores: NDArray, target: str) -> NDArray:
-        """For ordered classes, each regression also gives the straight line through its scores.
+        """For ordered classes, each score column also gives the straight line through its scores.
 
         Most of what tells age bands apart is one direction, from young to old, and the line keeps
         that while it averages out the noise of single bands.
@@ -132,43 +118,39 @@ class Stack(Method):
         return np.concatenate([scores, slopes * ranks], axis=2)
 
     def attribute(self, text: str, target: str) -> Attribution:
-        features, parts = self.extract(Authors([text])), []
-        for name, fitted in self.views.items():
-            row = fitted.rows(features[name])
-            starts, ends, sums = linear.spread(
-                text, PARTS[name].view, fitted.vocabulary, row, fitted.weights
-            )
-            amounts = self.outputs.scores(sums * fitted.sums_and_scales(row)[1])[target]
-            parts.append((starts, ends, _among_all_regressions(amounts, name)))
-        base = self._scores([fitted.biases[None] for fitted in self.views.values()])[target][0]
-        starts, ends, amounts = map(np.concatenate, zip(*parts, strict=True))
-        return Attribution(starts, ends, self._with_trends(amounts, target), base)
+        features = self.extract(Authors([text]))
+        parts = (member.attribute(text, features, target) for member in self.members)
+        starts, ends, amounts, bases = zip(*parts, strict=True)
+        base = self._with_trends(np.hstack(bases)[None], target)[0]
+        return Attribution(np.hstack(starts), np.hstack(ends), self._stacked(amounts, target), base)
 
     def indicators(self, target: str) -> Indicators:
-        top_features = {part: by_target[target] for part, by_target in self.top_features.items()}
-        amounts = [
-            _among_all_regressions(one["amounts"], part) for part, one in top_features.items()
+        names, amounts = zip(*(member.indicators(target) for member in self.members), strict=True)
+        return Indicators([name for own in names for name in own], self._stacked(amounts, target))
+
+    def _stacked(self, amounts: Sequence[NDArray], target: str) -> NDArray:
+        """Each member's rows in turn, with zeros in the score columns of the others."""
+        ends = np.cumsum([member.columns for member in self.members])
+        padded = [
+            np.pad(own, [(0, 0), (0, 0), (end - own.shape[2], ends[-1] - end)])
+            for own, end in zip(amounts, ends, strict=True)
         ]
-        names = [name for one in top_features.values() for name in one["names"]]
-        return Indicators(names, self._with_trends(np.vstack(amounts), target))
+        return self._with_trends(np.vstack(padded), target)
 
     def state(self) -> State:
-        views = {name: fitted.state() for name, fitted in self.views.items()}
-        targets = {"outputs": self.outputs.classes, "ordered": self.ordered}
-        return {**targets, "views": views, "top_features": self.top_features}
+        members = [{"kind": member.kind, **member.state()} for member in self.members]
+        return {"members": members, "ordered": self.ordered}
 
     def restore(self, state: State) -> None:
-        self.outputs, self.ordered = Outputs(state["outputs"]), state["ordered"]
-        self.top_features = state["top_features"]
-        self.views = {name: FittedView.restore(**state["views"][name]) for name in PARTS}
+        for kind in {one["kind"] for one in state["members"]} - MEMBER_KINDS.keys():
+            raise SociolectError(
+                f"The model has a member of the kind {kind!r}, from a newer sociolect. "
+                "Upgrade sociolect."
+            )
+        self.members = [MEMBER_KINDS[one["kind"]].restore(one) for one in state["members"]]
+        self.ordered = state["ordered"]
 
 
 def _is_ordered(target: Target) -> bool:
     """Three or more classes named by numbers, such as 18-24 and 25-34, which sort as numbers."""
     return len(target.classes) > 2 and all(name[:1].isdecimal() for name in target.classes)
-
-
-def _among_all_regressions(amounts: NDArray, part: str) -> NDArray:
-    """Pad the last axis, which has one part's regressions, with zeros for those of the others."""
-    counts, place = [len(one.regressions) for one in PARTS.values()], list(PARTS).index(part)
-    return np.pad(amounts, [(0, 0), (0, 0), (sum(counts[:place]), sum(counts[place + 1 :]))])

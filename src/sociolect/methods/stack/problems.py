@@ -1,4 +1,4 @@
-"""The regressions that `stack` solves for one view: their labels, authors and feature weights."""
+"""The regressions that `stack` solves for one member: their labels, authors and feature weights."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,8 +12,8 @@ from sociolect.methods.outputs import Outputs, label_columns
 from sociolect.solvers.ridge import Lanes, products
 from sociolect.text.ngrams.tfidf import smooth_idf
 
-# A feature's class shares start from this many imagined users with the overall shares.
-_IMAGINED_USERS = 4
+# A feature's class shares start from a prior of this many users with the overall shares.
+_PSEUDO_COUNT = 4
 # Against several other classes, a feature that a class avoids says less than one that it favours.
 _AVOIDED = 0.2
 _FEATURES_AT_A_TIME = 4096
@@ -60,7 +60,7 @@ class LaneProblems:
 
     def __init__(self, problems: Problems, numbers: range) -> None:
         self.problems = problems
-        # For each lane in use, the fold left out and the column among the view's scores.
+        # For each lane in use, the fold left out and the column among the member's scores.
         self.places = [(problems.folds[n // problems.width], n % problems.width) for n in numbers]
         regression, output = np.divmod(
             np.resize(numbers, LANES) % problems.width, len(problems.classes)
@@ -93,7 +93,7 @@ class LaneProblems:
             )
             outside = np.maximum(everyone - inside, 0)
             log_odds = np.log(
-                (inside / overall + _IMAGINED_USERS) / (outside / (1 - overall) + _IMAGINED_USERS)
+                (inside / overall + _PSEUDO_COUNT) / (outside / (1 - overall) + _PSEUDO_COUNT)
             )
             evidence = np.maximum(log_odds, -avoided * log_odds) + 1e-3
             idf = smooth_idf(everyone, self.authors)

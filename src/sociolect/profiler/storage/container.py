@@ -2,8 +2,6 @@
 
 import json
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,56 +13,51 @@ from safetensors.numpy import save
 from sociolect._base.errors import SociolectError
 from sociolect._base.files import atomic_path
 
-FORMAT = "sociolect"
-VERSION = 1
-
-_SIGNS_OF_DAMAGE = (
-    SafetensorError,
-    ValueError,
-    LookupError,
-    TypeError,
-    AttributeError,
-    ArithmeticError,
-    RuntimeError,
-)
+_FORMAT = "sociolect"
+# What parts that do not fit together raise. A lack of memory, a device or a compiler does not.
+MISFITS = (ValueError, LookupError, TypeError, AttributeError)
+_REMEDY = "Give a file written by `sociolect train` or `Profiler.save`"
 
 
-def write_state(state: dict[str, Any], path: str | Path) -> None:
+def write_state(state: dict[str, Any], version: int, path: str | Path) -> None:
     arrays: dict[str, NDArray] = {}
     description = json.dumps(_encode(state, arrays))
     # One entry, since the order of several is not fixed and equal models should be equal files.
-    header = {FORMAT: f"{VERSION} {_checksum(description, arrays)} {description}"}
+    header = {_FORMAT: f"{version} {_checksum(description, arrays)} {description}"}
     with atomic_path(path) as draft:
+        draft.chmod(0o600)  # A model is as private as its corpus.
         draft.write_bytes(save(arrays, header))
 
 
-@contextmanager
-def read_state(path: str | Path) -> Iterator[dict[str, Any]]:
-    """Give a file's state. If the block finds that it does not fit together, say it is damaged."""
-    remedy = "Give a file written by `sociolect train`"
+def read_state(path: str | Path, newest: int) -> tuple[dict[str, Any], int]:
+    """A file's state and its format version."""
     if not Path(path).is_file():
-        raise SociolectError(f"There is no model file {path}. {remedy}.")
+        raise SociolectError(f"There is no model file {path}. {_REMEDY}.")
     try:
+        Path(path).open("rb").close()  # safetensors would report any failure as a missing file.
         with safe_open(path, "numpy") as file:
-            version, _, rest = file.metadata()[FORMAT].partition(" ")
-            if int(version) > VERSION:
+            version, checksum, description = file.metadata()[_FORMAT].split(" ", 2)
+            if int(version) > newest:
                 raise SociolectError(
                     f"{path} has format version {version}, from a newer sociolect; this one reads "
-                    f"up to {VERSION}. Upgrade sociolect."
+                    f"up to {newest}. Upgrade sociolect."
                 )
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        checksum, _, description = rest.partition(" ")
         if int(version) < 1 or checksum != _checksum(description, arrays):
             raise ValueError("checksum")
-        yield _decode(json.loads(description), arrays)
+        return _decode(json.loads(description), arrays), int(version)
     except SociolectError:
         raise
     except OSError as error:
         raise SociolectError(f"Cannot read {path}: {error}. Check its permissions.") from error
-    except _SIGNS_OF_DAMAGE as error:
-        raise SociolectError(
-            f"{path} is damaged, or is not a sociolect model. {remedy}, or copy it again."
-        ) from error
+    except (SafetensorError, RecursionError, *MISFITS) as error:
+        raise damaged(path) from error
+
+
+def damaged(path: str | Path) -> SociolectError:
+    return SociolectError(
+        f"{path} is damaged, or is not a sociolect model. {_REMEDY}, or copy it again."
+    )
 
 
 def _encode(value: Any, arrays: dict[str, NDArray]) -> Any:

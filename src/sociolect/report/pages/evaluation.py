@@ -6,9 +6,8 @@ from typing import Any
 
 from sociolect._base.progress import track
 from sociolect._base.wording import counted, listing
-from sociolect.analysis.audit import check
+from sociolect.analysis.audit import Audit
 from sociolect.analysis.evaluation.results import Evaluation
-from sociolect.analysis.explanation import corpus_features
 from sociolect.report.pages.charts import COLOURS, SYMBOLS, Charts
 from sociolect.report.pages.tables import Row, confusions, grouped
 from sociolect.stats.measures import JOINT
@@ -23,7 +22,7 @@ _TABLES_BY_TARGET = (
 )
 
 
-def evaluation_page(result: Evaluation) -> dict[str, Any]:
+def evaluation_page(result: Evaluation, audit: Audit, features: Any) -> dict[str, Any]:
     found, first = result.to_dict(), result.recipes[0]
     weak = grouped(found["weak_targets"], "language", "split", "method", "target")
     for row in found["scores"]:
@@ -33,8 +32,8 @@ def evaluation_page(result: Evaluation) -> dict[str, Any]:
         "test": found.get("test"),
         "title": ", ".join(map(_short_path, result.corpus.name.split(", "))),
         "notes": [*result.links, *_weak_note(found), *result.notes],
-        "audit": check(result.corpus, None if result.tested is result.corpus else result.tested),
-        "features": corpus_features(result.corpus, first, result.group),
+        "audit": audit,
+        "features": features,
         "features_from": first.name,
         "places": places,
         "closer_looks": list(_closer_looks(found)),

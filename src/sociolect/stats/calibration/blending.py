@@ -1,4 +1,4 @@
-"""A blend of views' scores whose weights change with the length of the text.
+"""A blend of score columns whose weights change with the length of the text.
 
 Weights are fitted at a few lengths, the knots, and interpolated between them. They cannot be
 negative: held-out scores run against shuffled labels, and a free blend would learn from that.
@@ -20,7 +20,7 @@ _FADING = 0.3
 
 # Prior standard deviations, for scores of unit spread. They matter with few authors: the blend
 # then stays near equal weights, alike at all lengths, and modest.
-_TOTAL_WEIGHT, _VIEW_DEVIATION, _TOTAL_STEP, _VIEW_STEP, _OFFSET = 2.0, 0.25, 0.6, 0.2, 0.15
+_TOTAL_WEIGHT, _COLUMN_DEVIATION, _TOTAL_STEP, _COLUMN_STEP, _OFFSET = 2.0, 0.25, 0.6, 0.2, 0.15
 # The likeliest total weight can be zero where its posterior mean is not. This power of the total
 # in the prior keeps it near that mean, so that the text still breaks ties between classes.
 _GAMMA_PRIOR_POWER = 0.5
@@ -47,13 +47,14 @@ def knot_shares(knots: Floats, sizes: NDArray) -> Floats:
 @dataclass(frozen=True)
 class Blend:
     knots: Floats
-    weights: Floats  # knots × views
+    weights: Floats  # knots × columns
     offsets: Floats  # knots × outputs
     shift: Floats  # outputs; not zero only after adapting to another corpus
+    fading: float = _FADING
 
     def at(self, sizes: NDArray) -> tuple[Floats, Floats]:
-        """The views' weights and the outputs' offsets for texts of these lengths."""
-        shares = _faded_shares(self.knots, sizes)
+        """The columns' weights and the outputs' offsets for texts of these lengths."""
+        shares = _faded_shares(self.knots, sizes, self.fading)
         return shares @ self.weights, shares @ self.offsets + self.shift
 
     def apply(self, scores: NDArray, sizes: NDArray) -> Floats:
@@ -122,9 +123,9 @@ def blend_numbers(scores: NDArray, sizes: NDArray, knots: Floats, values: Floats
     )
 
 
-def _faded_shares(knots: Floats, sizes: NDArray) -> Floats:
+def _faded_shares(knots: Floats, sizes: NDArray, fading: float = _FADING) -> Floats:
     shortfall = np.minimum(np.log(np.maximum(sizes, 1)) - knots[-1], 0)
-    return knot_shares(knots, sizes) * np.exp(_FADING * shortfall)[:, None]
+    return knot_shares(knots, sizes) * np.exp(fading * shortfall)[:, None]
 
 
 class _Design:
@@ -160,25 +161,25 @@ class _Design:
         weight_scale: float,
         offset_scale: float,
     ) -> Blend:
-        knots, outputs, views = self.centres.shape
-        penalty = np.eye(knots * (views + outputs)) / offset_scale**2
-        penalty[: knots * views, : knots * views] = (
-            _weight_precision(knots, views) / weight_scale**2
+        knots, outputs, columns = self.centres.shape
+        penalty = np.eye(knots * (columns + outputs)) / offset_scale**2
+        penalty[: knots * columns, : knots * columns] = (
+            _weight_precision(knots, columns) / weight_scale**2
         )
-        start = np.where(np.arange(len(penalty)) < knots * views, weight_scale / views, 0)
+        start = np.where(np.arange(len(penalty)) < knots * columns, weight_scale / columns, 0)
         best = _minimise(loss, derivatives, penalty, start)
-        weights = best[: knots * views].reshape(knots, views) * self.scales
-        offsets = best[knots * views :].reshape(knots, outputs)
+        weights = best[: knots * columns].reshape(knots, columns) * self.scales
+        offsets = best[knots * columns :].reshape(knots, outputs)
         offsets = offsets - np.einsum("jkv,jv->jk", self.centres, weights)
         return Blend(self.knots, weights, offsets, np.zeros(outputs))
 
 
-def _weight_precision(knots: int, views: int) -> Floats:
-    total = np.ones((views, views))
-    deviation = np.eye(views) - total / views
+def _weight_precision(knots: int, columns: int) -> Floats:
+    total = np.ones((columns, columns))
+    deviation = np.eye(columns) - total / columns
     steps = np.diff(np.eye(knots), axis=0)
-    level = total / _TOTAL_WEIGHT**2 + deviation / _VIEW_DEVIATION**2
-    change = total / _TOTAL_STEP**2 + deviation / _VIEW_STEP**2
+    level = total / _TOTAL_WEIGHT**2 + deviation / _COLUMN_DEVIATION**2
+    change = total / _TOTAL_STEP**2 + deviation / _COLUMN_STEP**2
     return np.kron(np.eye(knots) / knots, level) + np.kron(steps.T @ steps, change)
 
 

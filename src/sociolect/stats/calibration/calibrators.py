@@ -1,11 +1,11 @@
 """From held-out scores to probabilities for classes and 90% intervals for numbers."""
 
 from dataclasses import dataclass, replace
+from math import ceil, floor
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
 
 from sociolect._base.arrays import Floats, Integers
 from sociolect.stats.calibration.blending import (
@@ -15,19 +15,23 @@ from sociolect.stats.calibration.blending import (
     choose_knots,
     knot_shares,
 )
-from sociolect.stats.calibration.tempering import PLAIN, fit_mixture, mixed_probabilities
+from sociolect.stats.calibration.tempering import (
+    INVERSE_TEMPERATURES,
+    PLAIN,
+    fit_mixture,
+    mixed_probabilities,
+)
 
 COVERAGE = 0.9
 
-# Text unlike the training data keeps its order of classes, but the likeliest is at most this many
-# times as likely as the next.
+# Text unlike the training data moves no odds by more than this factor from those of the prior.
 _UNFAMILIAR_ODDS = 1.5
 # With fewer independent authors, even the extreme errors span less than the coverage.
 _AUTHORS_FOR_COVERAGE = 19
 
 
 class HeldOutScores(NamedTuple):
-    """Held-out scores (texts × outputs × views) with each text's length, label and author."""
+    """Held-out scores (texts × outputs × columns) with each text's length, label and author."""
 
     scores: NDArray[np.floating]
     sizes: Integers
@@ -39,9 +43,9 @@ class HeldOutScores(NamedTuple):
 
 
 def _neutral_blend(examples: HeldOutScores, usual_size: float) -> Blend:
-    _, outputs, views = examples.scores.shape
+    _, outputs, columns = examples.scores.shape
     return Blend(
-        np.log([usual_size]), np.zeros((1, views)), np.zeros((1, outputs)), np.zeros(outputs)
+        np.log([usual_size]), np.zeros((1, columns)), np.zeros((1, outputs)), np.zeros(outputs)
     )
 
 
@@ -49,6 +53,7 @@ def _neutral_blend(examples: HeldOutScores, usual_size: float) -> Blend:
 class ClassCalibration:
     blend: Blend
     mixture: Floats  # knots × temperatures
+    inverse_temperatures: Floats
     prior: Floats
     support: Floats  # independent held-out authors of each class
 
@@ -61,7 +66,7 @@ class ClassCalibration:
         classes = examples.values.astype(int)
         firsts = np.unique(examples.authors, return_index=True)[1]
         support = np.bincount(classes[firsts], minlength=count) / design_effect
-        prior = _steadied_shares(
+        prior = _shrunk_shares(
             np.bincount(labels.astype(int), minlength=count), len(labels) / design_effect
         )
         blend, mixture = _neutral_blend(examples, usual_size), PLAIN[None]
@@ -72,21 +77,23 @@ class ClassCalibration:
             mixture = fit_mixture(
                 blend.apply(scores, sizes), log_prior, knot_shares(knots, sizes), classes
             )
-        return cls(blend, mixture, prior, support)
+        return cls(blend, mixture, INVERSE_TEMPERATURES, prior, support)
 
     def estimate(self, scores: NDArray, sizes: NDArray, unfamiliar: NDArray) -> Floats:
         """Probabilities, a column per class."""
         chances = self._probabilities(self.blend.apply(scores, sizes), sizes)
         if unfamiliar.any():
-            logits = np.log(chances[unfamiliar])
-            second, first = np.sort(logits, axis=1)[:, -2:].T
-            lead = (first - second) / np.log(_UNFAMILIAR_ODDS)
-            chances[unfamiliar] = softmax(logits / np.hypot(2, lead)[:, None], axis=1)
+            log_likelihoods = np.log(chances[unfamiliar] / self.prior)
+            span = np.ptp(log_likelihoods, axis=1, keepdims=True) / np.log(_UNFAMILIAR_ODDS)
+            weakened = np.exp(log_likelihoods / np.hypot(2, span)) * self.prior
+            chances[unfamiliar] = weakened / weakened.sum(axis=1, keepdims=True)
         return chances
 
     def _probabilities(self, blended: Floats, sizes: NDArray) -> Floats:
         weights = knot_shares(self.blend.knots, sizes) @ self.mixture
-        chances = mixed_probabilities(blended, np.log(self.prior), weights)
+        chances = mixed_probabilities(
+            blended, np.log(self.prior), weights, self.inverse_temperatures
+        )
         # n held-out authors cannot show that an answer fails less than once in n + 1.
         doubt = 1 / (self.support.sum() + 1)
         return (1 - doubt) * chances + doubt * self.prior
@@ -115,6 +122,12 @@ class ClassCalibration:
         highest = np.log10(self.support.sum() - self.support + 1)
         return np.clip(np.log10(likelihoods / others), lowest, highest)
 
+    def pairwise_evidence(self, probabilities: Floats, first: int) -> Floats:
+        """For one text, log10 likelihood ratios of one class against each, within the same caps."""
+        likelihoods = np.log10(np.maximum(probabilities, 1e-12) / self.prior)
+        caps = np.log10(self.support + 1)
+        return np.clip(likelihoods[first] - likelihoods, -caps[first], caps)
+
 
 @dataclass(frozen=True)
 class NumberCalibration:
@@ -124,8 +137,8 @@ class NumberCalibration:
     widening: float  # log spread of errors for each deviation that the estimate lies above the mean
     margins: Floats  # knots × (low, high), in deviations
     usual: Floats  # the interval for an author of whom nothing is known
-    extremes: Floats  # of the training labels; estimates stay between them
-    slack: float  # how far beyond the extremes an interval may reach
+    estimate_limits: Floats
+    interval_limits: Floats
 
     @classmethod
     def fit(
@@ -133,34 +146,33 @@ class NumberCalibration:
     ) -> Self:
         """`labels` are those of all training authors, of whom each `design_effect` count as one."""
         mean, deviation = float(labels.mean()), float(labels.std()) or 1.0
+        limits = _limits(labels)
         usual = _central_range(labels, np.ones(len(labels)), len(labels) / design_effect)
-        extremes = np.array([labels.min(), labels.max()])
-        # A new author seldom lies outside the range of many, and then not by much.
-        slack = float(10 * np.ptp(labels) / len(labels))
+        usual = np.clip(_rounded_outwards(usual, np.ptp(labels) / 100), *limits)
         authors = len(np.unique(examples.authors))
         if authors < 3:
             blend, margins = _neutral_blend(examples, usual_size), (usual[None] - mean) / deviation
-            return cls(blend, mean, deviation, 0.0, margins, usual, extremes, slack)
+            return cls(blend, mean, deviation, 0.0, margins, usual, limits, limits)
         values = (examples.values - mean) / deviation
         knots = choose_knots(examples.sizes, usual_size)
         blend = blend_numbers(examples.scores, examples.sizes, knots, values)
         estimates = blend.apply(examples.scores, examples.sizes)[:, 0]
-        estimates = np.clip(estimates, *(extremes - mean) / deviation)
+        estimates = np.clip(estimates, *(limits - mean) / deviation)
         widening = _widening(estimates, np.abs(values - estimates), authors / design_effect)
         errors = (values - estimates) / _spread(widening, estimates)
         near = knot_shares(knots, examples.sizes).T + 1 / len(errors)
         margins = np.array(
             [_central_range(errors, w, min(authors / design_effect, w.sum())) for w in near]
         )
-        return cls(blend, mean, deviation, widening, margins, usual, extremes, slack)
+        return cls(blend, mean, deviation, widening, margins, usual, limits, limits)
 
     def estimate(self, scores: NDArray, sizes: NDArray, unfamiliar: NDArray) -> Floats:
         """Three columns: the estimate, and the low and high end of its interval."""
         estimates = self.mean + self.deviation * self.blend.apply(scores, sizes)
-        estimates = np.clip(estimates, *self.extremes)
+        estimates = np.clip(estimates, *self.estimate_limits)
         spread = self.deviation * _spread(self.widening, (estimates - self.mean) / self.deviation)
         ends = estimates + spread * (knot_shares(self.blend.knots, sizes) @ self.margins)
-        ends = np.clip(ends, self.extremes[0] - self.slack, self.extremes[1] + self.slack)
+        ends = np.clip(ends, *self.interval_limits)
         # For unfamiliar text, the interval also spans the usual range of all authors.
         covered = np.hstack([ends, estimates, np.where(unfamiliar[:, None], self.usual, estimates)])
         return np.column_stack([estimates[:, 0], covered.min(axis=1), covered.max(axis=1)])
@@ -178,11 +190,31 @@ class NumberCalibration:
 Calibration = ClassCalibration | NumberCalibration
 
 
-def _steadied_shares(counts: NDArray, independent: float) -> Floats:
+def _shrunk_shares(counts: NDArray, independent: float) -> Floats:
     """Shares drawn towards equality as far as chance explains their differences (James-Stein)."""
     shares, even = (counts + 0.5) / (counts + 0.5).sum(), 1 / len(counts)
     chi_square = independent * np.square(shares - even).sum() / even
     return even + (shares - even) * max(1 - (len(counts) - 1) / max(chi_square, 1e-9), 0.01)
+
+
+def _limits(labels: Floats) -> Floats:
+    """The ends of the labels' scale, which no answer leaves.
+
+    Where values repeat, as on a rating scale, those are the extremes. Otherwise a new author may
+    lie a little further out, and an extreme is one person's own, so round numbers stand for them.
+    """
+    extremes = np.array([labels.min(), labels.max()])
+    repeats = 2 * len(np.unique(labels)) <= len(labels)
+    return extremes if repeats else _rounded_outwards(extremes, np.ptp(labels) / 3)
+
+
+def _rounded_outwards(ends: Floats, most: float) -> Floats:
+    """To multiples of the largest power of ten up to `most`. An end never passes zero."""
+    if not most:
+        return ends
+    digits = -int(np.floor(np.log10(most)))
+    low, high = np.round(ends * 10.0**digits, 6)
+    return np.array([round(end * 10.0**-digits, digits) for end in (floor(low), ceil(high))])
 
 
 def _spread(widening: float, estimates: Floats) -> Floats:

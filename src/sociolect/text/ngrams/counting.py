@@ -61,6 +61,11 @@ class Bags:
     def __len__(self) -> int:
         return len(self.starts)
 
+    def totals(self) -> NDArray[np.float64]:
+        """How many n-grams each text has."""
+        running = np.append(0, np.cumsum(self.counts, dtype=np.float64))
+        return running[self.ends] - running[self.starts]
+
     def __getitem__(self, rows: NDArray | slice) -> "Bags":
         """Some of the texts, sharing this memory."""
         return Bags(self.keys, self.counts, self.starts[rows], self.ends[rows])

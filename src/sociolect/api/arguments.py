@@ -1,0 +1,69 @@
+"""Arguments that several functions take: models, settings and outputs."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import polars as pl
+
+from sociolect._base.errors import SociolectError
+from sociolect._base.progress import log
+from sociolect._base.wording import option
+from sociolect.io import check_table_path, write_table
+from sociolect.io.writing import check_output
+from sociolect.profiler import Profiler, load
+
+PathLike = str | os.PathLike[str]
+# A file, or a function that takes the tables as they are made.
+Output = PathLike | Callable[[Iterable[pl.DataFrame]], None] | None
+
+
+def as_profiler(model: Profiler | PathLike, device: str) -> Profiler:
+    if isinstance(model, str | os.PathLike):
+        return load(os.fspath(model), device)
+    if not isinstance(model, Profiler):
+        raise SociolectError(
+            f"The model is a {type(model).__name__}. Give a trained Profiler or its file first, "
+            "and then the corpus."
+        )
+    if device not in ("auto", model.fitted.context.device):
+        raise SociolectError(
+            f"{option('device')} does not apply to a model in memory. Give it to load or Profiler."
+        )
+    return model
+
+
+def as_list(names: Sequence[str] | str | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(dict.fromkeys(names or ()))
+
+
+def with_dictionary(
+    settings: Mapping[str, Any] | None, dictionary: PathLike | None
+) -> dict[str, Any]:
+    """`dictionary` is short for the setting of that name. Given both ways, they make a grid."""
+    settings = dict(settings or {})
+    if dictionary is not None:
+        others = settings.get("dictionary", [])
+        settings["dictionary"] = [dictionary, *(others if isinstance(others, list) else [others])]
+    return settings
+
+
+def input_paths(*inputs: Any) -> list[PathLike]:
+    """The files and folders among some arguments, which no output may replace."""
+    flat = (one for own in inputs for one in (own if isinstance(own, list | tuple) else [own]))
+    return [one for one in flat if isinstance(one, str | os.PathLike)]
+
+
+def check_table(output: Output, *inputs: Any) -> None:
+    """Refuse a table that cannot be written, before the work starts."""
+    if isinstance(output, str | os.PathLike):
+        check_table_path(os.fspath(output))
+        check_output(os.fspath(output), input_paths(*inputs))
+
+
+def deliver(tables: Iterable[pl.DataFrame], output: Output) -> None:
+    if callable(output):
+        output(tables)
+    elif output is not None:
+        write_table(tables, os.fspath(output))
+        log.info(f"Wrote {output}")

@@ -1,0 +1,61 @@
+import hashlib
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Unpack
+
+from sociolect._base.errors import SociolectError
+from sociolect._base.keywords import expand_keywords
+from sociolect._base.wording import option
+from sociolect.analysis.explanation import AuthorExplanation, ModelExplanation, request
+from sociolect.api.arguments import PathLike, as_list, as_profiler, input_paths
+from sociolect.api.report import check_report_path, write_report
+from sociolect.io import read_corpus
+from sociolect.io.formats.text_lists import frame_of_texts, is_text_list, refuse_paths
+from sociolect.io.options import CorpusLike, TextOptions
+from sociolect.profiler import Profiler
+
+
+@expand_keywords
+def explain(
+    model: Profiler | PathLike,
+    corpus: CorpusLike = None,
+    author: str | int | None = None,
+    *,
+    targets: Sequence[str] | str | None = None,
+    top: int | None = None,
+    device: str = "auto",
+    report: PathLike | None = None,
+    **options: Unpack[TextOptions],
+) -> ModelExplanation | AuthorExplanation:
+    """The features that count most in a model, or the passages behind its answers for an author.
+
+    Args:
+        model: A trained Profiler, or its file.
+        corpus: Anything that `read_corpus` takes, or a list of one text. Labels are not used.
+        author: An id. It may be left out if the corpus has one author.
+        targets: Explain only these.
+        top: How many features to list for each class (12), or passages for each direction (5).
+        report: An .html file to write.
+    """
+    if top is not None and top < 1:
+        raise SociolectError(f"{option('top')} cannot be {top}. Give a whole number from 1 up.")
+    for name in [*options, *(["author"] if author is not None else [])] if corpus is None else ():
+        raise SociolectError(f"There is no corpus for {option(name)}. Give one after the model.")
+    if is_text_list(corpus):
+        refuse_paths(corpus)
+        corpus = frame_of_texts(corpus)
+    if report is not None:
+        check_report_path(report, input_paths(model, corpus, options.get("labels")))
+    profiler = as_profiler(model, device)
+    if corpus is not None:
+        corpus = read_corpus(corpus, **options, unlabelled=True)
+    result = request.explain(profiler, corpus, author, as_list(targets), top)
+    if report is not None:
+        inputs: dict[str, Any] = {**options}
+        if isinstance(model, str | os.PathLike):
+            with Path(model).open("rb") as file:
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
+            inputs |= {"model": model, "its SHA-256": digest}
+        write_report(result, report, inputs=inputs)
+    return result

@@ -1,0 +1,38 @@
+import os
+from collections.abc import Mapping
+from typing import Any, Unpack
+
+from sociolect import methods
+from sociolect._base.keywords import expand_keywords
+from sociolect._base.progress import log
+from sociolect.api.arguments import PathLike, input_paths, with_dictionary
+from sociolect.io.options import CorpusLike, TargetOptions
+from sociolect.io.writing import check_output
+from sociolect.links.groups import AUTO
+from sociolect.profiler import Profiler
+
+
+@expand_keywords
+def train(
+    corpus: CorpusLike,
+    output: PathLike | None = None,
+    *,
+    method: str = methods.DEFAULT,
+    settings: Mapping[str, Any] | None = None,
+    dictionary: PathLike | None = None,
+    group: str | None = AUTO,
+    seed: int = 0,
+    device: str = "auto",
+    **options: Unpack[TargetOptions],
+) -> Profiler:
+    """Fit a `Profiler` with these parameters and options, and save it to `output` if given."""
+    if output is not None:
+        check_output(os.fspath(output), input_paths(corpus, options.get("labels"), dictionary))
+    settings = with_dictionary(settings, dictionary)
+    model = Profiler(method, settings, seed=seed, group=group, device=device).fit(corpus, **options)
+    if output is not None:
+        model.save(os.fspath(output))
+        log.info(
+            f"Wrote {output}. It can reveal its authors' labels: it is as private as the corpus."
+        )
+    return model

@@ -1,0 +1,55 @@
+"""What `stack` asks of each of its members."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+from sociolect._base.arrays import Integers
+from sociolect.methods.base import Attribution, Features, Indicators, Scores, State, Training
+
+
+@dataclass(frozen=True)
+class Settings:
+    penalty: float = 1.0  # multiplies each regression's own
+    steps: int = 16
+
+
+class Member(ABC):
+    """Gives the blend some score columns for every target. List a new kind in `MEMBER_KINDS`."""
+
+    kind: ClassVar[str]
+    name: str  # of its raw features
+    columns: int
+
+    @abstractmethod
+    def fit(
+        self,
+        features: Features,
+        owners: Integers,
+        training: Training,
+        folds: Sequence[int],
+        settings: Settings,
+    ) -> Scores:
+        """Fit, and score the texts of each of `folds` without it; see `Method.fit_and_hold_out`."""
+
+    @abstractmethod
+    def name_features(self, texts: Sequence[str]) -> None:
+        """After fitting, find in the training texts what `indicators` needs."""
+
+    @abstractmethod
+    def score(self, features: Features) -> Scores: ...
+
+    @abstractmethod
+    def attribute(self, text: str, features: Features, target: str) -> Attribution: ...
+
+    @abstractmethod
+    def indicators(self, target: str) -> Indicators: ...
+
+    @abstractmethod
+    def state(self) -> State:
+        """All that its scores depend on. Nothing may be left to a default that could change."""
+
+    @classmethod
+    @abstractmethod
+    def restore(cls, state: State) -> Self: ...

@@ -1,0 +1,78 @@
+"""From the state of each earlier format to that of the next. The constants here never change."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from sociolect._base.arrays import shaped
+from sociolect.corpus import Target
+from sociolect.profiler.storage.schema import VERSION, summaries_of
+
+State = dict[str, Any]
+
+# Format 1 left these to the code: name, unit, n-gram range, lower case, once per document,
+# regressions and rarest.
+_STACK_OF_FORMAT_1 = [
+    ("stems", "char", [4, 4], True, True, [[0, 2, 0.7], [1, 0, 0.15]], 400),
+    ("signs", "char", [3, 3], False, False, [[0.8, 0, 0.05]], 800),
+    ("phrases", "word", [1, 2], True, True, [[0, 2, 0.7], [1, 0.5, 0.15]], 1000),
+    ("words", "word", [1, 1], True, False, [[0, 0, 0.1]], 1500),
+]
+_MEMBER_KEYS = ("name", "unit", "ngram_range", "lowercase", "once_per_document", "regressions")
+
+
+def migrated(state: State, version: int) -> State:
+    for earlier in range(version, VERSION):
+        state = _STEPS[earlier](state)
+    return state
+
+
+def _from_format_1(state: State) -> State:
+    languages = []
+    for model in state["models"]:
+        method = {
+            "name": state["method"],
+            "language": model["language"],
+            "seed": state["seed"],
+            "settings": model["settings"],
+            "state": _method_from_1(state["method"], model["method"]),
+        }
+        for style in model["familiarity"]["styles"] if model["familiarity"] else []:
+            style["lengths"] = np.geomspace(32, 8192, 17)
+        targets = {target["name"]: _target_from_1(target) for target in model["targets"]}
+        added: State = {"method": method, "targets": targets, "word_use": None, "ruled_out": []}
+        languages.append(model | added)
+    return state | {"trained_by": state["sociolect"], "languages": languages}
+
+
+def _method_from_1(name: str, state: State) -> State:
+    if name != "stack":
+        return state | {"top_features": state.get("named")}
+    members = [
+        dict(zip((*_MEMBER_KEYS, "rarest"), row, strict=True))
+        | {"kind": "ngrams", "outputs": state["outputs"], "top_features": state["named"][row[0]]}
+        | state["views"][row[0]]
+        for row in _STACK_OF_FORMAT_1
+    ]
+    return {"members": members, "ordered": state["ordered"]}
+
+
+def _target_from_1(target: State) -> State:
+    calibration, held_out = target["calibration"], target["held_out"]
+    calibration["blend"]["fading"] = 0.3
+    if target["classes"]:
+        calibration |= {"kind": "classes", "inverse_temperatures": np.array([0.3, 1.0, 2.2])}
+    else:
+        extremes = shaped(calibration["extremes"], 2)
+        limits = extremes + calibration["slack"] * np.array([-1, 1])
+        limits[0] = max(limits[0], 0) if extremes[0] >= 0 else limits[0]
+        calibration |= {"kind": "number", "estimate_limits": extremes, "interval_limits": limits}
+    # Format 1 held a row for each held-out author. Only summaries of them are kept.
+    authors = len(held_out["estimates"])
+    values, sizes, groups = (shaped(held_out[k], authors) for k in ("values", "sizes", "groups"))
+    truth = Target(target["name"], tuple(target["classes"]), values)
+    return target | summaries_of(calibration, truth, held_out["estimates"], sizes, groups)
+
+
+_STEPS: dict[int, Callable[[State], State]] = {1: _from_format_1}

@@ -1,0 +1,185 @@
+"""What a model file holds. To change a key or its meaning, raise VERSION and add a migration."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sociolect.corpus import Target
+from sociolect.familiarity.detector import Familiarity
+from sociolect.familiarity.drift import ClassMeans, WordUse
+from sociolect.familiarity.style import HABITS, SCRIPTS
+from sociolect.familiarity.usual_style import Norms, UsualStyle
+from sociolect.methods.base import Method, State
+from sociolect.profiler.fitted_target import FittedTarget, blank_predictions, record
+from sociolect.profiler.monolingual import FittedModel, MonolingualModel
+from sociolect.profiler.recipe import Recipe
+from sociolect.profiler.storage.codecs import (
+    Array,
+    Axes,
+    ByName,
+    Codec,
+    Maybe,
+    OneOf,
+    Plain,
+    Record,
+    Several,
+)
+from sociolect.stats.calibration.blending import Blend
+from sociolect.stats.calibration.calibrators import ClassCalibration, NumberCalibration
+from sociolect.stats.combinations import RuledOut
+from sociolect.stats.lengths import LengthBand, by_length
+from sociolect.stats.measures import Measure
+from sociolect.stats.prevalence import Reference
+
+VERSION = 2
+
+TEXT, COUNT, NUMBER, FLAG = Plain(str), Plain(int), Plain(float, int), Plain(bool)
+
+
+def _blend(outputs: int | str) -> Record:
+    return Record(
+        Blend,
+        knots=Array("knots"),
+        weights=Array("knots", "columns"),
+        offsets=Array("knots", outputs),
+        shift=Array(outputs),
+        fading=NUMBER,
+    )
+
+
+_OF_CLASSES = Record(
+    ClassCalibration,
+    blend=_blend("classes"),
+    mixture=Array("knots", "temperatures"),
+    inverse_temperatures=Array("temperatures"),
+    prior=Array("classes"),
+    support=Array("classes"),
+)
+_OF_A_NUMBER = Record(
+    NumberCalibration,
+    blend=_blend(1),
+    mean=NUMBER,
+    deviation=NUMBER,
+    widening=NUMBER,
+    margins=Array("knots", 2),
+    usual=Array(2),
+    estimate_limits=Array(2),
+    interval_limits=Array(2),
+)
+_MEASURE = Record(
+    Measure,
+    target=TEXT,
+    measure=TEXT,
+    value=NUMBER,
+    low=NUMBER,
+    high=NUMBER,
+    baseline=NUMBER,
+    authors=COUNT,
+)
+_REFERENCE = Record(
+    Reference,
+    probabilities=Array("bins", "classes"),
+    labels=Array("bins"),
+    counts=Array("bins"),
+    shortest=NUMBER,
+)
+_TARGET = Record(
+    FittedTarget,
+    name=TEXT,
+    classes=Several(TEXT, "classes", tuple),
+    authors=COUNT,
+    calibration=OneOf({"classes": _OF_CLASSES, "number": _OF_A_NUMBER}),
+    beats_baseline=FLAG,
+    by_length=Several(
+        Record(LengthBand, shortest=COUNT, longest=COUNT, measures=Several(_MEASURE))
+    ),
+    reference=Maybe(_REFERENCE),
+)
+_STYLE = Record(
+    UsualStyle,
+    authors=COUNT,
+    norms=Record(Norms, rates=Array(HABITS.stop), spreads=Array(HABITS.stop), usual_length=NUMBER),
+    scripts=Array(SCRIPTS.stop - SCRIPTS.start),
+    foreignness_limit=NUMBER,
+    lengths=Array("lengths"),
+    distance_limits=Array(2, "lengths"),
+    address_limits=Array(4, "lengths"),
+    post_limits=Array(2),
+)
+_WORD_USE = Record(
+    WordUse,
+    keys=Array("words"),
+    deviations=Array("words"),
+    dimensions=NUMBER,
+    targets=ByName(Record(ClassMeans, means=Array("classes", "words"), noise=Array("classes"))),
+)
+_RULED_OUT = Record(RuledOut, first=TEXT, second=TEXT, pairs=Several(Several(TEXT, kind=tuple)))
+
+
+class _Method(Codec):
+    """A method gives its own keys. Its settings are stored under the names that users type."""
+
+    def __init__(self, device: str) -> None:
+        self.device = device
+
+    def write(self, value: Method) -> State:
+        context, settings = value.context, asdict(value.settings)
+        made_with = {"language": context.language, "seed": context.seed, "settings": settings}
+        return {"name": context.method, **made_with, "state": value.state()}
+
+    def read(self, stored: State, axes: Axes) -> Method:
+        given = {k: tuple(v) if isinstance(v, list) else v for k, v in stored["settings"].items()}
+        recipe = Recipe.of(stored["name"], given, stored["seed"], self.device)
+        method = recipe.method(recipe.grid[0], stored["language"])
+        method.restore(stored["state"])
+        return method
+
+
+def _model(device: str) -> Record:
+    language = Record(
+        MonolingualModel,
+        method=_Method(device),
+        targets=ByName(_TARGET),
+        familiarity=Maybe(Record(Familiarity, styles=Several(_STYLE))),
+        word_use=Maybe(_WORD_USE),
+        ruled_out=Several(_RULED_OUT),
+        authors=COUNT,
+        characters=COUNT,
+        measures=Several(_MEASURE),
+        search=Several(Plain(dict)),
+    )
+    return Record(
+        FittedModel,
+        trained_by=TEXT,
+        group=Maybe(TEXT),
+        edition=Maybe(TEXT),
+        links=Several(TEXT),
+        languages=Several(language),
+    )
+
+
+def state_of(model: FittedModel) -> dict[str, Any]:
+    return _model("auto").write(model)
+
+
+def model_of(state: dict[str, Any], device: str) -> FittedModel:
+    model = _model(device).read(state, {})
+    for one in model.models.values():
+        one.check_parts()
+    return model
+
+
+def summaries_of(
+    calibration: State, truth: Target, estimates: NDArray, sizes: NDArray, groups: NDArray
+) -> State:
+    """The keys of a target that sum up its held-out authors, for a migration that has the rows."""
+    fitted = _TARGET.fields["calibration"].read(calibration, {})
+    predictions = blank_predictions(truth)
+    record(predictions, np.arange(len(sizes)), estimates, fitted)
+    found = {
+        "by_length": by_length(predictions, sizes, groups, seed=0),
+        "reference": Reference.of(predictions, sizes),
+    }
+    return {key: _TARGET.fields[key].write(value) for key, value in found.items()}
