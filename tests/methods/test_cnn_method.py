@@ -29,7 +29,7 @@ def made_up(count, seed=0):
     ]
     return texts, [
         Target("kind", ("a", "b", "c"), classes * 1.0),
-        Target("age", (), 20.0 + 10 * classes),
+        Target("age", (), classes - 1.0),
     ]
 
 
@@ -59,7 +59,7 @@ def fitted():
 def test_learns_classes_and_numbers(fitted):
     texts, (kind, age) = made_up(30, seed=1)
     assert (score(fitted, texts).argmax(axis=1) == kind.values).all()
-    assert np.abs(score(fitted, texts, "age")[:, 0] - age.values).mean() < 3
+    assert np.abs(score(fitted, texts, "age")[:, 0] - age.values).mean() < 0.3
 
 
 def test_learns_from_character_bigrams():

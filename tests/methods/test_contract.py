@@ -1,5 +1,8 @@
 """What every method promises. A method listed in `methods.NAMES` is covered without more work."""
 
+import pickle
+from copy import deepcopy
+
 import numpy as np
 import polars as pl
 import pytest
@@ -105,6 +108,16 @@ def test_a_saved_model_answers_alike_and_holds_no_id_or_document(model, predicti
     content = (tmp_path / "model").read_bytes()
     assert b"made-up-0" not in content
     assert not any(text.encode() in content for text in POSTS["text"].head(200))
+
+
+def test_a_fitted_method_can_be_copied_and_holds_no_document(model):
+    fitted, authors = model.models["en"].method, Authors(UNSEEN["text"].head(5).to_list())
+    content = pickle.dumps(fitted)
+    assert not any(text.encode() in content for text in POSTS["text"].head(200))
+    for copy in pickle.loads(content), deepcopy(fitted):
+        scores = [one.score(one.extract(authors)) for one in (copy, fitted)]
+        np.testing.assert_equal(*scores)
+        assert copy.indicators("gender").names == fitted.indicators("gender").names
 
 
 def test_odd_texts_get_an_answer_and_no_text_gets_empty_cells(model):

@@ -1,6 +1,7 @@
 import pickle
 import random
 from collections import Counter
+from copy import deepcopy
 
 import numpy as np
 import pytest
@@ -85,6 +86,7 @@ def test_it_works_in_a_pipeline_and_a_copy_holds_no_text():
     saved = pickle.dumps(clone(pipeline).fit(authors, [0, 1, 0, 1]))
     assert pickle.loads(saved).predict(["so blue", "so red"]).tolist() == [1, 0]
     assert b"private" not in saved
+    assert "private" not in repr(vars(deepcopy(pipeline.fit(authors, [0, 1, 0, 1]))[0]))
 
 
 @pytest.mark.parametrize("texts", ["one string", ["text", None], [float("nan")]])

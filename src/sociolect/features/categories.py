@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
 from sociolect._base.arrays import Floats
-from sociolect.features._text_input import Texts, TextTransformer, as_texts
+from sociolect.features._inputs import Texts, TextTransformer, as_texts
 from sociolect.text.dictionaries.categories import load_dictionary
 
 

@@ -7,9 +7,8 @@ from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from sociolect._base.errors import SociolectError
 from sociolect._base.sparse import SparseRows
-from sociolect.features._count_input import CountTransformer
+from sociolect.features._inputs import CountTransformer, check_count
 from sociolect.solvers.svd import principal_axes
 from sociolect.text.ngrams.tfidf import learn_idf, weigh
 
@@ -29,8 +28,7 @@ class LatentSemantics(CountTransformer):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        if not isinstance(self.n_components, int | np.integer) or self.n_components < 1:
-            raise SociolectError(f"n_components is {self.n_components!r}. Give a count, 1 or more.")
+        check_count("n_components", self.n_components)
         counts = self._counts(X, reset=True).copy()
         self.idf_ = learn_idf(SparseRows.of(counts))
         seed = check_random_state(self.random_state).randint(2**31 - 1)

@@ -7,11 +7,15 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from sklearn.utils.validation import check_is_fitted
 
-from sociolect._base.errors import SociolectError
-from sociolect.features._text_input import Texts, TextTransformer, as_texts
+from sociolect.features._inputs import (
+    Texts,
+    TextTransformer,
+    as_texts,
+    check_count,
+    check_parameter,
+)
 from sociolect.text.ngrams.counting import Analyzer, Bags, count_ngrams
-from sociolect.text.ngrams.streams import Block
-from sociolect.text.ngrams.tracing import name_ngrams, occurrences
+from sociolect.text.ngrams.tracing import locate, name_ngrams
 from sociolect.text.ngrams.vocabulary import Vocabulary
 
 
@@ -59,13 +63,10 @@ class NgramVectorizer(TextTransformer):
             self._texts = []
         return np.array(self._names, object)
 
-    def locate(self, text: str) -> tuple[NDArray, NDArray, NDArray]:
+    def locate(self, text: str) -> tuple[NDArray, ...]:
         """The column, start and end of each known n-gram in the text."""
         check_is_fitted(self)
-        found = occurrences(Block([text]), self.analyzer_)
-        columns = self._vocabulary.columns(found.keys)
-        known = columns >= 0
-        return columns[known], found.starts[known], found.ends[known]
+        return locate(text, self.analyzer_, self._vocabulary)
 
     def __getstate__(self) -> dict[str, Any]:
         # Naming millions of columns is slow, so it waits; but a copy must not carry the texts.
@@ -74,13 +75,10 @@ class NgramVectorizer(TextTransformer):
         return super().__getstate__()
 
     def _learn(self, authors: Texts) -> Bags:
-        low, high = self.ngram_range
-        if self.analyzer not in ("word", "regex-word", "char"):
-            raise SociolectError(f"analyzer is {self.analyzer!r}. Use word, regex-word or char.")
-        if not 1 <= low <= high:
-            raise SociolectError(f"ngram_range is {(low, high)}. Give 1 <= shortest <= longest.")
-        if not isinstance(self.min_df, int | np.integer) or self.min_df < 1:
-            raise SociolectError(f"min_df is {self.min_df!r}. Give a number of texts, 1 or more.")
+        (low, high), units = self.ngram_range, ("word", "regex-word", "char")
+        check_parameter("analyzer", self.analyzer, self.analyzer in units, " or ".join(units))
+        check_parameter("ngram_range", (low, high), 1 <= low <= high, "1 <= shortest <= longest")
+        check_count("min_df", self.min_df)
         self.analyzer_ = Analyzer(self.analyzer, int(low), int(high), bool(self.lowercase))
         self._texts = as_texts(authors)
         self._names = None

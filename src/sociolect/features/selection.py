@@ -5,8 +5,7 @@ A `y` of floating-point type is a number, treated as at most 11 classes; any oth
 """
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from numbers import Integral
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -20,6 +19,7 @@ from sociolect._base.errors import SociolectError
 from sociolect._base.parallel import thread_map
 from sociolect.corpus.columns import column_key, no_such_column
 from sociolect.features._inner_folds import InnerFolds, Labelled
+from sociolect.features._inputs import check_count, check_parameter
 from sociolect.solvers import rankings
 from sociolect.solvers.nu_svm import PART_SIZE
 
@@ -54,15 +54,12 @@ class _ValidatedSelector(_Selector):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        checks = {
-            "size": (self.size is None or _is_at_least(self.size, 1), "None, or 1 or more"),
-            "classifier": (self.classifier in ("svm", "lda"), "svm or lda"),
-            "nu": (0 < self.nu <= 1, "a number above 0, up to 1"),
-            "folds": (_is_at_least(self.folds, 2), "2 or more"),
-        }
-        for name, (is_valid, remedy) in checks.items():
-            if not is_valid:
-                raise SociolectError(f"{name} is {getattr(self, name)!r}. Give {remedy}.")
+        check_count("size", 1 if self.size is None else self.size)
+        check_count("folds", self.folds, 2)
+        check_parameter(
+            "classifier", self.classifier, self.classifier in ("svm", "lda"), "svm or lda"
+        )
+        check_parameter("nu", self.nu, 0 < self.nu <= 1, "a number above 0, up to 1")
         rows, y = validate_data(self, X, y, dtype=np.float64)
         check_consistent_length(y, groups)
         self.columns_ = np.array(self._choose(Labelled.of(rows, y, groups)), np.int64)
@@ -82,8 +79,7 @@ class _ValidatedSelector(_Selector):
 
 
 class _RankingSelector(_ValidatedSelector):
-    @abstractmethod
-    def _rank(self, rows: Floats, labels: Integers) -> Integers: ...
+    _rank: Callable[[Floats, Integers], Integers]
 
     def _choose(self, authors: Labelled) -> Integers:
         return self._rank(authors.rows, authors.labels)[: self.size or self._best_size(authors)]
@@ -93,14 +89,12 @@ class _RankingSelector(_ValidatedSelector):
         width, inner = authors.rows.shape[1], self._inner_folds(authors, PART_SIZE)
         if not inner.is_possible:
             return width
-        sizes = np.unique(np.geomspace(min(2, width), width, _SIZES_TRIED).round().astype(int))[
-            ::-1
-        ]
+        sizes = np.unique(np.geomspace(min(2, width), width, _SIZES_TRIED).round().astype(int))
         errors = np.zeros(len(sizes))
         for fold, outside in enumerate(inner.folds):
             order = self._rank(inner.rows[~outside], inner.labels[~outside])
             errors += [inner.error(order[:size], fold) for size in sizes]
-        return int(sizes[errors.argmin()])
+        return int(sizes[errors == errors.min()].max())
 
 
 class SvmRfeSelector(_RankingSelector):
@@ -109,8 +103,7 @@ class SvmRfeSelector(_RankingSelector):
     Without a `size`, inner cross-validation chooses it.
     """
 
-    def _rank(self, rows: Floats, labels: Integers) -> Integers:
-        return rankings.by_elimination(rows, labels)
+    _rank = staticmethod(rankings.by_elimination)
 
 
 class InformationGainSelector(_RankingSelector):
@@ -119,8 +112,7 @@ class InformationGainSelector(_RankingSelector):
     Without a `size`, inner cross-validation chooses it.
     """
 
-    def _rank(self, rows: Floats, labels: Integers) -> Integers:
-        return rankings.by_information_gain(rows, labels)
+    _rank = staticmethod(rankings.by_information_gain)
 
 
 class OddsRatioSelector(_RankingSelector):
@@ -129,8 +121,7 @@ class OddsRatioSelector(_RankingSelector):
     Without a `size`, inner cross-validation chooses it.
     """
 
-    def _rank(self, rows: Floats, labels: Integers) -> Integers:
-        return rankings.by_odds_ratio(rows, labels)
+    _rank = staticmethod(rankings.by_odds_ratio)
 
 
 class ForwardBackwardSelector(_ValidatedSelector):
@@ -177,11 +168,9 @@ class ManualSelector(_Selector):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         validate_data(self, X)
-        self.columns_ = find_columns(self.features, self._names(), "X")
+        names = getattr(self, "feature_names_in_", map(str, range(self.n_features_in_)))
+        self.columns_ = find_columns(self.features, list(names), "X")
         return self
-
-    def _names(self) -> list[str]:
-        return list(getattr(self, "feature_names_in_", map(str, range(self.n_features_in_))))
 
 
 def find_columns(wanted: Sequence[str | int], names: Sequence[str], source: str) -> Integers:
@@ -195,7 +184,3 @@ def find_columns(wanted: Sequence[str | int], names: Sequence[str], source: str)
             raise SociolectError(no_such_column(source, str(feature), names))
         found.append(positions[key])
     return np.array(list(dict.fromkeys(found)), np.int64)
-
-
-def _is_at_least(number: Any, least: int) -> bool:
-    return isinstance(number, Integral) and int(number) >= least

@@ -2,14 +2,12 @@
 
 from typing import Any, Self
 
-import numpy as np
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from sociolect._base.arrays import Floats
-from sociolect._base.errors import SociolectError
-from sociolect.features._count_input import CountTransformer
+from sociolect.features._inputs import CountTransformer, check_count
 from sociolect.solvers.second_order import fit_profiles, relative_frequencies
 
 
@@ -29,8 +27,7 @@ class SecondOrderAttributes(CountTransformer):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
-        if not isinstance(self.subprofiles, int | np.integer) or self.subprofiles < 1:
-            raise SociolectError(f"subprofiles is {self.subprofiles!r}. Give a count, 1 or more.")
+        check_count("subprofiles", self.subprofiles)
         counts, y = self._counts(X, reset=True), column_or_1d(y)
         check_consistent_length(counts, y)
         check_classification_targets(y)

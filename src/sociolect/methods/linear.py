@@ -11,8 +11,7 @@ from sociolect._base.arrays import Floats, Floats32, Integers
 from sociolect.corpus import Target
 from sociolect.methods.base import Attribution, Indicators
 from sociolect.text.ngrams.counting import Analyzer
-from sociolect.text.ngrams.streams import Block
-from sociolect.text.ngrams.tracing import name_ngrams, occurrences
+from sociolect.text.ngrams.tracing import locate, name_ngrams
 from sociolect.text.ngrams.vocabulary import Vocabulary
 
 # Named features kept for each output and direction of each analyzer.
@@ -58,12 +57,9 @@ def spread(
 
     Without a row, the weights are the n-grams' parts.
     """
-    found = occurrences(Block([text]), analyzer)
-    columns = vocabulary.columns(found.keys)
-    known = columns >= 0
-    columns = columns[known]
+    columns, starts, ends = locate(text, analyzer, vocabulary)
     share = (1 if row is None else row.toarray()[0, columns]) / np.bincount(columns)[columns]
-    return found.starts[known], found.ends[known], share[:, None] * weights[columns]
+    return starts, ends, share[:, None] * weights[columns]
 
 
 def attribution(parts: Iterable[tuple[NDArray, NDArray, NDArray]], base: NDArray) -> Attribution:

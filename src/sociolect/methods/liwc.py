@@ -92,25 +92,25 @@ class Liwc(Method):
     reads_rates = True
 
     @cached_property
-    def compiled(self) -> CompiledDictionary | None:
+    def dictionary(self) -> CompiledDictionary | None:
         """None in a model that was trained on a table of rates."""
         return load_dictionary(self.settings.dictionary, self.context.language)
 
     def extract(self, authors: Authors) -> Features:
         if authors.rates is not None:
             return {_GIVEN + name: column for name, column in authors.rates.items()}
-        if self.compiled is None:
+        if self.dictionary is None:
             raise SociolectError(
                 "This model was trained on a table of rates, so it cannot read text. Run the "
                 "same program and dictionary on the new texts, and give that table with "
                 f"{option('rates', True)}."
             )
-        rates = zip(self.compiled.columns, self.compiled.rates(authors.texts).T, strict=True)
+        rates = zip(self.dictionary.columns, self.dictionary.rates(authors.texts).T, strict=True)
         return {_COUNTED + name: column for name, column in rates}
 
     def fit(self, features: Features, training: Training) -> None:
         if any(key.startswith(_GIVEN) for key in features):
-            self.compiled = None
+            self.dictionary = None
         self.names = [name for name in _by_name(features) if name != IN_DICTIONARY]
         rates = np.ma.masked_invalid(self._rates(features))
         self.means = rates.mean(axis=0).filled(0)
@@ -166,10 +166,9 @@ class Liwc(Method):
         settings, name = self.settings, self.settings.selection
         if settings.categories or name in ("manual", "none"):
             return None
+        if name == "auto":
+            name = "forward-backward" if target.is_numeric else "rfe"
         kind = {
-            "auto": selection.ForwardBackwardSelector
-            if target.is_numeric
-            else selection.SvmRfeSelector,
             "rfe": selection.SvmRfeSelector,
             "information-gain": selection.InformationGainSelector,
             "odds-ratio": selection.OddsRatioSelector,
@@ -181,15 +180,13 @@ class Liwc(Method):
     def _rates(self, features: Features) -> Floats:
         columns = {column_key(name): column for name, column in _by_name(features).items()}
         if missing := [name for name in self.names if column_key(name) not in columns]:
+            texts = (
+                f", or give the texts without {option('rates', True)}" if self.dictionary else ""
+            )
             raise SociolectError(
-                f"The table of rates lacks columns that the model was trained on: "
+                "The table of rates lacks columns that the model was trained on: "
                 f"{listing(missing, 30)}. Make it with the same program and dictionary as the "
-                "training table"
-                + (
-                    f", or give the texts without {option('rates', True)}."
-                    if self.compiled
-                    else "."
-                )
+                f"training table{texts}."
             )
         return np.column_stack([columns[column_key(name)] for name in self.names]).astype(float)
 
@@ -218,7 +215,7 @@ class Liwc(Method):
 
     def state(self) -> State:
         return {
-            "dictionary": self.compiled and self.compiled.source,
+            "dictionary": self.dictionary and self.dictionary.source,
             "names": self.names,
             "means": self.means,
             "deviations": self.deviations,
@@ -230,7 +227,7 @@ class Liwc(Method):
         }
 
     def restore(self, state: State) -> None:
-        self.compiled = state["dictionary"] and CompiledDictionary(
+        self.dictionary = state["dictionary"] and CompiledDictionary(
             state["dictionary"], "the model's dictionary"
         )
         self.names, self.means, self.deviations = (

@@ -1,7 +1,9 @@
 """N-GrAM (Basile et al., winner of PAN 2017): word and character tf-idf, and a linear SVM."""
 
 from dataclasses import dataclass
+from typing import Any
 
+from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
 from sociolect._base.errors import SociolectError
@@ -10,16 +12,16 @@ from sociolect.methods import linear
 from sociolect.methods.base import (
     Attribution,
     Authors,
+    Context,
     Features,
-    Indicators,
-    Method,
     Scores,
     State,
     Training,
 )
+from sociolect.methods.ngram_method import NgramMethod
 from sociolect.methods.outputs import Outputs, label_columns
 from sociolect.solvers.linear_svm import fit_sparse_svms
-from sociolect.text.ngrams.counting import Analyzer, Bags, count_ngrams
+from sociolect.text.ngrams.counting import Analyzer
 from sociolect.text.ngrams.tfidf import Tfidf
 
 # Of a margin, or in deviations of a number.
@@ -42,23 +44,22 @@ class Settings:
                 )
 
 
-class Ngram(Method):
+class Ngram(NgramMethod):
     Settings = Settings
     extraction_settings = frozenset({"words", "characters"})
 
-    @property
-    def analyzers(self) -> dict[str, Analyzer]:
-        words, characters = self.settings.words, self.settings.characters
-        return {
-            "words": Analyzer("regex-word", *words),
-            "characters": Analyzer("char", *characters),
+    def __init__(self, settings: Any, context: Context) -> None:
+        super().__init__(settings, context)
+        self.analyzers = {
+            "words": Analyzer("regex-word", *self.settings.words),
+            "characters": Analyzer("char", *self.settings.characters),
         }
 
-    def extract(self, authors: Authors) -> Features:
-        return count_ngrams(authors.texts, self.analyzers)
-
     def fit(self, features: Features, training: Training) -> None:
-        learned = list(thread_map(self._learn_tfidf, [features[name] for name in self.analyzers]))
+        def learn(name: str) -> tuple[Tfidf, csr_array]:
+            return Tfidf.learn(features[name], self.settings.min_df, sublinear=True)
+
+        learned = list(thread_map(learn, list(self.analyzers)))
         self.tfidf = {name: tfidf for name, (tfidf, _) in zip(self.analyzers, learned, strict=True)}
         rows = hstack([rows for _, rows in learned], format="csr")
         del learned
@@ -67,15 +68,15 @@ class Ngram(Method):
         c, is_number = self.settings.c, self.outputs.classes_of_columns == 0
         table = fit_sparse_svms(rows, labels, c, self.context.seed, _TOLERANCE, is_number)
         self.model = linear.Linear(table[:-1], table[-1])
-        self.top_features = {}
-        effects = linear.effects(self.model.weights, linear.label_slopes(rows, labels))
+        if self.names_features:
+            self._name_features(linear.label_slopes(rows, labels), training.texts)
+
+    def _name_features(self, slopes: NDArray, texts: list[str]) -> None:
+        self.top_features, effects = {}, linear.effects(self.model.weights, slopes)
         for name, columns in self._columns().items():
             own = {t: e[..., 0] for t, e in self.outputs.scores(effects[columns]).items()}
             vocabulary, analyzer = self.tfidf[name].vocabulary, self.analyzers[name]
-            self.top_features[name] = linear.top_ngrams(own, vocabulary, analyzer, training.texts)
-
-    def _learn_tfidf(self, bags: Bags) -> tuple[Tfidf, csr_array]:
-        return Tfidf.learn(bags, self.settings.min_df, sublinear=True)
+            self.top_features[name] = linear.top_ngrams(own, vocabulary, analyzer, texts)
 
     def _columns(self) -> dict[str, slice]:
         words = len(self.tfidf["words"].vocabulary)
@@ -96,11 +97,6 @@ class Ngram(Method):
             weights = self.outputs.scores(weights)[target][..., 0]
             parts.append(linear.spread(text, self.analyzers[name], tfidf.vocabulary, row, weights))
         return linear.attribution(parts, self.outputs.scores(self.model.bias[None])[target][0])
-
-    def indicators(self, target: str) -> Indicators:
-        return linear.indicators(
-            top_features[target] for top_features in self.top_features.values()
-        )
 
     def state(self) -> State:
         return {

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -19,19 +19,18 @@ from sociolect.methods.base import (
     Attribution,
     Authors,
     Features,
-    Indicators,
-    Method,
     Scores,
     State,
     Training,
     hold_out,
     take,
 )
+from sociolect.methods.ngram_method import NgramMethod
 from sociolect.solvers.linear_svm import fit_dense_svms, fit_sparse_svms
 from sociolect.solvers.second_order import fit_profiles
 from sociolect.solvers.svd import principal_axes
 from sociolect.stats.levels import as_levels
-from sociolect.text.ngrams.counting import Analyzer, Bags, count_ngrams
+from sociolect.text.ngrams.counting import Analyzer, Bags
 from sociolect.text.ngrams.streams import BREAK_SYMBOL, Block, Stream
 from sociolect.text.ngrams.tfidf import Tfidf, learn_idf
 from sociolect.text.ngrams.vocabulary import Vocabulary
@@ -54,9 +53,6 @@ class _Terms(Analyzer):
         return tokens.where(tokens.symbols != BREAK_SYMBOL)
 
 
-TERMS = _Terms("word")
-
-
 class Described(NamedTuple):
     """Authors in the representations that need no labels."""
 
@@ -73,17 +69,15 @@ class Classifier(NamedTuple):
     levels: Floats | None  # for a number, the value of each class
 
 
-class SoaLsa(Method):
+class SoaLsa(NgramMethod):
     Settings = Settings
-
-    def extract(self, authors: Authors) -> Features:
-        return count_ngrams(authors.texts, {"terms": TERMS})
+    analyzers = {"terms": _Terms("word")}  # noqa: RUF012 (never changed in place)
 
     def fit(self, features: Features, training: Training) -> None:
         authors = self._learn_terms(features["terms"])
         self.classifiers = {t.name: self._fit_target(authors, t) for t in training.targets}
-        self._fitted_on = authors, training
-        vars(self).pop("top_features", None)
+        if self.names_features:
+            self.top_features = {"terms": self._top_terms(authors, training)}
 
     def fit_and_hold_out(self, features: Features, owners: NDArray, training: Training) -> Scores:
         """Side by side, since much of a fit runs on one core and it needs little memory."""
@@ -160,13 +154,10 @@ class SoaLsa(Method):
             return None
         author = self._describe(self.extract(Authors([text]))["terms"])
         parts, rest = self._by_term(author, target)
-        spread = linear.spread(text, TERMS, self.tfidf.vocabulary, None, parts)
+        spread = linear.spread(text, self.analyzers["terms"], self.tfidf.vocabulary, None, parts)
         return linear.attribution([spread], rest)
 
-    @cached_property
-    def top_features(self) -> dict[str, dict[str, Any]]:
-        """Each target's strongest terms. Models fitted only to be scored never need them."""
-        authors, training = vars(self).pop("_fitted_on")
+    def _top_terms(self, authors: Described, training: Training) -> dict[str, State]:
         effects, usual = {}, _mean_row(authors.tfidf, np.ones(1)) + 1e-30
         for target in training.targets:
             parts = self._by_term(authors, target.name)[0]
@@ -174,10 +165,9 @@ class SoaLsa(Method):
                 parts = parts @ (levels - levels.mean())[:, None]
             slopes = linear.label_slopes(authors.tfidf, target.columns())
             effects[target.name] = linear.effects(parts / usual, slopes)
-        return linear.top_ngrams(effects, self.tfidf.vocabulary, TERMS, training.texts)
-
-    def indicators(self, target: str) -> Indicators:
-        return linear.indicators([self.top_features[target]])
+        return linear.top_ngrams(
+            effects, self.tfidf.vocabulary, self.analyzers["terms"], training.texts
+        )
 
     def details(self) -> dict[str, Any]:
         profiles = {target: one.profiles.shape[1] for target, one in self.classifiers.items()}

@@ -51,7 +51,7 @@ class NuSvm(NamedTuple):
         return cls(rows[support], labels[support], np.concatenate(weights), np.mean(biases, axis=0))
 
     def margins(self, rows: Floats) -> Floats:
-        """Indices × classes × classes: how far each class wins against each other."""
+        """Rows × classes × classes: how far each class wins against each other."""
         pulls = np.zeros((len(rows), *self.biases.shape))
         step = max(1, _KERNEL_CELLS_AT_A_TIME // len(self.vectors))
         for label in range(len(self.biases)):

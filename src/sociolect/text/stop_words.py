@@ -5,10 +5,10 @@ from functools import cache
 
 import numpy as np
 
-from sociolect._base.parallel import slices_by_size, thread_map
+from sociolect._base.parallel import thread_map
 from sociolect._base.progress import log
 from sociolect._base.wording import option
-from sociolect.text.ngrams.counting import BLOCK_SIZE
+from sociolect.text.ngrams.counting import runs
 from sociolect.text.ngrams.streams import Block, symbols_of
 from sociolect.text.ngrams.vocabulary import Vocabulary
 
@@ -20,11 +20,8 @@ def stop_words_of(language: str | None) -> tuple[str, ...]:
 
     words = stopwordsiso.stopwords(language or [])
     if not words:
-        cause = (
-            f"there is no list for {language!r}"
-            if language
-            else f"no {option('lang')} names the language"
-        )
+        unnamed = f"no {option('lang')} names the language"
+        cause = f"there is no list for {language!r}" if language else unnamed
         log.info("Stop words are kept, since %s.", cause)
     return tuple(sorted(words | {word.replace("'", "’") for word in words}))
 
@@ -35,8 +32,8 @@ def blank_out(texts: Sequence[str], words: Sequence[str]) -> list[str]:
         return list(texts)
     unwanted = Vocabulary(np.unique(symbols_of(words, lowercase=True)))
 
-    def blank_run(run: slice) -> list[str]:
-        block = Block(texts[run])
+    def blank_run(run: Sequence[str]) -> list[str]:
+        block = Block(run)
         tokens = block.words(lowercase=True)
         found = np.flatnonzero(unwanted.columns(tokens.symbols) >= 0)
         edges = np.zeros(len(block.points), np.bool_)
@@ -47,5 +44,4 @@ def blank_out(texts: Sequence[str], words: Sequence[str]) -> list[str]:
         bounds = zip(block.offsets[:-1], block.offsets[1:], strict=True)
         return [joined[start : end - 1] for start, end in bounds]
 
-    runs = slices_by_size([len(text) + 1 for text in texts], BLOCK_SIZE)
-    return [text for run in thread_map(blank_run, runs) for text in run]
+    return [text for run in thread_map(blank_run, list(runs(texts))) for text in run]

@@ -51,9 +51,8 @@ class Tagged(NamedTuple):
     def locate(self, starts: NDArray, ends: NDArray) -> tuple[NDArray, NDArray]:
         """Where stretches of `tags` stand in the text."""
         blanks = [found.start() for found in re.finditer(" ", self.tags)]
-        return self.starts[np.searchsorted(blanks, starts)], self.ends[
-            np.searchsorted(blanks, ends)
-        ]
+        firsts, lasts = np.searchsorted(blanks, [starts, ends])
+        return self.starts[firsts], self.ends[lasts]
 
 
 class TagAnalyzer(Analyzer):
@@ -76,6 +75,9 @@ class Tagger(ABC):
             found = list(self._tags(text))
         tags, starts, ends = zip(*found, strict=True) if found else ((), (), ())
         return Tagged(" ".join(tags), np.array(starts, np.int64), np.array(ends, np.int64))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return load_tagger, (self.name,)
 
     @abstractmethod
     def _tags(self, text: str) -> Iterator[tuple[str, int, int]]:

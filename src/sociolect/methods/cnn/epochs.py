@@ -75,10 +75,7 @@ def _run_epoch(
     """Learn from every sequence once, and give the mean loss."""
     sequences, device, size = examples.sequences, model.network.device, stepper.settings.batch
     values = examples.target.values[sequences.owners]
-    if model.scale:
-        answers = ((values - model.scale.mean) / model.scale.deviation).astype(np.float32)
-    else:
-        answers = values.astype(np.int64)
+    answers = values.astype(np.float32 if model.is_numeric else np.int64)
     order, total = rng.permutation(len(sequences)), torch.zeros((), device=device)
     for start in track(range(0, len(order), size), name):
         rows = order[start : start + size]

@@ -13,8 +13,6 @@ from sociolect.methods.base import (
     Authors,
     Context,
     Features,
-    Indicators,
-    Method,
     Scores,
     State,
     Training,
@@ -24,11 +22,12 @@ from sociolect.methods.cnn import validation
 from sociolect.methods.cnn.cost import seconds_per_network
 from sociolect.methods.cnn.devices import open_device
 from sociolect.methods.cnn.epochs import LabelledSequences, train
-from sociolect.methods.cnn.model import Model, Scale
+from sociolect.methods.cnn.model import Model
 from sociolect.methods.cnn.network import Network
 from sociolect.methods.cnn.sequences import FIRST_WORD, TokenKeys, learn_vocabulary, read_tokens
 from sociolect.methods.cnn.settings import Settings
 from sociolect.methods.cnn.vectors import Vectors, read_vectors
+from sociolect.methods.ngram_method import NgramMethod
 from sociolect.text.ngrams.counting import Analyzer
 from sociolect.text.ngrams.tracing import name_ngrams
 from sociolect.text.ngrams.vocabulary import Vocabulary
@@ -41,7 +40,7 @@ _ANALYZERS = {
 Pretrained = tuple[Vocabulary, Vectors]
 
 
-class Cnn(Method):
+class Cnn(NgramMethod):
     Settings = Settings
     extraction_settings = frozenset({"input"})
     uses_device = True
@@ -49,9 +48,8 @@ class Cnn(Method):
     def __init__(self, settings: Any, context: Context) -> None:
         super().__init__(settings, context)
         self.device = open_device(context.device)
-        self.analyzer = _ANALYZERS[settings.input]
+        self.analyzers = {"tokens": _ANALYZERS[settings.input]}
         self.models: dict[str, Model] = {}
-        self.top_features: dict[str, dict[str, Any]] = {}
         self.epochs: dict[str, dict[str, int]] = {}
 
     def expected_seconds(self, characters: int, targets: int) -> float:
@@ -59,7 +57,7 @@ class Cnn(Method):
         return targets * seconds_per_network(self.settings, characters, self.device)
 
     def extract(self, authors: Authors) -> Features:
-        return {"tokens": read_tokens(authors.texts, self.analyzer)}
+        return {"tokens": read_tokens(authors.texts, self.analyzers["tokens"])}
 
     def fit(self, features: Features, training: Training) -> None:
         self.fit_and_hold_out(features, np.arange(len(training)), training)
@@ -71,7 +69,7 @@ class Cnn(Method):
         has_text = np.array([len(keys) > 0 for keys in of_authors], np.bool_)
         pretrained = self._read_pretrained(of_authors, training.texts)
         splits = validation.validation_authors(training.targets, training.groups, seed)
-        self.models, self.top_features, self.epochs, held_out = {}, {}, {}, {}
+        self.models, self.top_features, self.epochs, held_out = {}, {"tokens": {}}, {}, {}
         for target, validating in zip(training.targets, splits, strict=True):
             learners = np.flatnonzero(target.known & has_text & ~validating)
             judges, rows = np.flatnonzero(validating), np.flatnonzero(validating[owners])
@@ -115,7 +113,8 @@ class Cnn(Method):
             _answer_constantly(model.network, learning.target)
             history = model.score(judges[0])[None]
         effects = {name: model.effects(learning.sequences, rng)}
-        self.top_features |= linear.top_ngrams(effects, model.vocabulary, self.analyzer, texts)
+        analyzer = self.analyzers["tokens"]
+        self.top_features["tokens"] |= linear.top_ngrams(effects, model.vocabulary, analyzer, texts)
         return history
 
     def _read_pretrained(self, tokens: TokenKeys, texts: list[str]) -> Pretrained | None:
@@ -123,7 +122,7 @@ class Cnn(Method):
         if not self.settings.vectors:
             return None
         candidates = learn_vocabulary(tokens, self.settings.min_df)
-        words = name_ngrams(candidates.keys, texts, self.analyzer)
+        words = name_ngrams(candidates.keys, texts, self.analyzers["tokens"])
         vectors = read_vectors(self.settings.vectors, words)
         log.info("%s has %d of %d words", self.settings.vectors, vectors.found.sum(), len(words))
         return candidates, vectors
@@ -143,18 +142,11 @@ class Cnn(Method):
             candidates, (values, found) = pretrained
             columns = candidates.columns(vocabulary.keys)
             network.embedding.numpy()[FIRST_WORD:][found[columns]] = values[columns[found[columns]]]
-        scale = None
-        if target.is_numeric:
-            numbers = target.values if len(target.values) else np.zeros(1)
-            scale = Scale(float(numbers.mean()), float(numbers.std()) or 1.0)
-        return Model(network.to(self.device), vocabulary, self.settings.length, scale)
+        return Model(network.to(self.device), vocabulary, self.settings.length)
 
     def score(self, features: Features) -> Scores:
         tokens = features["tokens"]
         return {target: model.score(tokens)[..., None] for target, model in self.models.items()}
-
-    def indicators(self, target: str) -> Indicators:
-        return linear.indicators([self.top_features[target]])
 
     def details(self) -> dict[str, Any]:
         return {"epochs": self.epochs}
@@ -172,8 +164,9 @@ class Cnn(Method):
 
 
 def _answer_constantly(network: Network, target: Target) -> None:
-    """With one label or none there is nothing to tell apart: favour the one class, if any."""
+    """With one label or none there is nothing to tell apart: favour that label, if any."""
     network.output.zero_()
     if not target.is_numeric:
-        counts = np.bincount(target.values.astype(int), minlength=len(target.classes))
-        network.output_bias.copy_(torch.tensor(np.log1p(counts), dtype=torch.float32))
+        network.output_bias.copy_(torch.tensor(np.log1p(linear.class_sizes(target))))
+    elif len(target.values):
+        network.output_bias.fill_(target.values[0])

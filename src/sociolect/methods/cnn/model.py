@@ -1,7 +1,6 @@
 """One target's network, from an author's tokens to the author's score."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -17,19 +16,15 @@ from sociolect.text.ngrams.vocabulary import Vocabulary
 _SEQUENCES_FOR_EFFECTS, _EFFECTS_AT_A_TIME = 1024, 256
 
 
-class Scale(NamedTuple):
-    """A number is learned as its distance from `mean`, in units of `deviation`."""
-
-    mean: float
-    deviation: float
-
-
 @dataclass(frozen=True)
 class Model:
     network: Network
     vocabulary: Vocabulary
     length: int
-    scale: Scale | None  # None for classes
+
+    @property
+    def is_numeric(self) -> bool:
+        return len(self.network.output_bias) == 1
 
     def cut(self, tokens: TokenKeys) -> Sequences:
         return Sequences.cut(tokens, self.vocabulary, self.length)
@@ -41,14 +36,12 @@ class Model:
     def predict(self, sequences: Sequences) -> Floats:
         """Each sequence's log probabilities, or its number."""
         outputs = self.network.predict(sequences)
-        if self.scale:
-            return outputs * self.scale.deviation + self.scale.mean
-        return log_softmax(outputs, axis=1) if len(outputs) else outputs
+        return outputs if self.is_numeric else log_softmax(outputs, axis=1)
 
     def average(self, predictions: NDArray, sequences: Sequences) -> Floats:
         """Each text's mean number, or the logarithms of its mean probabilities."""
         _, firsts, counts = np.unique(sequences.owners, return_index=True, return_counts=True)
-        if self.scale:
+        if self.is_numeric:
             return np.add.reduceat(predictions, firsts) / counts[:, None]
         return np.logaddexp.reduceat(predictions, firsts) - np.log(counts)[:, None]
 
@@ -67,7 +60,7 @@ class Model:
             words, places = Batch.of(padded, network.device)
             vectors = network.embedding[words].requires_grad_()
             totals = network.forward(vectors, places).sum(dim=0) / len(sample)
-            totals = totals * self.scale.deviation if self.scale else totals - totals.mean()
+            totals = totals if self.is_numeric else totals - totals.mean()
             for output, total in enumerate(totals):
                 (gradient,) = torch.autograd.grad(total, vectors, retain_graph=True)
                 parts = (gradient * vectors).sum(dim=1)
@@ -75,13 +68,11 @@ class Model:
         return effects[FIRST_WORD:]
 
     def state(self) -> State:
-        scale = list(self.scale) if self.scale else None
-        return {"network": self.network.state(), "keys": self.vocabulary.keys, "scale": scale}
+        return {"network": self.network.state(), "keys": self.vocabulary.keys}
 
     @classmethod
     def restore(cls, state: State, length: int, device: torch.device) -> "Model":
-        scale = Scale(*state["scale"]) if state["scale"] else None
         network = Network.restore(state["network"], device)
         if len(network.embedding) != FIRST_WORD + len(state["keys"]):
             raise ValueError("the embedding is for another vocabulary")
-        return cls(network, Vocabulary(state["keys"]), length, scale)
+        return cls(network, Vocabulary(state["keys"]), length)

@@ -20,9 +20,10 @@ TokenKeys = NDArray[np.object_]
 
 
 def read_tokens(texts: Sequence[str], analyzer: Analyzer) -> TokenKeys:
+    """For an analyzer of one n-gram length."""
+
     def keys_in_order(text: str) -> Keys:
-        found = (occurrences(block, analyzer) for block in blocks([text]))
-        return np.concatenate([one.keys[one.starts.argsort(kind="stable")] for one in found])
+        return np.concatenate([occurrences(block, analyzer)[0] for block in blocks([text])])
 
     return np.fromiter(thread_map(keys_in_order, texts), object, len(texts))
 

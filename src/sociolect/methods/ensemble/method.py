@@ -1,13 +1,13 @@
 """The cross-genre ensemble (Zahid et al., PAN 2016): three views of each genre, and two votes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect._base.arrays import Integers
+from sociolect._base.arrays import Floats32, Integers
 from sociolect._base.parallel import thread_map
 from sociolect._base.sparse import SparseRows
 from sociolect.methods import linear
@@ -16,8 +16,6 @@ from sociolect.methods.base import (
     Authors,
     Context,
     Features,
-    Indicators,
-    Method,
     Scores,
     State,
     Training,
@@ -26,7 +24,8 @@ from sociolect.methods.base import (
 )
 from sociolect.methods.ensemble import voting
 from sociolect.methods.ensemble.views import TAG_TEXTS, Reader
-from sociolect.methods.ensemble.voters import Panel, opinions_of, voted_effects
+from sociolect.methods.ensemble.voters import Panel, Voter, opinions_of
+from sociolect.methods.ngram_method import NgramMethod
 from sociolect.stats.folds import assign_folds
 from sociolect.text.ngrams.chi_square import LazyTfidf
 from sociolect.text.ngrams.counting import Bags
@@ -59,14 +58,14 @@ class Counts:
         return Counts(self.vocabulary, self.rows.take(rows))
 
 
-class Ensemble(Method):
+class Ensemble(NgramMethod):
     Settings = Settings
     extraction_settings = frozenset({"views", "tagger", "remove_stop_words"})
 
     def __init__(self, settings: Any, context: Context) -> None:
         super().__init__(settings, context)
         self.reader = Reader(settings, context.language)
-        self.views = self.reader.views
+        self.analyzers = self.reader.views
 
     def extract(self, authors: Authors) -> Features:
         return self.reader.count(authors.texts)
@@ -84,19 +83,19 @@ class Ensemble(Method):
         if isinstance(features, dict) and any(isinstance(v, Counts) for v in features.values()):
             return features
         min_df, indexed = self.settings.min_df, {}
-        for view in self.views:
+        for view in self.analyzers:
             vocabulary, counts = Vocabulary.learn_and_count(features, view, authors, min_df)
             indexed[view] = Counts(vocabulary, SparseRows.of(counts))
         return {name: features[name] for name in features if name not in indexed} | indexed
 
     def fit(self, features: Features, training: Training) -> None:
         features = self._index(features, len(training))
-        self.vocabularies = {view: features[view].vocabulary for view in self.views}
+        self.vocabularies = {view: features[view].vocabulary for view in self.analyzers}
         genres = training.genres * self.settings.by_genre
         present, genres = np.unique(genres, return_inverse=True)
         self.panels = self._fit_panels(features, training, genres, len(present))
         able = {t.name: voting.voting_genres(t, genres, len(present)) for t in training.targets}
-        self.weights = {t: voting.uniform_weights(able[t], len(self.views)) for t in able}
+        self.weights = {t: voting.uniform_weights(able[t], len(self.analyzers)) for t in able}
         if self.settings.weights == "validated" and len(np.unique(training.groups)) > 1:
             held_out = self._validate(features, training, genres)
             self.weights = {
@@ -104,8 +103,14 @@ class Ensemble(Method):
                 for t in training.targets
             }
         self.numbers = [target.name for target in training.targets if target.is_numeric]
-        self._fitted_on = training.texts, features.get(TAG_TEXTS)
-        vars(self).pop("top_features", None)
+        if self.names_features:
+            content = self.reader.content(training.texts)
+
+            def name(view: str) -> tuple[str, dict[str, State]]:
+                texts = features[TAG_TEXTS][: len(training)].tolist() if view == "tags" else content
+                return view, self._top_ngrams(view, texts)
+
+            self.top_features = dict(thread_map(name, list(self.analyzers)))
 
     def _fit_panels(
         self, features: Features, training: Training, genres: Integers, count: int
@@ -120,12 +125,12 @@ class Ensemble(Method):
                 features[view][rows].rows, targets, self.settings.min_df, keep, self.settings.c
             )
 
-        panels = thread_map(fit_panel, [(g, view) for g in range(count) for view in self.views])
-        return [{view: next(panels) for view in self.views} for _ in range(count)]
+        panels = thread_map(fit_panel, [(g, view) for g in range(count) for view in self.analyzers])
+        return [{view: next(panels) for view in self.analyzers} for _ in range(count)]
 
     def _validate(self, features: Features, training: Training, genres: NDArray) -> Scores:
         """Every voter's opinion of each author, from folds that leave the author out."""
-        seed, voters = self.context.seed, (len(self.panels), len(self.views))
+        seed, voters = self.context.seed, (len(self.panels), len(self.analyzers))
         folds = assign_folds(training.targets, training.groups, _VALIDATION_FOLDS, seed)
         held_out: Scores = {
             t.name: np.zeros((len(training), output_count(t), *voters)) for t in training.targets
@@ -150,7 +155,7 @@ class Ensemble(Method):
     def score(self, features: Features) -> Scores:
         scores = {}
         for target, opinions in opinions_of(self.panels, self._counts(features)).items():
-            votes = voting.vote(opinions, self.weights[target])
+            votes = np.einsum("togv,gv->to", opinions, self.weights[target])
             if target not in self.numbers:
                 votes = np.log(votes.clip(_LEAST_PROBABILITY))
             scores[target] = votes[..., None]
@@ -163,41 +168,33 @@ class Ensemble(Method):
         features, parts, base = self._counts(self.extract(Authors([text]))), [], np.zeros(1)
         for view, counts in features.items():
             amounts = np.zeros((counts.width, 1))
-            for weight, panel in self._weighted_panels(view, target):
-                columns, model, _ = panel.voters[target]
-                row = LazyTfidf(counts, panel.idf).matrix(columns)
+            for weight, idf, (columns, model, _) in self._voters(view, target):
+                row = LazyTfidf(counts, idf).matrix(columns)
                 amounts[columns] += weight * row.T.toarray() * model.weights
                 base += weight * model.bias
             parts.append(self.reader.spread(text, view, self.vocabularies[view], amounts))
         return linear.attribution(parts, base)
 
-    def _weighted_panels(self, view: str, target: str) -> list[tuple[float, Panel]]:
-        weights = self.weights[target][:, list(self.views).index(view)]
-        return [(weight, genre[view]) for weight, genre in zip(weights, self.panels, strict=True)]
+    def _voters(self, view: str, target: str) -> Iterator[tuple[float, Floats32, Voter]]:
+        """Each genre's weight, idf and voter."""
+        weights = self.weights[target][:, list(self.analyzers).index(view)]
+        for weight, genre in zip(weights, self.panels, strict=True):
+            yield weight, genre[view].idf, genre[view].voters[target]
 
-    @cached_property
-    def top_features(self) -> dict[str, dict[str, Any]]:
-        """Each view's strongest n-grams. Models fitted only to be scored never need them."""
-        texts, tag_texts = vars(self).pop("_fitted_on")
-        content = self.reader.content(texts)
-
-        def name(view: str) -> dict[str, Any]:
-            panels = {target: self._weighted_panels(view, target) for target in self.weights}
-            columns, effects = voted_effects(panels)
-            used = Vocabulary(self.vocabularies[view].keys[columns])
-            seen = tag_texts.tolist() if view == "tags" else content
-            return linear.top_ngrams(effects, used, self.views[view], seen)
-
-        return dict(zip(self.views, thread_map(name, self.views), strict=True))
-
-    def indicators(self, target: str) -> Indicators:
-        return linear.indicators(
-            top_features[target] for top_features in self.top_features.values()
-        )
+    def _top_ngrams(self, view: str, texts: list[str]) -> dict[str, State]:
+        """Among the columns that some voter uses, by their effects on the vote."""
+        voters = [voter for genre in self.panels for voter in genre[view].voters.values()]
+        columns, effects = np.unique(np.concatenate([voter.columns for voter in voters])), {}
+        for target, first in self.panels[0][view].voters.items():
+            effects[target] = np.zeros((len(columns), len(first.model.bias)), np.float32)
+            for weight, _, voter in self._voters(view, target):
+                effects[target][np.searchsorted(columns, voter.columns)] += weight * voter.effects
+        used = Vocabulary(self.vocabularies[view].keys[columns])
+        return linear.top_ngrams(effects, used, self.analyzers[view], texts)
 
     def details(self) -> dict[str, Any]:
         weights = {
-            target: [dict(zip(self.views, row, strict=True)) for row in table.round(4).tolist()]
+            target: [dict(zip(self.analyzers, row, strict=True)) for row in table.round(4).tolist()]
             for target, table in self.weights.items()
         }
         read = self.reader.state()
@@ -215,9 +212,12 @@ class Ensemble(Method):
         }
 
     def restore(self, state: State) -> None:
-        self.vocabularies = {view: Vocabulary(state["keys"][view]) for view in self.views}
+        self.vocabularies = {view: Vocabulary(state["keys"][view]) for view in self.analyzers}
         self.panels = [
-            {view: Panel.restore(one[view], len(self.vocabularies[view])) for view in self.views}
+            {
+                view: Panel.restore(one[view], len(self.vocabularies[view]))
+                for view in self.analyzers
+            }
             for one in state["panels"]
         ]
         self.weights, self.numbers, self.top_features = (

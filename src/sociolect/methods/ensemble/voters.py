@@ -86,20 +86,6 @@ def opinions_of(panels: Sequence[Mapping[str, Panel]], counts: Mapping[str, Spar
     }
 
 
-def voted_effects(
-    panels: Mapping[str, Sequence[tuple[float, Panel]]],
-) -> tuple[NDArray, dict[str, NDArray]]:
-    """The columns of a view that some voter uses, and their typical effect on each target."""
-    voters = {t: [(weight, one.voters[t]) for weight, one in panels[t]] for t in panels}
-    columns = np.unique(np.concatenate([one.columns for t in voters for _, one in voters[t]]))
-    effects = {}
-    for target, weighted in voters.items():
-        effects[target] = np.zeros((len(columns), len(weighted[0][1].model.bias)), np.float32)
-        for weight, (own, _, amounts) in weighted:
-            effects[target][np.searchsorted(columns, own)] += weight * amounts
-    return columns, effects
-
-
 def _regress(rows: Any, target: Target, c: float) -> Linear:
     """Ridge for a number. For classes, LIBLINEAR's logistic regression of each against the rest."""
     from sklearn.linear_model import LogisticRegression, Ridge

@@ -7,11 +7,6 @@ from sociolect._base.arrays import Floats, Integers, Mask
 from sociolect.corpus import Target
 
 
-def vote(opinions: NDArray, weights: NDArray) -> NDArray[np.floating]:
-    """Texts × outputs, from texts × outputs × genres × views and weights for genres × views."""
-    return np.einsum("togv,gv->to", opinions, weights)
-
-
 def voting_genres(target: Target, genres: Integers, count: int) -> Mask:
     """The genres whose labels vary; failing any, those with labels; failing any, all."""
     labels = [target.values[target.known & (genres == genre)] for genre in range(count)]

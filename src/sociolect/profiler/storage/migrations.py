@@ -47,6 +47,14 @@ def _from_format_1(state: State) -> State:
 
 
 def _method_from_1(name: str, state: State) -> State:
+    if name == "cnn":
+        for model in state["models"].values():
+            # Format 1 scaled the output of the network; now its last layer does.
+            mean, deviation = model["scale"] or (0, 1)
+            *others, output, bias = model["network"]["weights"]
+            model["network"]["weights"] = [*others, output * deviation, bias * deviation + mean]
+    if only := {"cnn": "tokens", "soa-lsa": "terms"}.get(name):
+        return state | {"top_features": {only: state["named"]}}
     if name != "stack":
         return state | {"top_features": state.get("named")}
     members = [

@@ -10,7 +10,7 @@ import numpy as np
 from sociolect._base.arrays import Floats
 from sociolect._base.errors import SociolectError
 from sociolect._base.kernels import kernel
-from sociolect._base.parallel import slices_by_size, thread_map
+from sociolect._base.parallel import thread_map
 from sociolect._base.progress import log
 from sociolect._base.wording import option
 from sociolect.corpus.columns import column_key
@@ -19,7 +19,7 @@ from sociolect.text import characters as char
 from sociolect.text.dictionaries.matching import folding, match
 from sociolect.text.dictionaries.parsing import parse_dictionary, why_encrypted_files_fail
 from sociolect.text.dictionaries.terms import compile_terms
-from sociolect.text.ngrams.counting import BLOCK_SIZE, pieces
+from sociolect.text.ngrams.counting import pieces, runs
 from sociolect.text.scanner import Classes, Kind, Points, Tokens, padded_points, scan_points
 
 LANGUAGES = ("en", "es", "it", "nl")
@@ -55,7 +55,7 @@ _SHORT_WORD = 6
 
 
 class CompiledDictionary:
-    """A dictionary that is ready to count. `columns` names the results."""
+    """A dictionary that is ready to count. Its `source` is all that a model need keep."""
 
     def __init__(self, source: str, name: str) -> None:
         dictionary = parse_dictionary(source, name)
@@ -66,15 +66,15 @@ class CompiledDictionary:
     def counts(self, texts: Sequence[str]) -> Floats:
         """Texts × columns, on all cores."""
 
-        def count_run(run: slice) -> Floats:
-            counts = np.zeros((run.stop - run.start, len(self.columns)))
-            for text, row in zip(texts[run], counts, strict=True):
+        def count_run(run: Sequence[str]) -> Floats:
+            counts = np.zeros((len(run), len(self.columns)))
+            for text, row in zip(run, counts, strict=True):
                 for piece in pieces(text):
                     self._add(piece, row)
             return counts
 
-        runs = slices_by_size([len(text) + 1 for text in texts], BLOCK_SIZE)
-        return np.concatenate([np.zeros((0, len(self.columns))), *thread_map(count_run, runs)])
+        counts = thread_map(count_run, list(runs(texts)))
+        return np.concatenate([np.zeros((0, len(self.columns))), *counts])
 
     def rates(self, texts: Sequence[str]) -> Floats:
         """The word count, and then each other count divided by it."""

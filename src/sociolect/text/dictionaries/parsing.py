@@ -49,7 +49,6 @@ class Term(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Dictionary:
-    source: str  # the file's text, which is all that a model needs to keep
     categories: list[str]
     entries: dict[Term, list[Credit]]
     notes: list[str]
@@ -85,7 +84,7 @@ def parse_dictionary(text: str, name: str) -> Dictionary:
     except _Fault as fault:
         raise SociolectError("{}, line {}: {}".format(name, *fault.args)) from None
     entries = _index(rows, categories, ids, notes)
-    return Dictionary(text, categories, entries, [f"{name}: {note}" for note in notes])
+    return Dictionary(categories, entries, [f"{name}: {note}" for note in notes])
 
 
 def _is_mark(line: str) -> bool:

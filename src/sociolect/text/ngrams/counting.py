@@ -112,7 +112,7 @@ def count_ngrams(texts: Sequence[str], analyzers: Mapping[str, Analyzer]) -> dic
         return [_count_block(block, analyzer) for analyzer in analyzers.values()]
 
     collectors = [_Collector() for _ in analyzers]
-    for counted in thread_map(count_run, list(_runs(texts))):
+    for counted in thread_map(count_run, list(runs(texts))):
         for collector, bags in zip(collectors, counted, strict=True):
             collector.add(bags)
     return {name: collector.bags() for name, collector in zip(analyzers, collectors, strict=True)}
@@ -120,7 +120,7 @@ def count_ngrams(texts: Sequence[str], analyzers: Mapping[str, Analyzer]) -> dic
 
 def blocks(texts: Sequence[str]) -> Iterator[Block]:
     """The texts in blocks of bounded size, for work that need not tell them apart."""
-    for run in _runs(texts):
+    for run in runs(texts):
         yield from map(Block, [run] if len(run) > 1 else ([piece] for piece in pieces(run[0])))
 
 
@@ -134,7 +134,7 @@ def pieces(text: str) -> Iterator[str]:
     yield text[start:]
 
 
-def _runs(texts: Sequence[str]) -> Iterator[Sequence[str]]:
+def runs(texts: Sequence[str]) -> Iterator[Sequence[str]]:
     """Runs of texts that fill a block. A very long text is a run of its own."""
     sizes = [len(text) + 1 for text in texts]
     limit = min(BLOCK_SIZE, max(BLOCK_SIZE // 4, sum(sizes) / thread_count()))

@@ -1,28 +1,27 @@
 """From an n-gram's key back to its text."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sociolect.text.ngrams.counting import Analyzer, Keys, blocks, extend_keys
 from sociolect.text.ngrams.streams import MIX, Block, Stream
+from sociolect.text.ngrams.vocabulary import Vocabulary
 
 
-class Occurrences(NamedTuple):
-    """Each n-gram of a block, in no order: `keys[i]` stands for `block.text[starts[i]:ends[i]]`."""
-
-    keys: Keys
-    starts: NDArray[np.int32]
-    ends: NDArray[np.int32]
-
-
-def occurrences(block: Block, analyzer: Analyzer) -> Occurrences:
-    """Where each n-gram stands."""
+def occurrences(block: Block, analyzer: Analyzer) -> tuple[Keys, NDArray, NDArray]:
+    """Each n-gram's key, start and end in the text, by length and then by place."""
     stream = analyzer.stream(block)
     keys, firsts, lasts = _ngram_places(stream, analyzer)
-    return Occurrences(keys, stream.starts[firsts], stream.ends[lasts])
+    return keys, stream.starts[firsts], stream.ends[lasts]
+
+
+def locate(text: str, analyzer: Analyzer, vocabulary: Vocabulary) -> tuple[NDArray, ...]:
+    """The column, start and end of each known n-gram in the text."""
+    keys, starts, ends = occurrences(Block([text]), analyzer)
+    columns = vocabulary.columns(keys)
+    return columns[columns >= 0], starts[columns >= 0], ends[columns >= 0]
 
 
 def name_ngrams(keys: Keys, texts: Sequence[str], analyzer: Analyzer) -> list[str]:

@@ -1,0 +1,27 @@
+"""What the published methods that read n-grams share."""
+
+from typing import Self
+
+from sociolect.methods import linear
+from sociolect.methods.base import Authors, Features, Indicators, Method, State
+from sociolect.text.ngrams.counting import Analyzer, count_ngrams
+
+
+class NgramMethod(Method):
+    """It names its strongest n-grams while it is fitted, and so need keep no text."""
+
+    analyzers: dict[str, Analyzer]
+    top_features: dict[str, dict[str, State]]  # by analyzer and target
+    names_features = True
+
+    def blank(self) -> Self:
+        """A refit for a held-out fold is only scored, so it names nothing."""
+        refit = super().blank()
+        refit.names_features = False
+        return refit
+
+    def extract(self, authors: Authors) -> Features:
+        return count_ngrams(authors.texts, self.analyzers)
+
+    def indicators(self, target: str) -> Indicators:
+        return linear.indicators(by_target[target] for by_target in self.top_features.values())
