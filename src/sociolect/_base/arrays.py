@@ -21,3 +21,10 @@ def shaped(array: NDArray, *shape: int) -> NDArray:
     if array.shape != shape:
         raise ValueError(f"an array has the shape {array.shape}, not {shape}")
     return array
+
+
+def positions(array: NDArray, count: int) -> NDArray:
+    """A stored list of positions among `count` things."""
+    if array.ndim != 1 or array.dtype.kind not in "iu" or ((array < 0) | (array >= count)).any():
+        raise ValueError(f"an array is no list of positions below {count}")
+    return array

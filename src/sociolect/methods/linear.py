@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from sociolect._base.arrays import Floats, Floats32, Integers
+from sociolect._base.arrays import Floats, Floats32, Integers, shaped
 from sociolect.corpus import Target
-from sociolect.methods.base import Attribution, Indicators
+from sociolect.methods.base import Attribution, Indicators, State
 from sociolect.text.ngrams.counting import Analyzer
 from sociolect.text.ngrams.tracing import locate, name_ngrams
 from sociolect.text.ngrams.vocabulary import Vocabulary
@@ -26,6 +26,14 @@ class Linear(NamedTuple):
 
     def apply(self, rows: Any) -> NDArray[np.floating]:
         return rows @ self.weights + self.bias
+
+    def state(self) -> State:
+        return {"weights": self.weights, "bias": self.bias}
+
+    @classmethod
+    def restore(cls, state: State, features: int) -> "Linear":
+        outputs = len(state["bias"])
+        return cls(shaped(state["weights"], features, outputs), shaped(state["bias"], outputs))
 
 
 def one_against_rest(
@@ -86,7 +94,7 @@ def label_slopes(rows: Any, labels: NDArray) -> NDArray:
 
 def top_ngrams(
     effects: Mapping[str, NDArray], vocabulary: Vocabulary, analyzer: Analyzer, texts: Sequence[str]
-) -> dict[str, dict[str, Any]]:
+) -> dict[str, State]:
     """For each target, the names and effects (n-grams × outputs) of the strongest n-grams.
 
     The effects may have a last axis of score columns.
@@ -104,7 +112,13 @@ def top_ngrams(
     }
 
 
-def indicators(top_features: Iterable[Mapping[str, Any]]) -> Indicators:
+def restore_top_ngrams(state: State) -> dict[str, State]:
+    if any(len(one["names"]) != len(one["amounts"]) for one in state.values()):
+        raise ValueError("the named features and their effects differ in number")
+    return state
+
+
+def indicators(top_features: Iterable[State]) -> Indicators:
     """Join a target's results of `top_ngrams`."""
     parts = list(top_features)
     amounts = np.concatenate([part["amounts"] for part in parts])

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect._base.arrays import Floats, Integers
+from sociolect._base.arrays import Floats, Integers, positions, shaped
 from sociolect._base.errors import SociolectError
 from sociolect._base.parallel import thread_map
 from sociolect._base.wording import listing, option
@@ -84,6 +84,24 @@ class Model(NamedTuple):
         scores = np.repeat(seen.min(axis=1, keepdims=True) - 1, self.outputs, axis=1)
         scores[:, self.meanings.astype(int)] = seen
         return scores
+
+    def state(self) -> State:
+        return {
+            "columns": self.columns,
+            "classifier": self.classifier and self.classifier.state(),
+            "meanings": self.meanings,
+            "outputs": self.outputs,
+            "is_numeric": self.is_numeric,
+        }
+
+    @classmethod
+    def restore(cls, state: State, kind: type[NuSvm | Discriminant], features: int) -> "Model":
+        columns, stored = positions(state["columns"], features), state["classifier"]
+        meanings = shaped(state["meanings"], len(state["meanings"]) if stored else 1)
+        if not state["is_numeric"]:
+            positions(meanings.astype(int), state["outputs"])
+        classifier = stored and kind.restore(stored, len(columns), len(meanings))
+        return cls(columns, classifier, meanings, state["outputs"], state["is_numeric"])
 
 
 class Liwc(Method):
@@ -219,29 +237,17 @@ class Liwc(Method):
             "names": self.names,
             "means": self.means,
             "deviations": self.deviations,
-            "models": {
-                name: model._asdict()
-                | {"classifier": model.classifier and model.classifier._asdict()}
-                for name, model in self.models.items()
-            },
+            "models": {name: model.state() for name, model in self.models.items()},
         }
 
     def restore(self, state: State) -> None:
-        self.dictionary = state["dictionary"] and CompiledDictionary(
-            state["dictionary"], "the model's dictionary"
-        )
-        self.names, self.means, self.deviations = (
-            state["names"],
-            state["means"],
-            state["deviations"],
-        )
+        source, self.names = state["dictionary"], state["names"]
+        self.dictionary = source and CompiledDictionary(source, "the model's dictionary")
+        self.means = shaped(state["means"], len(self.names))
+        self.deviations = shaped(state["deviations"], len(self.names))
         kind = Discriminant if self.settings.classifier == "lda" else NuSvm
-        self.models = {
-            name: Model(
-                **model | {"classifier": model["classifier"] and kind(**model["classifier"])}
-            )
-            for name, model in state["models"].items()
-        }
+        stored = state["models"].items()
+        self.models = {name: Model.restore(one, kind, len(self.names)) for name, one in stored}
 
 
 def _by_name(features: Features) -> dict[str, NDArray]:

@@ -6,6 +6,7 @@ from typing import Any
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
+from sociolect._base.arrays import shaped
 from sociolect._base.errors import SociolectError
 from sociolect._base.parallel import thread_map
 from sociolect.methods import linear
@@ -21,7 +22,7 @@ from sociolect.methods.base import (
 from sociolect.methods.ngram_method import NgramMethod
 from sociolect.methods.outputs import Outputs, label_columns
 from sociolect.solvers.linear_svm import fit_sparse_svms
-from sociolect.text.ngrams.counting import Analyzer
+from sociolect.text.ngrams.counting import LONGEST_NGRAM, Analyzer
 from sociolect.text.ngrams.tfidf import Tfidf
 
 # Of a margin, or in deviations of a number.
@@ -37,10 +38,10 @@ class Settings:
 
     def __post_init__(self) -> None:
         for lengths in self.words, self.characters:
-            if len(lengths) != 2 or not lengths[0] <= lengths[1] <= 10:
+            if len(lengths) != 2 or not lengths[0] <= lengths[1] <= LONGEST_NGRAM:
                 raise SociolectError(
                     f"{lengths} is no range of n-gram lengths. Give the shortest and the longest,"
-                    " up to 10, as in characters=3,5."
+                    f" up to {LONGEST_NGRAM}, as in characters=3,5."
                 )
 
 
@@ -99,14 +100,14 @@ class Ngram(NgramMethod):
         return linear.attribution(parts, self.outputs.scores(self.model.bias[None])[target][0])
 
     def state(self) -> State:
-        return {
-            "tfidf": {name: tfidf.state() for name, tfidf in self.tfidf.items()},
-            "outputs": self.outputs.classes,
-            "model": self.model._asdict(),
-            "top_features": self.top_features,
-        }
+        tfidf = {name: tfidf.state() for name, tfidf in self.tfidf.items()}
+        own = {"tfidf": tfidf, "outputs": self.outputs.classes, "model": self.model.state()}
+        return super().state() | own
 
     def restore(self, state: State) -> None:
+        super().restore(state)
         self.tfidf = {name: Tfidf.restore(state["tfidf"][name]) for name in self.analyzers}
-        self.outputs, self.model = Outputs(state["outputs"]), linear.Linear(**state["model"])
-        self.top_features = state["top_features"]
+        self.outputs = Outputs(state["outputs"])
+        width = sum(len(tfidf.vocabulary) for tfidf in self.tfidf.values())
+        self.model = linear.Linear.restore(state["model"], width)
+        shaped(self.model.bias, len(self.outputs))

@@ -25,3 +25,14 @@ class NgramMethod(Method):
 
     def indicators(self, target: str) -> Indicators:
         return linear.indicators(by_target[target] for by_target in self.top_features.values())
+
+    def state(self) -> State:
+        analyzers = {name: analyzer.state() for name, analyzer in self.analyzers.items()}
+        return {"analyzers": analyzers, "top_features": self.top_features}
+
+    def restore(self, state: State) -> None:
+        stored = state["analyzers"]
+        self.analyzers = {name: own.restore(stored[name]) for name, own in self.analyzers.items()}
+        self.top_features = {
+            name: linear.restore_top_ngrams(state["top_features"][name]) for name in self.analyzers
+        }

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
-from sociolect._base.arrays import Floats, Floats32
+from sociolect._base.arrays import Floats, Floats32, shaped
 from sociolect._base.parallel import thread_map
 from sociolect._base.sparse import SparseRows
 from sociolect.corpus import Target
@@ -175,23 +175,23 @@ class SoaLsa(NgramMethod):
 
     def state(self) -> State:
         classifiers = {
-            target: {"profiles": profiles, "levels": levels, "svm": svm._asdict()}
+            target: {"profiles": profiles, "levels": levels, "svm": svm.state()}
             for target, (profiles, svm, levels) in self.classifiers.items()
         }
-        return {
-            "tfidf": self.tfidf.state(),
-            "axes": self.axes,
-            "classifiers": classifiers,
-            "top_features": self.top_features,
-        }
+        own = {"tfidf": self.tfidf.state(), "axes": self.axes, "classifiers": classifiers}
+        return super().state() | own
 
     def restore(self, state: State) -> None:
-        self.tfidf, self.axes = Tfidf.restore(state["tfidf"]), state["axes"]
-        self.classifiers = {
-            target: Classifier(one["profiles"], linear.Linear(**one["svm"]), one["levels"])
-            for target, one in state["classifiers"].items()
-        }
-        self.top_features = state["top_features"]
+        super().restore(state)
+        self.tfidf, self.classifiers = Tfidf.restore(state["tfidf"]), {}
+        terms, concepts = len(self.tfidf.vocabulary), state["axes"].shape[1]
+        self.axes = shaped(state["axes"], terms, concepts)
+        for target, one in state["classifiers"].items():
+            profiles = shaped(one["profiles"], terms, one["profiles"].shape[1])
+            width = terms if self.settings.variant == "bow" else concepts + profiles.shape[1]
+            svm = linear.Linear.restore(one["svm"], width)
+            levels = None if one["levels"] is None else shaped(one["levels"], len(svm.bias))
+            self.classifiers[target] = Classifier(profiles, svm, levels)
 
 
 def _lengths(block: NDArray) -> NDArray:

@@ -1,12 +1,12 @@
 """Linear discriminant analysis."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import log_softmax
 
-from sociolect._base.arrays import Floats, Integers, Mask, one_hot
+from sociolect._base.arrays import Floats, Integers, Mask, one_hot, shaped
 
 # Rates that add up to another rate, or more rates than authors, make the covariance singular.
 _RIDGE = 1e-4
@@ -36,6 +36,13 @@ class Discriminant(NamedTuple):
     def scores(self, rows: Floats) -> Floats:
         """Log probabilities, with a floor."""
         return np.maximum(log_softmax(rows @ self.weights + self.biases, axis=1), _LOWEST_SCORE)
+
+    def state(self) -> dict[str, Any]:
+        return {"weights": self.weights, "biases": self.biases}
+
+    @classmethod
+    def restore(cls, state: dict[str, Any], features: int, classes: int) -> Self:
+        return cls(shaped(state["weights"], features, classes), shaped(state["biases"], classes))
 
     @classmethod
     def held_out(cls, rows: Floats, labels: Integers, folds: Mask) -> Integers:

@@ -4,12 +4,12 @@ The problem and the stopping rule are LIBSVM's. Feature selection solves million
 problems, where a call into a library costs far more than the solution, so the solver is here.
 """
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect._base.arrays import Floats, Integers, Mask
+from sociolect._base.arrays import Floats, Integers, Mask, positions, shaped
 from sociolect._base.kernels import helper, kernel
 from sociolect._base.parallel import thread_map
 
@@ -69,6 +69,17 @@ class NuSvm(NamedTuple):
         """Each class's worst margin, which is positive only for a class that wins every pair."""
         others = ~np.eye(len(self.biases), dtype=bool)
         return self.margins(rows).min(axis=2, where=others, initial=np.inf)
+
+    def state(self) -> dict[str, Any]:
+        vectors, owners, weights, biases = self
+        return {"vectors": vectors, "owners": owners, "weights": weights, "biases": biases}
+
+    @classmethod
+    def restore(cls, state: dict[str, Any], features: int, classes: int) -> Self:
+        owners = positions(state["owners"], classes)
+        vectors = shaped(state["vectors"], len(owners), features)
+        weights = shaped(state["weights"], len(owners), classes)
+        return cls(vectors, owners, weights, shaped(state["biases"], classes, classes))
 
     @staticmethod
     def held_out(rows: Floats, labels: Integers, folds: Mask, nu: float) -> Integers:

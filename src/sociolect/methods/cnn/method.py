@@ -153,14 +153,15 @@ class Cnn(NgramMethod):
 
     def state(self) -> State:
         models = {target: model.state() for target, model in self.models.items()}
-        return {"models": models, "top_features": self.top_features, "epochs": self.epochs}
+        return super().state() | {"models": models, "epochs": self.epochs}
 
     def restore(self, state: State) -> None:
+        super().restore(state)
         self.models = {
-            target: Model.restore(model, self.settings.length, self.device)
+            target: Model.restore(model, self.settings, self.device)
             for target, model in state["models"].items()
         }
-        self.top_features, self.epochs = state["top_features"], state["epochs"]
+        self.epochs = state["epochs"]
 
 
 def _answer_constantly(network: Network, target: Target) -> None:

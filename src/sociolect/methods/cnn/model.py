@@ -11,6 +11,7 @@ from sociolect._base.arrays import Floats, Floats32
 from sociolect.methods.base import State
 from sociolect.methods.cnn.network import Batch, Network
 from sociolect.methods.cnn.sequences import FIRST_WORD, Sequences, TokenKeys
+from sociolect.methods.cnn.settings import Settings
 from sociolect.text.ngrams.vocabulary import Vocabulary
 
 _SEQUENCES_FOR_EFFECTS, _EFFECTS_AT_A_TIME = 1024, 256
@@ -71,8 +72,7 @@ class Model:
         return {"network": self.network.state(), "keys": self.vocabulary.keys}
 
     @classmethod
-    def restore(cls, state: State, length: int, device: torch.device) -> "Model":
-        network = Network.restore(state["network"], device)
-        if len(network.embedding) != FIRST_WORD + len(state["keys"]):
-            raise ValueError("the embedding is for another vocabulary")
-        return cls(network, Vocabulary(state["keys"]), length)
+    def restore(cls, state: State, settings: Settings, device: torch.device) -> "Model":
+        vocabulary = Vocabulary(state["keys"])
+        network = Network.restore(state["network"], settings, FIRST_WORD + len(vocabulary))
+        return cls(network.to(device), vocabulary, settings.length)

@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from sociolect._base.arrays import Floats
+from sociolect._base.arrays import Floats, shaped
 from sociolect.methods.base import State
 from sociolect.methods.cnn.convolution import convolve_and_pool, windows_of
 from sociolect.methods.cnn.sequences import PADDING, Sequences
@@ -98,8 +98,13 @@ class Network:
         return {"weights": [one.numpy(force=True) for one in (self.embedding, *self.layers)]}
 
     @classmethod
-    def restore(cls, state: State, device: torch.device) -> "Network":
-        return cls._of([torch.tensor(one, device=device) for one in state["weights"]])
+    def restore(cls, state: State, settings: Settings, words: int) -> "Network":
+        weights, count = state["weights"], settings.filters
+        dimensions, outputs = weights[0].shape[1], len(weights[-1])
+        filters = [(*one, dimensions) for one in settings.filters_by_width()]
+        shapes = [(words, dimensions), *filters, (count,), (count, outputs), (outputs,)]
+        checked = (shaped(one, *shape) for one, shape in zip(weights, shapes, strict=True))
+        return cls._of([torch.tensor(one, dtype=torch.float32) for one in checked])
 
     @classmethod
     def _of(cls, weights: list[Tensor]) -> "Network":

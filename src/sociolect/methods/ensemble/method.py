@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect._base.arrays import Floats32, Integers
+from sociolect._base.arrays import Floats32, Integers, shaped
 from sociolect._base.parallel import thread_map
 from sociolect._base.sparse import SparseRows
 from sociolect.methods import linear
@@ -202,16 +202,16 @@ class Ensemble(NgramMethod):
         return {"tagger": tagger, "stop words": len(read["stop_words"]), "votes": weights}
 
     def state(self) -> State:
-        return {
+        return super().state() | {
             "reader": self.reader.state(),
             "keys": {view: known.keys for view, known in self.vocabularies.items()},
             "panels": [{view: one[view].state() for view in one} for one in self.panels],
             "weights": self.weights,
             "numbers": self.numbers,
-            "top_features": self.top_features,
         }
 
     def restore(self, state: State) -> None:
+        super().restore(state)
         self.vocabularies = {view: Vocabulary(state["keys"][view]) for view in self.analyzers}
         self.panels = [
             {
@@ -220,9 +220,7 @@ class Ensemble(NgramMethod):
             }
             for one in state["panels"]
         ]
-        self.weights, self.numbers, self.top_features = (
-            state["weights"],
-            state["numbers"],
-            state["top_features"],
-        )
-        self.reader.restore(state["reader"])
+        voters = len(self.panels), len(self.analyzers)
+        self.weights = {target: shaped(own, *voters) for target, own in state["weights"].items()}
+        self.numbers = state["numbers"]
+        self.reader.restore(state["reader"], self.analyzers)

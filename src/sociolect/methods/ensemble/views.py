@@ -17,7 +17,7 @@ from sociolect.text.ngrams.vocabulary import Vocabulary
 from sociolect.text.stop_words import blank_out, stop_words_of
 from sociolect.text.tagging import TagAnalyzer, Tagger, default_tagger, load_tagger
 
-VIEWS = {
+_VIEWS = {
     "words": Analyzer("regex-word", 1, 3),
     "characters": Analyzer("char", 3, 7),
     "tags": TagAnalyzer("word", 1, 3, lowercase=False),
@@ -31,7 +31,7 @@ class Reader:
 
     def __init__(self, settings: Any, language: str | None) -> None:
         self.settings, self.language = settings, language
-        self.views = {name: view for name, view in VIEWS.items() if name in settings.views}
+        self.views = {name: view for name, view in _VIEWS.items() if name in settings.views}
         self.trained_with: dict[str, str] | None = None
 
     @cached_property
@@ -64,7 +64,7 @@ class Reader:
         if "tags" in self.views:
             tagger = self.tagger
             tags = [tagger.tag(text).tags for text in track(texts, "Tagging")]
-            features |= count_ngrams(tags, {"tags": VIEWS["tags"]})
+            features |= count_ngrams(tags, {"tags": self.views["tags"]})
             features[TAG_TEXTS] = np.array(tags, object)
         lexical = {name: view for name, view in self.views.items() if name != "tags"}
         return CountsOnDemand(self.content(texts), lexical, features) if lexical else features
@@ -75,7 +75,7 @@ class Reader:
         """Share each n-gram's amount among the places where it stands in the text."""
         tagged = self.tagger.tag(text) if view == "tags" else None
         seen = tagged.tags if tagged else self.content([text])[0]
-        starts, ends, shares = linear.spread(seen, VIEWS[view], vocabulary, None, amounts)
+        starts, ends, shares = linear.spread(seen, self.views[view], vocabulary, None, amounts)
         return (*tagged.locate(starts, ends), shares) if tagged else (starts, ends, shares)
 
     def state(self) -> State:
@@ -84,7 +84,8 @@ class Reader:
             tagger = {"name": self.tagger.name, "version": self.tagger.version}
         return {"stop_words": list(self.stop_words), "tagger": tagger}
 
-    def restore(self, state: State) -> None:
+    def restore(self, state: State, views: dict[str, Analyzer]) -> None:
+        self.views = views
         self.stop_words = [str(word) for word in state["stop_words"]]
         if "tags" in self.views:
             self.trained_with = {key: str(state["tagger"][key]) for key in ("name", "version")}

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect._base.arrays import Floats, Floats32
+from sociolect._base.arrays import Floats, Floats32, positions, shaped
 from sociolect._base.sparse import SparseRows
 from sociolect.corpus import Target
 from sociolect.methods import linear
@@ -62,19 +62,20 @@ class Panel(NamedTuple):
 
     def state(self) -> State:
         voters = {
-            target: {"columns": voter.columns, **voter.model._asdict()}
+            target: {"columns": voter.columns, **voter.model.state()}
             for target, voter in self.voters.items()
         }
         return {"idf": self.idf, "voters": voters}
 
     @classmethod
     def restore(cls, state: State, width: int) -> "Panel":
-        voters = {
-            target: Voter(one["columns"], Linear(one["weights"], one["bias"]), np.empty(0, "f"))
-            for target, one in state["voters"].items()
-        }
-        # The kernels check no bounds, so the weighting must be as wide as the vocabulary.
-        return cls(state["idf"].astype(np.float32).reshape(width), voters)
+        voters = {}
+        for target, one in state["voters"].items():
+            columns = positions(one["columns"], width)
+            if (np.diff(columns) <= 0).any():
+                raise ValueError("a voter's columns are out of order")
+            voters[target] = Voter(columns, Linear.restore(one, len(columns)), np.empty(0, "f"))
+        return cls(shaped(state["idf"], width).astype(np.float32), voters)
 
 
 def opinions_of(panels: Sequence[Mapping[str, Panel]], counts: Mapping[str, SparseRows]) -> Scores:

@@ -36,7 +36,7 @@ def _from_format_1(state: State) -> State:
             "language": model["language"],
             "seed": state["seed"],
             "settings": model["settings"],
-            "state": _method_from_1(state["method"], model["method"]),
+            "state": _method_from_1(state["method"], model["method"], model["settings"]),
         }
         for style in model["familiarity"]["styles"] if model["familiarity"] else []:
             style["lengths"] = np.geomspace(32, 8192, 17)
@@ -46,17 +46,40 @@ def _from_format_1(state: State) -> State:
     return state | {"trained_by": state["sociolect"], "languages": languages}
 
 
-def _method_from_1(name: str, state: State) -> State:
+def _method_from_1(name: str, state: State, settings: State) -> State:
+    if name == "stack":
+        return _stack_from_1(state)
+    if name == "liwc":
+        return state
     if name == "cnn":
         for model in state["models"].values():
             # Format 1 scaled the output of the network; now its last layer does.
             mean, deviation = model["scale"] or (0, 1)
             *others, output, bias = model["network"]["weights"]
             model["network"]["weights"] = [*others, output * deviation, bias * deviation + mean]
-    if only := {"cnn": "tokens", "soa-lsa": "terms"}.get(name):
-        return state | {"top_features": {only: state["named"]}}
-    if name != "stack":
-        return state | {"top_features": state.get("named")}
+    analyzers = {
+        key: {"unit": unit, "ngram_range": lengths, "lowercase": lower, "once_per_document": False}
+        for key, (unit, lengths, lower) in _analyzers_of_format_1(name, settings).items()
+    }
+    named = state["named"] if len(analyzers) > 1 else dict.fromkeys(analyzers, state["named"])
+    return state | {"analyzers": analyzers, "top_features": named}
+
+
+def _analyzers_of_format_1(method: str, settings: State) -> dict[str, tuple[str, list[int], bool]]:
+    """The unit, n-gram range and lower case, which format 1 left to the code."""
+    if method == "ngram":
+        words, characters = settings["words"], settings["characters"]
+        return {"words": ("regex-word", words, True), "characters": ("char", characters, True)}
+    if method == "ensemble":
+        lexical = {"words": ("regex-word", [1, 3], True), "characters": ("char", [3, 7], True)}
+        return lexical | {"tags": ("word", [1, 3], False)}
+    if method == "cnn":
+        length = 2 if settings["input"] == "char" else 1
+        return {"tokens": (settings["input"], [length, length], False)}
+    return {"terms": ("word", [1, 1], True)}
+
+
+def _stack_from_1(state: State) -> State:
     members = [
         dict(zip((*_MEMBER_KEYS, "rarest"), row, strict=True))
         | {"kind": "ngrams", "outputs": state["outputs"], "top_features": state["named"][row[0]]}

@@ -2,7 +2,7 @@
 
 from collections.abc import ItemsView, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ Keys = NDArray[np.uint64]
 BLOCK_SIZE = 1 << 18
 # Longer texts are counted in pieces, to bound memory. N-grams across a cut are not counted.
 PIECE_SIZE = 1 << 21
+LONGEST_NGRAM = 10
 
 _ONE = np.uint64(1)
 
@@ -47,6 +48,21 @@ class Analyzer:
             return "<link>"
         word = block.text[stream.starts[place] : stream.ends[place]]
         return word.lower() if self.lowercase else word
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "unit": self.unit,
+            "ngram_range": [self.low, self.high],
+            "lowercase": self.lowercase,
+            "once_per_document": self.once_per_document,
+        }
+
+    @classmethod
+    def restore(cls, state: Mapping[str, Any]) -> Self:
+        low, high = state["ngram_range"]
+        if not 1 <= low <= high <= LONGEST_NGRAM:
+            raise ValueError("no range of n-gram lengths")
+        return cls(state["unit"], low, high, state["lowercase"], state["once_per_document"])
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from sociolect._base.arrays import Floats, Floats32
+from sociolect._base.arrays import Floats, Floats32, shaped
 from sociolect._base.kernels import kernel
 from sociolect._base.parallel import thread_map
 from sociolect._base.sparse import SparseRows
@@ -77,7 +77,7 @@ class Tfidf(NamedTuple):
 
     @classmethod
     def restore(cls, state: Mapping[str, Any]) -> "Tfidf":
-        idf = state["idf"].astype(np.float32).reshape(len(state["keys"]))
+        idf = shaped(state["idf"], len(state["keys"])).astype(np.float32)
         return cls(Vocabulary(state["keys"]), idf, state["sublinear"])
 
 
