@@ -10,6 +10,7 @@ from scipy.special import pdtrc
 
 from sociolect._base.arrays import Integers
 from sociolect.corpus import DOCUMENT_BREAK, Corpus
+from sociolect.links.letters import take
 from sociolect.links.pairs import NO_PAIRS, Pairs, extent, group_sizes, pairs_within
 from sociolect.text.ngrams.counting import Analyzer, count_ngrams
 from sociolect.text.ngrams.tfidf import Tfidf
@@ -49,10 +50,7 @@ def same_person(corpora: Sequence[Corpus]) -> SamePerson:
     twins = group_sizes(signatures[rows]) - 1
     if not twins.any():
         return SamePerson(NO_PAIRS)
-    parts, first = [], 0
-    for corpus in corpora:
-        parts.append(corpus.take(rows[(rows >= first) & (rows < first + len(corpus))] - first))
-        first += len(corpus)
+    parts = take(corpora, rows)
     similarity = _similarity(parts)
     np.fill_diagonal(similarity, -np.inf)
     agrees = signatures[rows[similarity.argmax(axis=1)]] == signatures[rows]

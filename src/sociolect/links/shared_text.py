@@ -1,31 +1,42 @@
-"""Authors with much of their text in common: copies, mirrors, accounts run from one script."""
+"""Authors with much of their text in common: copies, mirrors, accounts run from one script.
+
+benchmarks/duplicates.py measures what these thresholds find, and what they link in real corpora.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from sociolect._base.arrays import Floats, Integers, Mask
 from sociolect._base.parallel import slices_by_size, thread_map
 from sociolect.corpus import Corpus
-from sociolect.links.pairs import Pairs, components, extent, group_sizes
+from sociolect.links.candidates import candidates
+from sociolect.links.letters import CHARACTERS_AT_A_TIME, letters_of, take
+from sociolect.links.pairs import NO_PAIRS, Pairs, components, extent, group_sizes, pairs_within
+from sociolect.links.shingles import DOCUMENT_LETTERS, Matches, match
 
-# Lengths are in UTF-8 bytes, which weigh dense scripts more fairly than characters do.
-STOCK_PHRASE_BYTES = 25
-MANY_DOCUMENTS, PART_OF_MANY = 5, 0.1
-LONG_TEXT_BYTES, PART_OF_LONG = 500, 0.5
-# A document with more holders than this is viral. Each holder is also compared with only this
-# many of the next ones, which keeps the work linear and still chains a ring of copies together.
-MOST_HOLDERS = 12
-# Viral documents link only authors who have little else.
-PART_OF_VIRAL = 0.6
+# Lengths are in letters. Strangers write the same stock phrase, and quote the same few sentences.
+STOCK_PHRASE, SENTENCES, LONG_TEXT = 36, 100, 250
+# More viral text than this is what an author posts, such as a feed, and no prompt or signature.
+LONGEST_TEMPLATE = 2000
+# Parts of the smaller author's text. A song or a quiz makes up to 60% of a small blog.
+PART_OF_CUT, PART_OF_RETOUCHED = 0.8, 0.6
+# An app's wording makes up to 40% of its users' timelines.
+PART_OF_LARGER = 0.45
+# Posts in common.
+MANY_DOCUMENTS, PART_WITH_DOCUMENTS = 5, 0.1
+# Strangers post the same feed, so viral text links authors only if they agree on a label, if they
+# have nothing else, or, where there are no labels, little else.
+PART_WITH_ONE_LABEL, FEWEST_WITH_ONE_LABEL = 0.8, 5
+PART_OF_VIRAL, PART_WITHOUT_LABELS = 0.995, 0.85
+# A stock phrase gives rates with fewer different values.
+FEWEST_RATES = 8
 # A group larger than this is probably a chain of weak links.
 LARGE_GROUP_AUTHORS, LARGE_GROUP_PART = 12, 0.05
 # A group larger than this would leave too little of the corpus to learn from.
 HUGE_GROUP_PART = 0.25
-_MEETINGS_AT_A_TIME = 100_000
 
 
 class SharedText(NamedTuple):
@@ -40,97 +51,98 @@ class SharedText(NamedTuple):
 
 def shared_text(corpora: Sequence[Corpus]) -> SharedText:
     """Find the links. Rows count through the corpora, one after another."""
-    authors = sum(map(len, corpora))
-    held = _documents(corpora)
-    own = np.bincount(held["row"].to_numpy(), held["bytes"].to_numpy(), authors)
-    common = _in_common(held, most_holders=min(MOST_HOLDERS, max(4, authors // 5)))
-    pairs = common.select("row", "other").to_numpy().astype(np.int64)
-    documents, size, rare_documents, rare_size = (
-        common[name].to_numpy() for name in ("documents", "bytes", "rare_documents", "rare_bytes")
+    sizes = np.concatenate([corpus.sizes for corpus in corpora])
+    if rates := [corpus.rates for corpus in corpora if corpus.rates is not None]:
+        pairs = _equal_rates(rates) if len(rates) == len(corpora) else NO_PAIRS
+        return _without_chains(pairs, np.ones(len(pairs)), np.zeros(len(pairs), bool), len(sizes))
+    pairs, rare_part = candidates(corpora, sizes)
+    if not len(pairs):
+        return SharedText(NO_PAIRS, np.empty(0, np.int64))
+    found = _compare(corpora, pairs, sizes)
+    likeness = found.shared / np.maximum(found.size, found.other_size)
+    by_rare = _share_rare_text(pairs, found, rare_part)
+    least = PART_OF_VIRAL if all(corpus.targets for corpus in corpora) else PART_WITHOUT_LABELS
+    by_viral = (found.shared >= LONG_TEXT) & (likeness >= least)
+    alike = _says_much(found) & (likeness >= PART_WITH_ONE_LABEL)
+    by_viral |= alike & _have_one_label(corpora, components(pairs[alike], len(sizes)))[pairs[:, 0]]
+    linked = by_rare | by_viral
+    return _without_chains(pairs[linked], likeness[linked], by_rare[linked], len(sizes))
+
+
+def _compare(corpora: Sequence[Corpus], pairs: Pairs, sizes: Integers) -> Matches:
+    """Match the whole texts, a few at a time. The pairs are in the order of their second author."""
+
+    def compare(part: slice) -> Integers:
+        rows, places = np.unique(pairs[part], return_inverse=True)
+        return match(letters_of(corpora, rows), places.reshape(-1, 2))
+
+    parts = slices_by_size(sizes[pairs[:, 0]], CHARACTERS_AT_A_TIME)
+    return Matches(*np.concatenate(list(thread_map(compare, parts))).T)
+
+
+def _says_much(found: Matches) -> Mask:
+    """Whether both authors have more than a stock phrase, or than a handful of greetings."""
+    least = np.where(found.longest >= DOCUMENT_LETTERS, STOCK_PHRASE, 2 * STOCK_PHRASE)
+    return np.minimum(found.size, found.other_size) >= least
+
+
+def _share_rare_text(pairs: Pairs, found: Matches, rare_part: Floats) -> Mask:
+    """A template, such as a prompt, counts neither as shared nor as part of an author's text."""
+    rare = found.shared * rare_part
+    template = np.minimum(found.shared - rare, LONGEST_TEMPLATE)
+    smaller, larger = np.sort([found.size, found.other_size], axis=0) - template
+    alike = rare >= PART_OF_LARGER * larger
+    cut = (rare >= PART_OF_CUT * smaller) & (found.shared >= STOCK_PHRASE)
+    retouched = (rare >= PART_OF_RETOUCHED * smaller) & alike
+    copy = (cut | retouched) & _says_much(found) & (rare >= STOCK_PHRASE / 2)
+    # A short text that stands within several much longer ones is a quotation.
+    within = np.where(found.size <= found.other_size, *pairs.T)
+    quoted = np.bincount(within, copy & ~alike)[within] > 1
+    posts = (found.documents >= MANY_DOCUMENTS) & (rare_part >= 0.5)
+    return (
+        (copy & (~quoted | (rare >= LONG_TEXT)))
+        | (rare >= np.maximum(SENTENCES, PART_OF_LARGER * (larger + template)))
+        | (posts & (rare >= PART_WITH_DOCUMENTS * smaller))
     )
-    part_of_smaller = rare_size / own[pairs].min(axis=1)
-    likeness = size / own[pairs].max(axis=1)
-    linked = (
-        ((rare_documents >= MANY_DOCUMENTS) & (part_of_smaller >= PART_OF_MANY))
-        | ((rare_size >= LONG_TEXT_BYTES) & (part_of_smaller >= PART_OF_LONG))
-        | ((documents >= 2) & (rare_documents == documents) & (likeness == 1))
-        | ((size >= LONG_TEXT_BYTES) & (likeness >= PART_OF_VIRAL))
-    )
-    return _without_chains(pairs[linked], likeness[linked], authors)
 
 
-def _documents(corpora: Sequence[Corpus]) -> pl.DataFrame:
-    """Each author's distinct documents as `key`, `row` and `bytes`, in the order of the rows."""
-    frames, first = [], 0
-    for corpus in corpora:
-        documents = corpus.documents
-        runs = documents["author"].rle().struct.unnest()
-        row_of = {author: row for row, author in enumerate(corpus.authors, first)}
-        rows = np.array([row_of[author] for author in runs["value"]], np.uint32)
-        frames.append(
-            documents.select(
-                key=pl.col("text").hash(),
-                row=pl.Series(np.repeat(rows, runs["len"].to_numpy())),
-                bytes=pl.col("text").str.len_bytes().cast(pl.Int64),
-            )
-        )
-        first += len(corpus)
-    # An author's documents are sorted, so repeats stand together.
-    repeat = pl.col("key").eq_missing(pl.col("key").shift()) & pl.col("row").diff().eq_missing(0)
-    return pl.concat(frames).filter(~repeat, pl.col("bytes") >= STOCK_PHRASE_BYTES)
+def _have_one_label(corpora: Sequence[Corpus], groups: Integers) -> Mask:
+    """Whether an author's group agrees on a target, as one source does and strangers do not."""
+    rows = np.flatnonzero(group_sizes(groups) >= FEWEST_WITH_ONE_LABEL)
+    targets = (target for corpus in corpora for target in corpus.targets.values())
+    agrees, parts = np.zeros(len(groups), np.bool_), take(corpora, rows)
+    for name in {one.name for one in targets if len(np.unique(one.values[one.known])) > 1}:
+        labels = [
+            None if label is None else str(label)
+            for one in parts
+            for label in (one.targets[name].labels() if name in one.targets else [None] * len(one))
+        ]
+        table = pl.DataFrame({"label": pl.Series(labels, dtype=pl.String), "group": groups[rows]})
+        known = pl.col("label").drop_nulls()
+        same = (known.n_unique() == 1) & (known.len() >= FEWEST_WITH_ONE_LABEL)
+        agrees[rows] |= table.select(same.over("group")).to_series().to_numpy()
+    return agrees
 
 
-def _in_common(held: pl.DataFrame, most_holders: int) -> pl.DataFrame:
-    """For pairs of authors, the documents and bytes they share: in all, and without viral ones."""
-    held = held.filter(_is_repeated(held["key"].to_numpy()))
-    rows, sizes = held["row"].to_numpy(), held["bytes"].to_numpy()
-    order = held.select(pl.arg_sort_by("key", maintain_order=True)).to_series().to_numpy()
-    holders = rows[order]
-    counts = held["key"][order].rle().struct.field("len").to_numpy().astype(np.int32)
-    # Each document of each author has a place among the holders, and meets those that follow.
-    places = np.empty(len(order), np.int32)
-    places[order] = np.arange(len(order))
-    ends = np.repeat(np.cumsum(counts, dtype=np.int32), counts)[places]
-    meetings = np.minimum(ends - places - 1, MOST_HOLDERS)
-    rare = np.repeat(counts <= most_holders, counts)[places]
-    bounds = np.append(0, np.cumsum(np.bincount(rows)))
-
-    def meet(authors: slice) -> pl.DataFrame:
-        start, stop = bounds[authors.start], bounds[authors.stop]
-        some = meetings[start:stop]
-        entries = np.repeat(np.arange(start, stop), some)
-        steps = np.arange(len(entries)) - np.repeat(np.cumsum(some) - some - 1, some)
-        others = holders[places[entries] + steps]
-        # Most pairs meet just once, in a short document, and cannot be linked.
-        again = _is_repeated(rows[entries].astype(np.uint64) << 32 | others)
-        kept = again | (sizes[entries] >= LONG_TEXT_BYTES)
-        met = held[entries[kept]].with_columns(other=others[kept], rare=rare[entries[kept]])
-        return met.group_by("row", "other", maintain_order=True).agg(
-            pl.col("bytes").sum(),
-            documents=pl.len(),
-            rare_documents=pl.col("rare").sum(),
-            rare_bytes=(pl.col("bytes") * pl.col("rare")).sum(),
-        )
-
-    parts = slices_by_size(np.bincount(rows, meetings).astype(np.int64), _MEETINGS_AT_A_TIME)
-    return pl.concat(thread_map(meet, parts or [slice(0, 0)]))
+def _equal_rates(tables: Sequence[pl.DataFrame]) -> Pairs:
+    rates = pl.concat(tables, how="diagonal_relaxed")
+    pairs = pairs_within(rates.hash_rows().to_numpy())
+    steps = np.diff(np.sort(rates[pairs[:, 0]].to_numpy()))
+    return pairs[np.count_nonzero(steps > 0, axis=1) + 1 >= FEWEST_RATES]
 
 
-def _is_repeated(keys: NDArray[np.uint64]) -> Mask:
-    """Whether each key stands more than once. Sorting is several times as fast as hashing here."""
-    order = np.argsort(keys)
-    equal = np.flatnonzero(np.diff(keys[order]) == 0)
-    repeated = np.zeros(len(keys), np.bool_)
-    repeated[order[equal]] = repeated[order[equal + 1]] = True
-    return repeated
-
-
-def _without_chains(pairs: Pairs, likeness: Floats, authors: int) -> SharedText:
+def _without_chains(pairs: Pairs, likeness: Floats, rare: Mask, authors: int) -> SharedText:
     """Break up large groups, by asking more and more of the links inside them."""
+
+    def in_group_above(size: float, kept: Mask) -> Mask:
+        return group_sizes(components(pairs[kept], authors)) > size
+
     large = max(LARGE_GROUP_AUTHORS, LARGE_GROUP_PART * authors)
+    kept = np.ones(len(pairs), np.bool_)
     for least in (0.25, 0.5):
-        sizes = group_sizes(components(pairs, authors))
-        kept = (sizes[pairs[:, 0]] <= large) | (likeness >= least)
-        pairs, likeness = pairs[kept], likeness[kept]
-    huge = group_sizes(components(pairs, authors)) > max(large, HUGE_GROUP_PART * authors)
-    return SharedText(pairs[~huge[pairs[:, 0]]], np.flatnonzero(huge))
+        kept &= ~in_group_above(large, kept)[pairs[:, 0]] | (likeness >= least)
+    huge = in_group_above(max(large, HUGE_GROUP_PART * authors), kept)
+    # Copies among the many who share a template are still copies.
+    kept &= ~huge[pairs[:, 0]] | rare
+    kept &= ~(huge & in_group_above(large, kept))[pairs[:, 0]]
+    return SharedText(pairs[kept], np.flatnonzero(huge))
