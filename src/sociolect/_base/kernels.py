@@ -10,6 +10,7 @@ from llvmlite import ir
 from numba.core import event
 from numba.extending import intrinsic
 
+from sociolect._base.kernel_cache import KernelCache
 from sociolect._base.progress import log
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -18,13 +19,13 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the machine code on disk, and run without the interpreter lock."""
     compiled = numba.njit(nogil=True, error_model="numpy", fastmath={"contract"})(function)
-    with suppress(RuntimeError):  # No folder is writable, so each run compiles.
-        compiled.enable_caching()
+    with suppress(RuntimeError, OSError):  # No folder is writable, so each run compiles.
+        compiled._cache = KernelCache(function)
     return cast(Function, compiled)
 
 
 def helper(function: Function) -> Function:
-    """A step of a kernel. It must share the kernel's file, or edits would miss the cache."""
+    """A step of a kernel."""
     return cast(Function, numba.extending.register_jitable(_nrt=False)(function))
 
 
