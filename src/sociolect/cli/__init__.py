@@ -1,6 +1,7 @@
 """The `sociolect` command. Each subcommand imports the library only when it runs."""
 
 import gc
+import io
 import logging
 import signal
 import sys
@@ -27,6 +28,7 @@ COMMANDS = [
     "features",
     "correlate",
 ]
+_ENDING_SIGNALS = [one for one in signal.Signals if one.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
 
 
 class _Command(TyperCommand):
@@ -76,24 +78,40 @@ class _Notes(logging.Handler):
         print(prefix + printable(record.getMessage()), file=sys.stderr)
 
 
+def _leave(number: int, _: Any) -> None:
+    """Leaving by an exception removes temporary files, which a second signal must not stop."""
+    for one in _ENDING_SIGNALS:
+        signal.signal(one, signal.SIG_IGN)
+    sys.exit(128 + number)
+
+
 def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(100_000)  # Imports make many objects and no garbage.
     notes, level = _Notes(), log.level
     word_for_command(True)
     log.addHandler(notes)
     log.setLevel(logging.INFO)
-    # Leaving by an exception removes temporary files.
-    earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):  # On Windows, a file or a pipe would get cp1252.
+        encoding = None if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+    # One that is ignored, as under nohup, stays so.
+    wanted = [one for one in _ENDING_SIGNALS if signal.getsignal(one) != signal.SIG_IGN]
+    earlier = {one: signal.signal(one, _leave) for one in wanted}
     try:
-        app(arguments, prog_name="sociolect")
+        # A path pattern is for the readers to expand.
+        app(arguments, prog_name="sociolect", windows_expand_args=False)
     except SociolectError as error:
         log.error(str(error))
+        sys.exit(2)
+    except MemoryError:
+        log.error("There is not enough memory. Give less text, or use a machine with more.")
         sys.exit(2)
     except OSError as error:  # Such as a full disk behind standard output.
         log.error(f"{error}. Check the path and the free space.")
         sys.exit(2)
     finally:
-        signal.signal(signal.SIGTERM, earlier)
+        for one, handler in earlier.items():
+            signal.signal(one, handler)
         word_for_command(False)
         log.removeHandler(notes)
         log.setLevel(level)
