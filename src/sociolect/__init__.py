@@ -5,6 +5,7 @@ Each name is imported on first use, so that the command starts at once.
 
 from typing import TYPE_CHECKING
 
+from sociolect._base import forks as _forks  # noqa: F401 (it must see every fork)
 from sociolect._base.lazy import lazy_names
 
 if TYPE_CHECKING:

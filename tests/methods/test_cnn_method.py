@@ -1,6 +1,7 @@
 import logging
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -203,9 +204,25 @@ def test_mistakes_are_named(mistake, message):
 
 def test_auto_prefers_a_gpu_which_expects_to_be_quicker(monkeypatch):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setattr(torch, "ones", lambda size, device: torch.zeros(size))
     assert [str(cnn(device=name).device) for name in ("auto", "cuda:1")] == ["cuda:0", "cuda:1"]
     gpu, cpu = (cnn(device=name).expected_seconds(10**7, 2) for name in ("auto", "cpu"))
     assert 0 < gpu < cpu < cnn().expected_seconds(10**8, 2)
+
+
+def test_a_gpu_whose_driver_is_too_old_is_passed_over_or_refused(monkeypatch, caplog):
+    def ones(size, device):
+        if device != "cpu":
+            raise RuntimeError("The NVIDIA driver on your system is too old.\nMore advice.")
+        return torch.zeros(size)
+
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch, "ones", ones)
+    stored = Path(__file__).parent.parent / "models" / "format-1" / "cnn.sociolect"
+    assert sociolect.load(stored).predict(["a few words"])["gender"].is_not_null().all()
+    assert caplog.text.count("driver on your system is too old") == 1
+    with pytest.raises(SociolectError, match=r"cannot use cuda:0.*too old.*device='cpu'"):
+        sociolect.load(stored, device="cuda")
 
 
 def test_without_pytorch_the_install_command_is_given():

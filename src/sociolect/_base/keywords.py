@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast, get_args, get_type_hints
 
 from sociolect._base.errors import SociolectError
+from sociolect._base.forks import refuse_broken_fork
 from sociolect._base.wording import in_command, listing, option
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -25,6 +26,7 @@ def expand_keywords(function: Function) -> Function:
 
     @functools.wraps(function)
     def checked(*arguments: Any, **keywords: Any) -> Any:
+        refuse_broken_fork()  # Every function that reads a corpus passes here.
         for name in keywords.keys() - names:
             raise SociolectError(
                 f"{option(name)} does not apply to {function.__name__}. Leave it out."

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from sociolect._base.errors import SociolectError
+from sociolect._base.forks import refuse_broken_fork
 from sociolect.io.formats.frames import text_column
 
 _LONGEST_PATH = 255
@@ -25,6 +26,7 @@ def is_text_list(given: object) -> bool:
 
 def frame_of_texts(texts: Iterable[Any]) -> pl.DataFrame:
     """`author` is the position, padded so that a Corpus keeps the order."""
+    refuse_broken_fork()
     if isinstance(texts, str) or hasattr(texts, "columns"):
         raise SociolectError(f"A {type(texts).__name__} is not a list of texts. {_REMEDY}")
     if _is_pandas_series(texts):
