@@ -35,7 +35,7 @@ def both_answers(corpus: Corpus, method: str, count: int, seed: int) -> tuple[di
     """Ours and the peer's class index or number for each author, on the same plain folds."""
     (trial,) = sociolect.evaluate(corpus, [method], count, group="none", seed=seed).trials
     ours = {name: np.full(len(corpus), np.nan) for name in corpus.targets}
-    for one in trial.answers:
+    for one in trial.of_authors:
         said = one.estimates[:, 0] if one.truth.is_numeric else one.estimates.argmax(axis=1)
         ours[one.truth.name][corpus.sizes > 0] = said
     with_text = corpus.take(np.flatnonzero(corpus.sizes > 0))
@@ -78,7 +78,7 @@ def pan15(method: str, seed: int) -> None:
             row[title] = (
                 1 - table.filter(measure="RMSE")[column].mean() + joint[column].item()
             ) / 2
-        classes = [one for one in result.trials[0].answers if one.truth.classes]
+        classes = [one for one in result.trials[0].of_authors if one.truth.classes]
         guessed = np.all(
             [one.guesses.argmax(axis=1) == one.truth.values for one in classes], axis=0
         )

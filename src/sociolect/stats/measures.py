@@ -93,25 +93,27 @@ class Formula(NamedTuple):
 
 
 def measure(
-    answers: Sequence[TargetPredictions], bootstrap: Bootstrap, only: Container[str] | None = None
+    predictions: Sequence[TargetPredictions],
+    bootstrap: Bootstrap,
+    only: Container[str] | None = None,
 ) -> list[Measure]:
     """Every measure of every target, and joint accuracy where there are several class targets."""
     return [
         Measure(*key, *one.interval(bootstrap), float(one.baseline), one.authors)
-        for key, one in formulas(answers).items()
+        for key, one in formulas(predictions).items()
         if only is None or key[1] in only
     ]
 
 
-def formulas(answers: Sequence[TargetPredictions]) -> dict[tuple[str, str], Formula]:
+def formulas(predictions: Sequence[TargetPredictions]) -> dict[tuple[str, str], Formula]:
     """By target and measure."""
-    answers = [one for one in answers if one.scored.any()]
+    predictions = [one for one in predictions if one.scored.any()]
     found = {}
-    for one in answers:
+    for one in predictions:
         for name, formula in (_of_numbers if one.truth.is_numeric else _of_classes)(one).items():
             formula.quantities[~one.scored] = np.nan
             found[one.truth.name, name] = formula
-    classes = [one for one in answers if not one.truth.is_numeric]
+    classes = [one for one in predictions if not one.truth.is_numeric]
     if len(classes) > 1:
         complete = np.all([one.scored for one in classes], axis=0)
         labels = np.column_stack([one.truth.values for one in classes])[complete]
@@ -123,20 +125,20 @@ def formulas(answers: Sequence[TargetPredictions]) -> dict[tuple[str, str], Form
     return found
 
 
-def beats_baseline(answers: TargetPredictions, bootstrap: Bootstrap) -> bool:
+def beats_baseline(predictions: TargetPredictions, bootstrap: Bootstrap) -> bool:
     """Whether the 95% interval of the gain in squared error, log loss or accuracy is above zero.
 
     Accuracy alone would not do: a good model of a rare class seldom beats the majority.
     """
-    if not answers.scored.any():
+    if not predictions.scored.any():
         return False
-    numeric = answers.truth.is_numeric
+    numeric = predictions.truth.is_numeric
     # For classes, the tested authors' own shares: no constant probabilities do better on them.
-    constant = answers.guesses if numeric else _class_shares(answers)[None]
-    gains = _losses(constant, answers.truth) - _losses(answers.estimates, answers.truth)
+    constant = predictions.guesses if numeric else _class_shares(predictions)[None]
+    gains = _losses(constant, predictions.truth) - _losses(predictions.estimates, predictions.truth)
     if percentile_interval(bootstrap.draws(gains)).low > 0:
         return True
-    return not numeric and bootstrap.proportion(answers.hits).low > constant.max()
+    return not numeric and bootstrap.proportion(predictions.hits).low > constant.max()
 
 
 def joint_accuracy(hits: Sequence[Floats], baseline: float = np.nan) -> Formula:
@@ -161,49 +163,51 @@ def _losses(estimates: Floats, truth: Target) -> Floats:
     return np.where(truth.known, -np.log(np.maximum(chances, 1e-6)), np.nan)
 
 
-def _class_shares(answers: TargetPredictions) -> Floats:
-    classes = answers.truth.values[answers.scored].astype(int)
-    return np.bincount(classes, minlength=len(answers.truth.classes)) / len(classes)
+def _class_shares(predictions: TargetPredictions) -> Floats:
+    classes = predictions.truth.values[predictions.scored].astype(int)
+    return np.bincount(classes, minlength=len(predictions.truth.classes)) / len(classes)
 
 
-def _of_classes(answers: TargetPredictions) -> dict[str, Formula]:
-    classes = np.arange(len(answers.truth.classes))
-    true = answers.truth.values[:, None] == classes
-    said = answers.chosen[:, None] == classes
+def _of_classes(predictions: TargetPredictions) -> dict[str, Formula]:
+    classes = np.arange(len(predictions.truth.classes))
+    true = predictions.truth.values[:, None] == classes
+    said = predictions.chosen[:, None] == classes
     # The commonest class of the tested authors: no constant answer does better on them.
-    shares = _class_shares(answers)
+    shares = _class_shares(predictions)
     majority = shares.max()
     majority_f1 = 2 * majority / (1 + majority) / np.count_nonzero(shares)
-    loss, guess_loss = (_losses(one, answers.truth) for one in (answers.estimates, answers.guesses))
-    in_bin = confidence_bins(answers.confidence)[:, None] == np.arange(CONFIDENCE_BINS)
-    gaps = in_bin * (answers.hits - answers.confidence)[:, None]
+    loss, guess_loss = (
+        _losses(one, predictions.truth) for one in (predictions.estimates, predictions.guesses)
+    )
+    in_bin = confidence_bins(predictions.confidence)[:, None] == np.arange(CONFIDENCE_BINS)
+    gaps = in_bin * (predictions.hits - predictions.confidence)[:, None]
     found = {
-        "accuracy": Formula(answers.hits, None, majority, True),
+        "accuracy": Formula(predictions.hits, None, majority, True),
         "macro-F1": Formula(
             np.hstack([2.0 * (true & said), 1.0 * true + said]),
             _mean_ratio,
             majority_f1,
             bounds=(0, 1),
         ),
-        "log loss": Formula(loss, None, guess_loss[answers.scored].mean()),
+        "log loss": Formula(loss, None, guess_loss[predictions.scored].mean()),
         "calibration error": Formula(gaps, lambda means: np.abs(means).sum(axis=1)),
     }
-    if answers.evidence is not None:
-        missed = (np.log2(1 + 10**-answers.evidence) * true).sum(axis=1)
-        misled = (np.log2(1 + 10**answers.evidence) * ~true).sum(axis=1) / (len(classes) - 1)
+    if predictions.evidence is not None:
+        missed = (np.log2(1 + 10**-predictions.evidence) * true).sum(axis=1)
+        misled = (np.log2(1 + 10**predictions.evidence) * ~true).sum(axis=1) / (len(classes) - 1)
         costs = true * ((missed + misled) / 2)[:, None]
         found["Cllr"] = Formula(np.hstack([costs, true]), _mean_ratio, 1.0)
     return found
 
 
-def _of_numbers(answers: TargetPredictions) -> dict[str, Formula]:
-    truth, (estimate, low, high) = answers.truth.values, answers.estimates.T
-    baseline = np.sqrt(_losses(answers.guesses, answers.truth)[answers.scored].mean())
-    x, y = (values - values[answers.scored].mean() for values in (estimate, truth))
+def _of_numbers(predictions: TargetPredictions) -> dict[str, Formula]:
+    truth, (estimate, low, high) = predictions.truth.values, predictions.estimates.T
+    baseline = np.sqrt(_losses(predictions.guesses, predictions.truth)[predictions.scored].mean())
+    x, y = (values - values[predictions.scored].mean() for values in (estimate, truth))
     # Each fold's training mean runs against its test authors, so chance is below zero.
-    guess = answers.guesses[answers.scored, 0]
-    varies = np.ptp(guess) > 0 and np.ptp(truth[answers.scored]) > 0
-    chance = np.corrcoef(guess, truth[answers.scored])[0, 1] if varies else 0.0
+    guess = predictions.guesses[predictions.scored, 0]
+    varies = np.ptp(guess) > 0 and np.ptp(truth[predictions.scored]) > 0
+    chance = np.corrcoef(guess, truth[predictions.scored])[0, 1] if varies else 0.0
     moments = np.column_stack([x, y, x * x, y * y, x * y])
     return {
         "RMSE": rmse(estimate - truth, baseline),

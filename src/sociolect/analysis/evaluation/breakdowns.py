@@ -20,14 +20,14 @@ _RANGES = 4
 def by_length(trial: Trial, seed: int) -> Records:
     """Accuracy or RMSE of the authors and their excerpts, by number of characters."""
     bootstrap = Bootstrap(trial.groups[trial.owners], seed)
-    for answers in trial.estimates.answers.values():
-        name = "RMSE" if answers.truth.is_numeric else "accuracy"
+    for predictions in trial.predictions.answers.values():
+        name = "RMSE" if predictions.truth.is_numeric else "accuracy"
         for low, high in pairwise(_LENGTH_EDGES):
-            inside = answers.only((low <= trial.sizes) & (trial.sizes < high))
+            inside = predictions.only((low <= trial.sizes) & (trial.sizes < high))
             if texts := int(inside.scored.sum()):
-                formula = formulas([inside])[answers.truth.name, name]
+                formula = formulas([inside])[predictions.truth.name, name]
                 yield {
-                    "target": answers.truth.name,
+                    "target": predictions.truth.name,
                     "measure": name,
                     "characters": f"{low:,}+" if np.isinf(high) else f"{low:,}-{high - 1:,}",
                     "shortest": low,
@@ -40,14 +40,14 @@ def by_length(trial: Trial, seed: int) -> Records:
 def by_confidence(trial: Trial, seed: int) -> Records:
     """The share of authors answered, and the accuracy on them, at each `--min-confidence`."""
     bootstrap = Bootstrap(trial.groups, seed)
-    for answers in _of_classes(trial):
+    for predictions in _of_classes(trial):
         for threshold in THRESHOLDS:
-            kept = answers.only(answers.confidence >= threshold)
+            kept = predictions.only(predictions.confidence >= threshold)
             if authors := int(kept.scored.sum()):
                 yield {
-                    "target": answers.truth.name,
+                    "target": predictions.truth.name,
                     "min_confidence": threshold,
-                    "coverage": authors / int(answers.scored.sum()),
+                    "coverage": authors / int(predictions.scored.sum()),
                     **bootstrap.proportion(kept.hits)._asdict(),
                     "authors": authors,
                 }
@@ -56,12 +56,12 @@ def by_confidence(trial: Trial, seed: int) -> Records:
 def reliability(trial: Trial, seed: int) -> Records:
     """The accuracy among authors whose confidence lies in each tenth."""
     bootstrap = Bootstrap(trial.groups, seed)
-    for answers in _of_classes(trial):
+    for predictions in _of_classes(trial):
         for tenth in range(CONFIDENCE_BINS):
-            kept = answers.only(confidence_bins(answers.confidence) == tenth)
+            kept = predictions.only(confidence_bins(predictions.confidence) == tenth)
             if authors := int(kept.scored.sum()):
                 yield {
-                    "target": answers.truth.name,
+                    "target": predictions.truth.name,
                     "confidence": float(kept.confidence[kept.scored].mean()),
                     **bootstrap.proportion(kept.hits)._asdict(),
                     "authors": authors,
@@ -70,34 +70,34 @@ def reliability(trial: Trial, seed: int) -> Records:
 
 def confusion(trial: Trial, seed: int) -> Records:
     """How many authors of each class were given each class."""
-    for answers in _of_classes(trial):
-        scored, classes = answers.take(answers.scored), answers.truth.classes
+    for predictions in _of_classes(trial):
+        scored, classes = predictions.take(predictions.scored), predictions.truth.classes
         counts = np.zeros((len(classes), len(classes)), int)
         np.add.at(counts, (scored.truth.values.astype(int), scored.chosen), 1)
         for (true, said), authors in np.ndenumerate(counts):
             pair = {"true": classes[true], "predicted": classes[said]}
-            yield {"target": answers.truth.name, **pair, "authors": int(authors)}
+            yield {"target": predictions.truth.name, **pair, "authors": int(authors)}
 
 
 def by_true_value(trial: Trial, seed: int) -> Records:
     """Bias and interval coverage of numbers, in each quarter of the true values."""
     bootstrap = Bootstrap(trial.groups, seed)
-    for answers in trial.answers:
-        if not (answers.truth.is_numeric and answers.scored.any()):
+    for predictions in trial.of_authors:
+        if not (predictions.truth.is_numeric and predictions.scored.any()):
             continue
-        values = answers.truth.values
-        cuts = np.quantile(values[answers.scored], np.arange(1, _RANGES) / _RANGES)
+        values = predictions.truth.values
+        cuts = np.quantile(values[predictions.scored], np.arange(1, _RANGES) / _RANGES)
         quarters = np.searchsorted(cuts, values)
-        for quarter in np.unique(quarters[answers.scored]):
-            kept = answers.only(quarters == quarter)
+        for quarter in np.unique(quarters[predictions.scored]):
+            kept = predictions.only(quarters == quarter)
             errors = kept.estimates[:, 0] - values
-            coverage = formulas([kept])[answers.truth.name, "interval coverage"]
+            coverage = formulas([kept])[predictions.truth.name, "interval coverage"]
             for name, interval in (
                 ("bias", percentile_interval(bootstrap.draws(errors))),
                 ("interval coverage", coverage.interval(bootstrap)),
             ):
                 yield {
-                    "target": answers.truth.name,
+                    "target": predictions.truth.name,
                     "from": float(values[kept.scored].min()),
                     "to": float(values[kept.scored].max()),
                     "measure": name,
@@ -107,4 +107,4 @@ def by_true_value(trial: Trial, seed: int) -> Records:
 
 
 def _of_classes(trial: Trial) -> list[TargetPredictions]:
-    return [one for one in trial.answers if not one.truth.is_numeric and one.scored.any()]
+    return [one for one in trial.of_authors if not one.truth.is_numeric and one.scored.any()]

@@ -61,9 +61,9 @@ class Evaluation:
 
         def weak(trial: Trial, seed: int) -> breakdowns.Records:
             bootstrap = Bootstrap(trial.groups, seed)
-            for answers in trial.answers:
-                if answers.scored.any() and not beats_baseline(answers, bootstrap):
-                    yield {"target": answers.truth.name}
+            for predictions in trial.of_authors:
+                if predictions.scored.any() and not beats_baseline(predictions, bootstrap):
+                    yield {"target": predictions.truth.name}
 
         return self._collect(weak)
 
@@ -74,7 +74,7 @@ class Evaluation:
             if (first.language, first.split) != (second.language, second.split):
                 continue
             bootstrap = Bootstrap(first.groups, self.seed)
-            ours, theirs = formulas(first.answers), formulas(second.answers)
+            ours, theirs = formulas(first.of_authors), formulas(second.of_authors)
             for target, name in ours:
                 if name in HEADLINE_MEASURES and (target, name) in theirs:
                     draws = ours[target, name].draws(bootstrap) - theirs[target, name].draws(
@@ -92,8 +92,8 @@ class Evaluation:
                 values = np.array([value_of[author] or "(empty)" for author in trial.authors])
                 for value in sorted(set(values.tolist()), key=natural_order):
                     rows = np.flatnonzero(values == value)
-                    answers = [one.take(rows) for one in trial.answers]
-                    for one in measure(answers, Bootstrap(trial.groups[rows], seed)):
+                    predictions = [one.take(rows) for one in trial.of_authors]
+                    for one in measure(predictions, Bootstrap(trial.groups[rows], seed)):
                         if one.measure in HEADLINE_MEASURES:
                             yield {"column": column, "slice": value, **one._asdict()}
 
@@ -122,7 +122,7 @@ class Evaluation:
         """Each tested author's held-out prediction."""
         tables = []
         for trial in self.trials:
-            whole = trial.estimates.take(np.arange(len(trial.authors)))
+            whole = trial.predictions.take(np.arange(len(trial.authors)))
             keys = {
                 f"trial.{k}" if k in self.corpus.targets else k: v for k, v in trial.key.items()
             }
@@ -177,7 +177,7 @@ class Evaluation:
 
 
 def _measures(trial: Trial, seed: int) -> breakdowns.Records:
-    return (one._asdict() for one in measure(trial.answers, Bootstrap(trial.groups, seed)))
+    return (one._asdict() for one in measure(trial.of_authors, Bootstrap(trial.groups, seed)))
 
 
 def _frame(rows: Iterable[dict[str, Any]]) -> pl.DataFrame:

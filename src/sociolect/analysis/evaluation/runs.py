@@ -12,7 +12,7 @@ from sociolect._base.wording import counted, listing, option
 from sociolect.analysis.audit import overlap
 from sociolect.analysis.evaluation import splits
 from sociolect.analysis.evaluation.results import Evaluation
-from sociolect.analysis.evaluation.trials import Trial, answer, blank_estimates
+from sociolect.analysis.evaluation.trials import Trial, blank_rows, train_and_predict
 from sociolect.cluster.connection import Spread
 from sociolect.corpus import Corpus
 from sociolect.links.groups import author_groups, declared_groups, is_ungrouped
@@ -67,7 +67,7 @@ class Run:
         self, corpus: Corpus, dataset: Dataset, recipe: Recipe, language: str | None
     ) -> Trial:
         folds = splits.cross_validation(dataset.targets, dataset.groups, self.folds, self.seed)
-        estimates = blank_estimates(dataset)
+        predictions = blank_rows(dataset)
         trial = Trial(
             language,
             "all",
@@ -76,13 +76,13 @@ class Run:
             dataset.groups,
             dataset.owners,
             dataset.sizes,
-            estimates,
+            predictions,
         )
-        answered = self.spread(partial(_answer_fold, recipe, language), dataset, folds)
+        predicted = self.spread(partial(_predict_fold, recipe, language), dataset, folds)
         for number, (part, search) in enumerate(
-            track(answered, f"Evaluating {recipe.name}", len(folds))
+            track(predicted, f"Evaluating {recipe.name}", len(folds))
         ):
-            estimates.paste(np.flatnonzero(np.isin(dataset.owners, folds[number][1])), part)
+            predictions.paste(np.flatnonzero(np.isin(dataset.owners, folds[number][1])), part)
             trial.searches.extend({"fold": number + 1} | row for row in search)
         return trial
 
@@ -134,14 +134,16 @@ class Run:
                 self.result.notes.append(f"{where} cannot be tested: nobody else has its labels.")
                 return
             for recipe in self.recipes:
-                estimates, search = answer(training, tested, recipe, language, self.adapt)
+                predictions, search = train_and_predict(
+                    training, tested, recipe, language, self.adapt
+                )
                 layout = test.authors, tested.groups, tested.owners, tested.sizes
                 trials.append(
-                    Trial(language, test_set.name, recipe.name, *layout, estimates, search)
+                    Trial(language, test_set.name, recipe.name, *layout, predictions, search)
                 )
 
 
-def _answer_fold(
+def _predict_fold(
     recipe: Recipe, language: str | None, dataset: Dataset, fold: tuple[Integers, Integers]
 ) -> tuple[Predictions, list[dict[str, Any]]]:
-    return answer(dataset.take(fold[0]), dataset.take(fold[1]), recipe, language)
+    return train_and_predict(dataset.take(fold[0]), dataset.take(fold[1]), recipe, language)

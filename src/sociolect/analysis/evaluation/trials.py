@@ -1,4 +1,4 @@
-"""Training on some authors and answering about others."""
+"""Training on some authors and predicting others."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -22,7 +22,7 @@ from sociolect.stats.measures import TargetPredictions
 
 @dataclass(frozen=True)
 class Trial:
-    """One method's answers about the tested authors, and after them about their excerpts."""
+    """One method's predictions for the tested authors, and after them for their excerpts."""
 
     language: str | None
     split: str
@@ -31,7 +31,7 @@ class Trial:
     groups: Integers
     owners: Integers
     sizes: Integers
-    estimates: Predictions
+    predictions: Predictions
     searches: list[dict[str, Any]] = field(default_factory=list)
 
     @property
@@ -39,17 +39,17 @@ class Trial:
         return {"language": self.language, "split": self.split, "method": self.method}
 
     @property
-    def answers(self) -> list[TargetPredictions]:
+    def of_authors(self) -> list[TargetPredictions]:
         """For whole authors, a target at a time."""
         whole = np.arange(len(self.authors))
-        return [answers.take(whole) for answers in self.estimates.answers.values()]
+        return [one.take(whole) for one in self.predictions.answers.values()]
 
 
-def blank_estimates(tested: Dataset) -> Predictions:
+def blank_rows(tested: Dataset) -> Predictions:
     return Predictions.blank([target.take(tested.owners) for target in tested.targets])
 
 
-def answer(
+def train_and_predict(
     training: Dataset, tested: Dataset, recipe: Recipe, language: str | None, adapt: bool = False
 ) -> tuple[Predictions, list[dict[str, Any]]]:
     """Predictions for every row of `tested`, and the settings tried on the way."""
@@ -59,26 +59,26 @@ def answer(
             "needed. Give more authors, use more folds, or keep fewer together with "
             f"{option('group', 'none')}."
         )
-    estimates, search = blank_estimates(tested), []
+    predictions, search = blank_rows(tested), []
     rows = np.arange(len(tested.owners))
     if any(map(is_learnable, training.targets)):
         model = train(training, recipe, language, assess=False)
         raw = model.score_features(tested.features(model.method), tested.sizes, tested.style_counts)
-        estimates.enter(rows, model.adapted(raw, len(tested)) if adapt else model, raw)
+        predictions.enter(rows, model.adapted(raw, len(tested)) if adapt else model, raw)
         search = model.search
     for target in training.targets:
         if target.known.any() and not is_learnable(target):
-            _enter_guess(estimates.answers[target.name], target, training.groups)
-    return estimates, search
+            _enter_guess(predictions.answers[target.name], target, training.groups)
+    return predictions, search
 
 
-def _enter_guess(answers: TargetPredictions, target: Target, groups: NDArray) -> None:
+def _enter_guess(predictions: TargetPredictions, target: Target, groups: NDArray) -> None:
     """Where nothing can be learned, the constant answer counts: skipping would flatter a method."""
     nothing = np.zeros(0, np.int64)
     examples = HeldOutScores(
         np.zeros((0, len(target.classes) or 1, 1)), nothing, np.zeros(0), nothing
     )
     calibration = calibrate(target, groups, examples, 1.0)
-    rows = np.arange(len(answers.estimates))
-    columns = [answers.truth.classes.index(label) for label in target.classes] or None
-    record(answers, rows, np.tile(calibration.guess(), (len(rows), 1)), calibration, columns)
+    rows = np.arange(len(predictions.estimates))
+    columns = [predictions.truth.classes.index(label) for label in target.classes] or None
+    record(predictions, rows, np.tile(calibration.guess(), (len(rows), 1)), calibration, columns)
