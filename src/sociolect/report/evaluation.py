@@ -1,7 +1,5 @@
 """An evaluation on the terminal."""
 
-import polars as pl
-
 from sociolect._base.wording import listing
 from sociolect.analysis.evaluation.results import Evaluation
 from sociolect.report.model import SEARCH_TITLE
@@ -21,26 +19,5 @@ def print_evaluation(result: Evaluation) -> None:
     print_scores(
         "Method minus other (paired; the intervals all hold at once)", result.differences()
     )
-    for note in evaluation_notes(result):
+    for note in result.notes:
         print_text(note)
-
-
-def evaluation_notes(result: Evaluation) -> list[str]:
-    """What a reader of the scores must know."""
-    notes = [*result.links]
-    if result.plain_trials:
-        notes.append(
-            "Linked authors were kept on one side. The plain figure ignores the links, so it "
-            "partly measures recognising a person."
-        )
-    weak = result.weak_targets()
-    if not weak.is_empty():
-        keys = [
-            n for n in ("method", "language", "split") if len({t.key[n] for t in result.trials}) > 1
-        ]
-        for *where, targets in (
-            weak.group_by(pl.lit(0), *keys, maintain_order=True).agg("target").rows()
-        ):
-            place = f" ({listing(where[1:])})" if keys else ""
-            notes.append(f"Not shown to beat the baseline{place}: {listing(targets)}.")
-    return notes + result.notes

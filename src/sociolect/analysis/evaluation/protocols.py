@@ -85,11 +85,27 @@ def run_evaluation(
             or f"No tested author has text in a language that the others could train "
             f"({listing(language or 'not stated' for language in routes)}). Check the languages."
         )
-    if untested := len(set(tested.authors).difference(*(one.authors for one in result.trials))):
-        result.notes.append(
-            f"{counted(untested, 'author')} not tested: no text, label or model of the language."
-        )
+    result.notes.extend(_notes_on_scores(result))
     return result
+
+
+def _notes_on_scores(result: Evaluation) -> Iterator[str]:
+    trials = result.trials
+    if untested := len(set(result.tested.authors).difference(*(one.authors for one in trials))):
+        yield f"{counted(untested, 'author')} not tested: no text, label or model of the language."
+    yield from result.links
+    if result.plain_trials:
+        yield (
+            "Linked authors were kept on one side. The plain figure ignores the links, so it "
+            "partly measures recognising a person: report the other."
+        )
+    varied = [key for key in trials[0].key if len({one.key[key] for one in trials}) > 1]
+    weak: dict[str, list[str]] = {}
+    for row in result.weak_targets().iter_rows(named=True):
+        where = listing(row[key] or "no stated language" for key in varied)
+        weak.setdefault(where and f" ({where})", []).append(row["target"])
+    for where, targets in weak.items():
+        yield f"Not shown to beat the baseline{where}: {listing(targets)}."
 
 
 def recipes_of(

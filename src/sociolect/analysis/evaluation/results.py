@@ -22,7 +22,12 @@ HEADLINE_MEASURES = ("accuracy", "joint accuracy", "RMSE")
 
 @dataclass(frozen=True, repr=False)
 class Evaluation:
-    """Each table has `language`, `split` and `method`; `low` and `high` are a 95% interval."""
+    """Each table has `language`, `split` and `method`; `low` and `high` are a 95% interval.
+
+    Attributes:
+        links: A sentence for each kind of link that was found between authors.
+        notes: All that a reader of the scores must know, the links included.
+    """
 
     corpus: Corpus
     tested: Corpus

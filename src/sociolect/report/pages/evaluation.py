@@ -5,7 +5,6 @@ from pathlib import PurePath
 from typing import Any
 
 from sociolect._base.progress import track
-from sociolect._base.wording import counted, listing
 from sociolect.analysis.audit import Audit
 from sociolect.analysis.evaluation.results import Evaluation
 from sociolect.report.pages.charts import COLOURS, SYMBOLS, Charts
@@ -31,7 +30,6 @@ def evaluation_page(result: Evaluation, audit: Audit, features: Any) -> dict[str
     return found | {
         "test": found.get("test"),
         "title": ", ".join(map(_short_path, result.corpus.name.split(", "))),
-        "notes": [*result.links, *_weak_note(found), *result.notes],
         "audit": audit,
         "features": features,
         "features_from": first.name,
@@ -44,12 +42,6 @@ def evaluation_page(result: Evaluation, audit: Audit, features: Any) -> dict[str
 
 def _short_path(name: str) -> str:
     return "/".join(PurePath(name).parts[-2:])
-
-
-def _weak_note(found: dict[str, Any]) -> Iterator[str]:
-    if weak := found["weak_targets"]:
-        scores, targets = counted(len(weak), "score"), listing(grouped(weak, "target"))
-        yield f"Not shown to beat the baseline: {scores} for {targets}, marked †."
 
 
 def _place_names(scores: list[Row]) -> dict[tuple[str | None, str], list[str]]:
