@@ -254,6 +254,13 @@ def test_an_unlabelled_genre_is_skipped_with_a_note():
     assert "2 cannot be tested" in result.notes[0]
 
 
+def test_a_target_that_a_split_cannot_test_is_named():
+    few = POSTS.filter(NUMBER <= 40).with_columns(genre=NUMBER // 21)
+    result = evaluate(few.with_columns(open=pl.when(genre=0).then("open")), by="genre")
+    assert "open" not in result.table()["target"]
+    assert "0 (en) cannot be tested on open" in result.notes[0]
+
+
 def test_score_takes_number_codes_as_classes_if_they_were_predicted_so(caplog):
     codes = POSTS.select("author", "text", party=NUMBER % 3)
     model = sociolect.Profiler().fit(read_corpus(codes, targets="party:class"))

@@ -181,6 +181,46 @@ def test_a_tiny_evaluation_of_rates_has_a_page(tmp_path):
     assert "Not shown to beat the baseline" in texts(page, ".caution")[0]
 
 
+FEW = made_up_posts(36, seed=0).select("author", "text", "lang", "gender")
+
+
+def last_third(column, value):
+    return pl.when(NUMBER > 24).then(pl.lit(value)).otherwise(column).alias(column)
+
+
+@pytest.mark.parametrize(
+    ("corpus", "options", "has_features"),
+    [
+        pytest.param(
+            FEW.with_columns(site="author").with_columns(
+                last_third("lang", "nl"), last_third("site", "one")
+            ),
+            {"folds": 2, "group": "site"},
+            True,
+            id="a language with too few groups",
+        ),
+        pytest.param(
+            FEW.with_columns(last_third("lang", "fi")),
+            {"methods": "liwc", "test": made_up_posts(9, 1, "new")},
+            True,
+            id="an untested language that the method cannot read",
+        ),
+        pytest.param(
+            FEW.with_columns(lang=pl.lit("fi")),
+            {"methods": "liwc", "by": "gender"},
+            False,
+            id="a target that no split can learn",
+        ),
+    ],
+)
+def test_whatever_was_evaluated_has_a_report(corpus, options, has_features, tmp_path):
+    result = sociolect.evaluate(corpus, **options, report=tmp_path / "page.html")
+    page = parsed(tmp_path / "page.html")
+    assert len(page.css("#scores tbody tr")) == len(result.trials)
+    assert bool(page.css("#features li")) == has_features
+    assert texts(page, ".caution li") == result.notes == result.to_dict()["notes"] != []
+
+
 def test_unfamiliar_text_gets_no_verdict(folder, tmp_path):
     author = pl.DataFrame({"author": "someone", "text": ["Это совсем другой язык. " * 40]})
     found = sociolect.explain(sociolect.load(folder / "model"), author, targets="gender")

@@ -130,8 +130,12 @@ class Run:
         for source, left_out, trials in runs:
             wanted = [target for target in source.targets if target.name in test.targets]
             training = replace(source, targets=wanted).take(np.flatnonzero(~left_out))
-            if not any(target.known.any() for target in training.targets):
-                self.result.notes.append(f"{where} cannot be tested: nobody else has its labels.")
+            lacking = [target.name for target in training.targets if not target.known.any()]
+            if lacking and source is dataset:
+                self.result.notes.append(
+                    f"{where} cannot be tested on {listing(lacking)}: nobody else has such labels."
+                )
+            if len(lacking) == len(wanted):
                 return
             for recipe in self.recipes:
                 predictions, search = train_and_predict(

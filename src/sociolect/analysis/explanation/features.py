@@ -7,6 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from sociolect._base.errors import SociolectError
+from sociolect._base.progress import log
 from sociolect.corpus import Corpus
 from sociolect.links.groups import author_groups
 from sociolect.profiler.languages import training_routes
@@ -46,11 +48,15 @@ def corpus_features(
     corpus: Corpus, recipe: Recipe, group: str | None
 ) -> dict[str | None, dict[str, FeatureLists]]:
     """By language and target, from a model that is fitted on the whole corpus for this alone."""
-    groups = author_groups(corpus, group).groups
-    return {
-        model.method.context.language: {name: top_features(model, name) for name in model.targets}
-        for model in train_languages(corpus, training_routes(corpus), groups, recipe, assess=False)
-    }
+    groups, found = author_groups(corpus, group).groups, {}
+    for language, rows in training_routes(corpus).items():
+        try:
+            (model,) = train_languages(corpus, {language: rows}, groups, recipe, assess=False)
+        except SociolectError as error:  # The evaluation may never have trained this language.
+            log.warning(f"No top features for {language or 'no stated language'}. {error}")
+        else:
+            found[language] = {name: top_features(model, name) for name in model.targets}
+    return found
 
 
 def strongest(names: list[str], amounts: NDArray, top: int) -> list[Feature]:
