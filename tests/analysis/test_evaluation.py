@@ -41,6 +41,9 @@ def test_measures_equal_independent_references(result):
         ("variety", "log loss"): metrics.log_loss(TRUTH["variety"], probabilities),
         ("joint", "joint accuracy"): (right[0] & right[1]).mean(),
         ("open", "RMSE"): metrics.root_mean_squared_error(TRUTH["open"], said["open"]),
+        ("open", "MAE"): metrics.mean_absolute_error(TRUTH["open"], said["open"]),
+        ("open", "R²"): metrics.r2_score(TRUTH["open"], said["open"]),
+        ("gender", "recall (male)"): right[0][TRUTH["gender"] == "male"].mean(),
         ("open", "correlation"): pearsonr(TRUTH["open"], said["open"]).statistic,
     }
     table = result.table().filter(method="stack")
@@ -53,6 +56,19 @@ def test_measures_equal_independent_references(result):
     assert (accuracy["low"], accuracy["high"], accuracy["baseline"]) == pytest.approx(
         (*wilson, 0.5)
     )
+
+
+def test_auc_is_the_mean_over_the_folds_and_a_model_stores_the_same_measures(result):
+    said = result.predictions().filter(method="stack")
+    folds = assign_folds(list(result.corpus.targets.values()), np.arange(150), 3, seed=0)
+    areas = [
+        metrics.roc_auc_score(TRUTH["gender"].filter(own), said["gender.male"].filter(own))
+        for own in folds == np.arange(3)[:, None]
+    ]
+    table = result.table().filter(method="stack")
+    assert row(table, target="gender", measure="AUC")["value"] == pytest.approx(np.mean(areas))
+    stored = sociolect.Profiler().fit(POSTS).scores
+    assert stored["target", "measure"].equals(table["target", "measure"])
 
 
 def test_a_method_that_learns_nothing_is_flagged_and_loses_the_comparison(result):

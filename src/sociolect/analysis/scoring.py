@@ -16,8 +16,9 @@ from sociolect.corpus.columns import TRAITS, column_key
 from sociolect.corpus.labels.spelling import to_number
 from sociolect.io import read_corpus
 from sociolect.io.predictions import read_predictions
+from sociolect.stats.formulas import Formula, joint_accuracy, rmse
 from sociolect.stats.intervals import Bootstrap, Interval, percentile_interval
-from sociolect.stats.measures import JOINT, Formula, joint_accuracy, rmse
+from sociolect.stats.measures import JOINT
 
 Key = tuple[str, str]  # target and measure
 Draws = dict[Key, Floats]

@@ -68,7 +68,11 @@ class Calibrator:
 
 
 def assessed(
-    model: MonolingualModel, held_out: list[TargetPredictions], dataset: Dataset, seed: int
+    model: MonolingualModel,
+    held_out: list[TargetPredictions],
+    dataset: Dataset,
+    folds: Integers,
+    seed: int,
 ) -> MonolingualModel:
     """The model with the measures of these predictions for the dataset's rows."""
     _choose_together(model, held_out)
@@ -81,7 +85,7 @@ def assessed(
             by_length=by_length(texts, dataset.sizes, dataset.groups[dataset.owners], seed),
             reference=Reference.of(authors, dataset.sizes[: len(dataset)]),
         )
-    return replace(model, targets=targets, measures=measure(whole, bootstrap))
+    return replace(model, targets=targets, measures=measure(whole, bootstrap, folds=folds))
 
 
 def _choose_together(model: MonolingualModel, held_out: list[TargetPredictions]) -> None:

@@ -16,8 +16,8 @@ from sociolect.methods import method_class
 from sociolect.methods.base import Context, Method, Training
 from sociolect.methods.settings import candidates
 from sociolect.profiler.dataset import Dataset
+from sociolect.stats.formulas import rmse
 from sociolect.stats.intervals import Bootstrap, percentile_interval
-from sociolect.stats.measures import rmse
 
 _LONG_RUN_SECONDS = 1800
 

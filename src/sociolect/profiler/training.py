@@ -78,7 +78,7 @@ def train(dataset: Dataset, recipe: Recipe, language: str | None, assess: bool) 
         if not assess:
             return model
         held_out = [one.cross_fitted(folds, recipe.seed) for one in calibrators]
-        return assessed(model, held_out, dataset, recipe.seed)
+        return assessed(model, held_out, dataset, folds, recipe.seed)
 
 
 def _standardised(target: Target) -> Target:

@@ -7,9 +7,9 @@ from typing import Any
 import polars as pl
 
 from sociolect._base.wording import counted
-from sociolect.analysis.evaluation.results import HEADLINE_MEASURES
 from sociolect.analysis.explanation import AuthorExplanation, ExplainedPrediction, ModelExplanation
 from sociolect.report.terminal import figure, print_scores, print_text
+from sociolect.stats.measures import HEADLINE_MEASURES
 
 CAUTION = "These answers are uncertain estimates, and no ground for a decision about a person."
 NOTATION = "‹…› is a run of characters, and ¶ the end of a line or document."

@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from sociolect.analysis.evaluation.results import HEADLINE_MEASURES
 from sociolect.profiler import Profiler
 from sociolect.report.terminal import print_scores, print_text
+from sociolect.stats.measures import HEADLINE_MEASURES
 
 SEARCH_TITLE = "Settings tried on validation authors (mean of accuracy, or 1 - RMSE / deviation)"
 

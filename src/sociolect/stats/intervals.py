@@ -78,6 +78,16 @@ class Bootstrap:
         reach = NORMAL if groups == len(hits) else student(groups)
         return Interval(share, *map(float, wilson(share, 1 / independent, reach)))
 
+    def like_a_proportion(self, draws: Floats, most_observations: float) -> Interval:
+        """Wilson's interval from the spread of `draws`. Unlike theirs, it has a width at 0 or 1."""
+        value, defined = float(np.clip(draws[0], 0, 1)), draws[1:][np.isfinite(draws[1:])]
+        if not len(defined):
+            return Interval(value, np.nan, np.nan)
+        groups, spread = self.group_of.max() + 1, value * (1 - value)
+        per_observation = defined.var() / spread if spread > 1e-9 else 1 / groups
+        ends = wilson(value, max(per_observation, 1 / most_observations), NORMAL)
+        return Interval(value, *map(float, ends))
+
 
 def wilson(share: Any, per_observation: Any, reach: float) -> tuple[Any, Any]:
     """The ends of Wilson's interval. `per_observation` is 1 over the effective sample size."""

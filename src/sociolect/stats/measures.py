@@ -1,7 +1,8 @@
-"""How right some answers are, with 95% intervals, beside the answer that ignores the text."""
+"""How right some predictions are, with 95% intervals, beside the answer that ignores the text."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +10,15 @@ from numpy.typing import NDArray
 
 from sociolect._base.arrays import Floats, Integers, Mask
 from sociolect.corpus import Target
-from sociolect.stats.intervals import Bootstrap, Interval, Statistic, percentile_interval
+from sociolect.stats import formulas
+from sociolect.stats.formulas import Formula
+from sociolect.stats.intervals import Bootstrap, percentile_interval
 
 JOINT = "joint"
-CONFIDENCE_BINS = 10
+HEADLINE_MEASURES = ("accuracy", "joint accuracy", "RMSE")
+
+# By name. A measure is computed only when it is asked for.
+_Makers = dict[str, Callable[[], Formula]]
 
 
 @dataclass(frozen=True)
@@ -69,57 +75,46 @@ class Measure(NamedTuple):
     authors: int
 
 
-class Formula(NamedTuple):
-    """A measure as a function of the means of per-author quantities, so it can be resampled."""
-
-    quantities: Floats
-    statistic: Statistic | None = None
-    baseline: float = np.nan
-    is_proportion: bool = False
-    bounds: tuple[float, float] = (0, np.inf)
-
-    @property
-    def authors(self) -> int:
-        first = self.quantities.reshape(len(self.quantities), -1)[:, 0]
-        return int(np.count_nonzero(~np.isnan(first)))
-
-    def interval(self, bootstrap: Bootstrap) -> Interval:
-        if self.is_proportion:
-            return bootstrap.proportion(self.quantities)
-        return percentile_interval(np.clip(self.draws(bootstrap), *self.bounds))
-
-    def draws(self, bootstrap: Bootstrap) -> Floats:
-        return bootstrap.draws(self.quantities, self.statistic)
-
-
 def measure(
     predictions: Sequence[TargetPredictions],
     bootstrap: Bootstrap,
     only: Container[str] | None = None,
+    folds: Integers | None = None,
 ) -> list[Measure]:
-    """Every measure of every target, and joint accuracy where there are several class targets."""
+    """Every measure of every target, and joint accuracy where there are several class targets.
+
+    `folds` tells which authors were predicted by the same model; by default all were.
+    """
     return [
         Measure(*key, *one.interval(bootstrap), float(one.baseline), one.authors)
-        for key, one in formulas(predictions).items()
-        if only is None or key[1] in only
+        for key, one in formulas_of(predictions, only, folds).items()
     ]
 
 
-def formulas(predictions: Sequence[TargetPredictions]) -> dict[tuple[str, str], Formula]:
-    """By target and measure."""
+def formulas_of(
+    predictions: Sequence[TargetPredictions],
+    only: Container[str] | None = None,
+    folds: Integers | None = None,
+) -> dict[tuple[str, str], Formula]:
+    """By target and measure. One that these authors cannot show is left out."""
     predictions = [one for one in predictions if one.scored.any()]
     found = {}
     for one in predictions:
-        for name, formula in (_of_numbers if one.truth.is_numeric else _of_classes)(one).items():
-            formula.quantities[~one.scored] = np.nan
-            found[one.truth.name, name] = formula
+        scored, own = one.scored, one.take(one.scored)
+        own_folds = 0 * own.chosen if folds is None else folds[scored]
+        makers = _of_numbers(own) if one.truth.is_numeric else _of_classes(own, own_folds)
+        for name, make in makers.items():
+            if (only is None or name in only) and (formula := make()).authors:
+                quantities = np.full((len(scored), *formula.quantities.shape[1:]), np.nan)
+                quantities[scored] = formula.quantities
+                found[one.truth.name, name] = formula._replace(quantities=quantities)
     classes = [one for one in predictions if not one.truth.is_numeric]
-    if len(classes) > 1:
+    if len(classes) > 1 and (only is None or "joint accuracy" in only):
         complete = np.all([one.scored for one in classes], axis=0)
         labels = np.column_stack([one.truth.values for one in classes])[complete]
         if len(labels):
             commonest = np.unique(labels, axis=0, return_counts=True)[1].max() / len(labels)
-            found[JOINT, "joint accuracy"] = joint_accuracy(
+            found[JOINT, "joint accuracy"] = formulas.joint_accuracy(
                 [one.hits for one in classes], commonest
             )
     return found
@@ -141,20 +136,6 @@ def beats_baseline(predictions: TargetPredictions, bootstrap: Bootstrap) -> bool
     return not numeric and bootstrap.proportion(predictions.hits).low > constant.max()
 
 
-def joint_accuracy(hits: Sequence[Floats], baseline: float = np.nan) -> Formula:
-    return Formula(np.prod(hits, axis=0), None, baseline, is_proportion=True)
-
-
-def rmse(errors: Floats, baseline: float = np.nan) -> Formula:
-    return Formula(errors**2, lambda means: np.sqrt(means[:, 0]), baseline)
-
-
-def confidence_bins(confidence: Floats) -> Integers:
-    """The tenth in which each author's confidence lies."""
-    confidence = np.nan_to_num(confidence)
-    return np.minimum(confidence * CONFIDENCE_BINS, CONFIDENCE_BINS - 1).astype(int)
-
-
 def _losses(estimates: Floats, truth: Target) -> Floats:
     """Each author's squared error or log loss; NaN without a label or an estimate."""
     if truth.is_numeric:
@@ -168,60 +149,36 @@ def _class_shares(predictions: TargetPredictions) -> Floats:
     return np.bincount(classes, minlength=len(predictions.truth.classes)) / len(classes)
 
 
-def _of_classes(predictions: TargetPredictions) -> dict[str, Formula]:
-    classes = np.arange(len(predictions.truth.classes))
-    true = predictions.truth.values[:, None] == classes
-    said = predictions.chosen[:, None] == classes
-    # The commonest class of the tested authors: no constant answer does better on them.
-    shares = _class_shares(predictions)
-    majority = shares.max()
-    majority_f1 = 2 * majority / (1 + majority) / np.count_nonzero(shares)
-    loss, guess_loss = (
-        _losses(one, predictions.truth) for one in (predictions.estimates, predictions.guesses)
-    )
-    in_bin = confidence_bins(predictions.confidence)[:, None] == np.arange(CONFIDENCE_BINS)
-    gaps = in_bin * (predictions.hits - predictions.confidence)[:, None]
-    found = {
-        "accuracy": Formula(predictions.hits, None, majority, True),
-        "macro-F1": Formula(
-            np.hstack([2.0 * (true & said), 1.0 * true + said]),
-            _mean_ratio,
-            majority_f1,
-            bounds=(0, 1),
+def _of_classes(predictions: TargetPredictions, folds: Integers) -> _Makers:
+    truth, classes = predictions.truth, np.arange(len(predictions.truth.classes))
+    true, said = truth.values[:, None] == classes, predictions.chosen[:, None] == classes
+    hits, shares = predictions.hits, _class_shares(predictions)
+    makers: _Makers = {
+        # The commonest class of the tested authors: no constant answer does better on them.
+        "accuracy": lambda: formulas.proportion(hits > 0, baseline=shares.max()),
+        "macro-F1": lambda: formulas.macro_f1(true, said),
+        "AUC": lambda: formulas.auc(true, predictions.estimates, folds),
+        "log loss": lambda: Formula(
+            _losses(predictions.estimates, truth), None, _losses(predictions.guesses, truth).mean()
         ),
-        "log loss": Formula(loss, None, guess_loss[predictions.scored].mean()),
-        "calibration error": Formula(gaps, lambda means: np.abs(means).sum(axis=1)),
+        "calibration error": lambda: formulas.calibration_error(hits, predictions.confidence),
     }
     if predictions.evidence is not None:
-        missed = (np.log2(1 + 10**-predictions.evidence) * true).sum(axis=1)
-        misled = (np.log2(1 + 10**predictions.evidence) * ~true).sum(axis=1) / (len(classes) - 1)
-        costs = true * ((missed + misled) / 2)[:, None]
-        found["Cllr"] = Formula(np.hstack([costs, true]), _mean_ratio, 1.0)
-    return found
+        makers["Cllr"] = partial(formulas.cllr, true, predictions.evidence)
+    # The baselines are those of the same answers, dealt out to the authors at random.
+    for label, has, got in zip(truth.classes, true.T, said.T, strict=True):
+        makers[f"precision ({label})"] = partial(formulas.proportion, has, got, has.mean())
+        makers[f"recall ({label})"] = partial(formulas.proportion, got, has, got.mean())
+    return makers
 
 
-def _of_numbers(predictions: TargetPredictions) -> dict[str, Formula]:
+def _of_numbers(predictions: TargetPredictions) -> _Makers:
     truth, (estimate, low, high) = predictions.truth.values, predictions.estimates.T
-    baseline = np.sqrt(_losses(predictions.guesses, predictions.truth)[predictions.scored].mean())
-    x, y = (values - values[predictions.scored].mean() for values in (estimate, truth))
-    # Each fold's training mean runs against its test authors, so chance is below zero.
-    guess = predictions.guesses[predictions.scored, 0]
-    varies = np.ptp(guess) > 0 and np.ptp(truth[predictions.scored]) > 0
-    chance = np.corrcoef(guess, truth[predictions.scored])[0, 1] if varies else 0.0
-    moments = np.column_stack([x, y, x * x, y * y, x * y])
+    guess = predictions.guesses[:, 0]
     return {
-        "RMSE": rmse(estimate - truth, baseline),
-        "correlation": Formula(moments, _correlation, chance, bounds=(-1, 1)),
-        "interval coverage": Formula(1.0 * ((low <= truth) & (truth <= high)), is_proportion=True),
+        "RMSE": lambda: formulas.rmse(estimate - truth, np.sqrt(np.mean((guess - truth) ** 2))),
+        "MAE": lambda: formulas.mae(truth, estimate),
+        "R²": lambda: formulas.r_squared(truth, estimate, guess),
+        "correlation": lambda: formulas.correlation(truth, estimate, guess),
+        "interval coverage": lambda: formulas.proportion((low <= truth) & (truth <= high)),
     }
-
-
-def _mean_ratio(means: Floats) -> Floats:
-    """The first half of the columns over the second, averaged over the classes that occur."""
-    above, below = np.hsplit(means, 2)
-    return np.where(below > 0, above / below, 0).sum(axis=1) / (below > 0).sum(axis=1)
-
-
-def _correlation(means: Floats) -> Floats:
-    x, y, xx, yy, xy = means.T
-    return np.clip((xy - x * y) / np.sqrt((xx - x * x) * (yy - y * y)), -1, 1)

@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 
 from sociolect.analysis.evaluation.trials import Trial
+from sociolect.stats.formulas import CONFIDENCE_BINS, confidence_bins
 from sociolect.stats.intervals import Bootstrap, percentile_interval
-from sociolect.stats.measures import CONFIDENCE_BINS, TargetPredictions, confidence_bins, formulas
+from sociolect.stats.measures import TargetPredictions, formulas_of
 
 Records = Iterator[dict[str, Any]]
 
 THRESHOLDS = (0.0, 0.6, 0.7, 0.8, 0.9, 0.95)
 _LENGTH_EDGES = (0, 200, 1_000, 5_000, 25_000, np.inf)
 _RANGES = 4
+_COVERAGE = "interval coverage"
 
 
 def by_length(trial: Trial, seed: int) -> Records:
@@ -25,7 +27,7 @@ def by_length(trial: Trial, seed: int) -> Records:
         for low, high in pairwise(_LENGTH_EDGES):
             inside = predictions.only((low <= trial.sizes) & (trial.sizes < high))
             if texts := int(inside.scored.sum()):
-                formula = formulas([inside])[predictions.truth.name, name]
+                formula = formulas_of([inside], [name])[predictions.truth.name, name]
                 yield {
                     "target": predictions.truth.name,
                     "measure": name,
@@ -91,10 +93,10 @@ def by_true_value(trial: Trial, seed: int) -> Records:
         for quarter in np.unique(quarters[predictions.scored]):
             kept = predictions.only(quarters == quarter)
             errors = kept.estimates[:, 0] - values
-            coverage = formulas([kept])[predictions.truth.name, "interval coverage"]
+            coverage = formulas_of([kept], [_COVERAGE])[predictions.truth.name, _COVERAGE]
             for name, interval in (
                 ("bias", percentile_interval(bootstrap.draws(errors))),
-                ("interval coverage", coverage.interval(bootstrap)),
+                (_COVERAGE, coverage.interval(bootstrap)),
             ):
                 yield {
                     "target": predictions.truth.name,

@@ -15,9 +15,7 @@ from sociolect.corpus import Corpus
 from sociolect.corpus.labels.spelling import natural_order
 from sociolect.profiler.recipe import Recipe
 from sociolect.stats.intervals import Bootstrap, percentile_interval
-from sociolect.stats.measures import beats_baseline, formulas, measure
-
-HEADLINE_MEASURES = ("accuracy", "joint accuracy", "RMSE")
+from sociolect.stats.measures import HEADLINE_MEASURES, beats_baseline, formulas_of, measure
 
 
 @dataclass(frozen=True, repr=False)
@@ -79,9 +77,9 @@ class Evaluation:
             if (first.language, first.split) != (second.language, second.split):
                 continue
             bootstrap = Bootstrap(first.groups, self.seed)
-            ours, theirs = formulas(first.of_authors), formulas(second.of_authors)
+            ours, theirs = (formulas_of(t.of_authors, HEADLINE_MEASURES) for t in (first, second))
             for target, name in ours:
-                if name in HEADLINE_MEASURES and (target, name) in theirs:
+                if (target, name) in theirs:
                     draws = ours[target, name].draws(bootstrap) - theirs[target, name].draws(
                         bootstrap
                     )
@@ -98,9 +96,10 @@ class Evaluation:
                 for value in sorted(set(values.tolist()), key=natural_order):
                     rows = np.flatnonzero(values == value)
                     predictions = [one.take(rows) for one in trial.of_authors]
-                    for one in measure(predictions, Bootstrap(trial.groups[rows], seed)):
-                        if one.measure in HEADLINE_MEASURES:
-                            yield {"column": column, "slice": value, **one._asdict()}
+                    for one in measure(
+                        predictions, Bootstrap(trial.groups[rows], seed), HEADLINE_MEASURES
+                    ):
+                        yield {"column": column, "slice": value, **one._asdict()}
 
         return self._collect(within)
 
@@ -182,7 +181,8 @@ class Evaluation:
 
 
 def _measures(trial: Trial, seed: int) -> breakdowns.Records:
-    return (one._asdict() for one in measure(trial.of_authors, Bootstrap(trial.groups, seed)))
+    bootstrap = Bootstrap(trial.groups, seed)
+    return (one._asdict() for one in measure(trial.of_authors, bootstrap, folds=trial.folds))
 
 
 def _frame(rows: Iterable[dict[str, Any]]) -> pl.DataFrame:

@@ -74,6 +74,7 @@ class Run:
             recipe.name,
             corpus.authors,
             dataset.groups,
+            np.zeros(len(dataset), np.int64),
             dataset.owners,
             dataset.sizes,
             predictions,
@@ -83,6 +84,7 @@ class Run:
             track(predicted, f"Evaluating {recipe.name}", len(folds))
         ):
             predictions.paste(np.flatnonzero(np.isin(dataset.owners, folds[number][1])), part)
+            trial.folds[folds[number][1]] = number
             trial.searches.extend({"fold": number + 1} | row for row in search)
         return trial
 
@@ -124,7 +126,7 @@ class Run:
                 f"{counted(int(linked.sum()), 'training author')} left out for {where}: "
                 "the same person or group is among the tested authors."
             )
-        runs = [(dataset, linked, self.result.trials)]
+        runs, one_fold = [(dataset, linked, self.result.trials)], np.zeros(len(test), np.int64)
         if linked.sum() > declared.sum():
             runs.append((plain, declared, self.result.plain_trials))
         for source, left_out, trials in runs:
@@ -141,7 +143,7 @@ class Run:
                 predictions, search = train_and_predict(
                     training, tested, recipe, language, self.adapt
                 )
-                layout = test.authors, tested.groups, tested.owners, tested.sizes
+                layout = test.authors, tested.groups, one_fold, tested.owners, tested.sizes
                 trials.append(
                     Trial(language, test_set.name, recipe.name, *layout, predictions, search)
                 )

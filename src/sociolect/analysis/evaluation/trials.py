@@ -29,6 +29,7 @@ class Trial:
     method: str
     authors: list[str]
     groups: Integers
+    folds: Integers
     owners: Integers
     sizes: Integers
     predictions: Predictions

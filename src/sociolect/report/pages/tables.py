@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from sociolect.analysis.evaluation.results import HEADLINE_MEASURES
+from sociolect.stats.measures import HEADLINE_MEASURES
 
 Row = dict[str, Any]
 
