@@ -16,7 +16,7 @@ import polars as pl
 from sociolect._base.errors import SociolectError
 from sociolect._base.files import unwritable
 from sociolect._base.progress import log
-from sociolect._base.wording import option
+from sociolect._base.wording import counted, option
 from sociolect.corpus.columns import FILE, ROW, column_key
 from sociolect.io.bytes.folders import Member
 from sociolect.io.pan.authors import parse_xml
@@ -81,6 +81,13 @@ def read_pan_answers(files: Sequence[Member]) -> pl.DataFrame:
         names = {"age_group": "age", "gender_txt": "gender"}
         labels = {names.get(name, name): value for name, value in answer.items()}
         rows.append({**labels, "author": author, FILE: file.name})
+    if initials := [row for row in rows if row.get("gender", "").lower() in ("m", "f")]:
+        log.warning(
+            f"PAN's scorers take only male and female, not the M or F of "
+            f"{counted(len(initials), 'answer')}, such as {initials[0][FILE]}."
+        )
+        for row in initials:
+            row["gender"] = ""
     schema = {name: pl.String for row in rows for name in row}
     return pl.DataFrame(rows, schema=schema).with_columns(pl.lit(None, pl.Int64).alias(ROW))
 
