@@ -46,20 +46,21 @@ def train() -> None:
 
 
 def long() -> None:
-    """pan15/en with one more author, who wrote 100 MB."""
+    """pan15/en with one more author, who wrote 60 MB."""
     in_fresh_process(_write_long_author, scratch / "long.parquet")
     corpus = scratch / "long.parquet"
     print(
-        f"train with an author of 100 MB: {run([*SOCIOLECT, 'train', corpus, '-o', scratch / 'm'])}"
+        f"train with an author of 60 MB: {run([*SOCIOLECT, 'train', corpus, '-o', scratch / 'm'])}"
     )
-    print(f"predict with an author of 100 MB: {run([*SOCIOLECT, 'predict', model, corpus])}")
+    print(f"predict with an author of 60 MB: {run([*SOCIOLECT, 'predict', model, corpus])}")
 
 
 def _write_long_author(path: Path) -> None:
     import polars as pl
 
     columns = "author", "text", "gender"
-    long = pl.concat(recombined("pan17/en", 3)).with_columns(
+    posts = pl.concat(recombined("pan17/en", 2))
+    long = posts.filter(pl.col("text").str.len_bytes().cum_sum() < 60e6).with_columns(
         author=pl.lit("long"), gender=pl.lit("male")
     )
     pl.concat([part.select(columns) for part in (*recombined("pan15/en", 1), long)]).write_parquet(

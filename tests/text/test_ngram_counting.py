@@ -17,9 +17,13 @@ from sociolect.corpus import DOCUMENT_BREAK
 from sociolect.corpus.made_up import made_up_posts
 from sociolect.features import NgramVectorizer
 from sociolect.methods.base import Authors
+from sociolect.text import stop_words
+from sociolect.text.ngrams import counting
 from sociolect.text.ngrams.counting import PIECE_SIZE, Analyzer, count_ngrams
 from sociolect.text.ngrams.tracing import name_ngrams
 from sociolect.text.scanner import tokenize
+from sociolect.text.stop_words import blank_out
+from sociolect.text.tagging import load_tagger
 
 
 def random_texts(seed, count=40):
@@ -71,6 +75,24 @@ def test_a_very_long_text_is_counted_whole():
     counts = vectorizer.fit_transform(["two", " ".join(words), "one"]).toarray()
     assert dict(zip(vectorizer.get_feature_names_out(), counts[1], strict=True)) == Counter(words)
     assert counts[[0, 2]].sum(axis=1).tolist() == [1, 1]
+
+
+def test_of_too_many_distinct_ngrams_the_commonest_are_kept(monkeypatch):
+    monkeypatch.setattr(counting, "PIECE_SIZE", 200)
+    monkeypatch.setattr(counting, "MOST_DISTINCT", 50)
+    text, words = " ".join(f"often w{number} often" for number in range(500)), Analyzer("word")
+    bags = count_ngrams([text], {"words": words})["words"]
+    counts = dict(zip(name_ngrams(bags.keys, [text], words), bags.counts, strict=True))
+    assert len(counts) == 50 and counts["often"] == 1000
+
+
+def test_a_very_long_text_is_tagged_and_blanked_in_pieces_as_if_whole(monkeypatch):
+    text, tagger = "The cat didn't sit on the mat. " * 30, load_tagger("textblob")
+    tagged, blanked = tagger.tag(text), blank_out(["the end", text], ["the", "on"])
+    monkeypatch.setattr(counting, "PIECE_SIZE", 50)
+    monkeypatch.setattr(stop_words, "PIECE_SIZE", 50)
+    np.testing.assert_equal(tuple(tagger.tag(text)), tuple(tagged))
+    assert blank_out(["the end", text], ["the", "on"]) == blanked
 
 
 def test_a_feature_is_traced_to_its_text():

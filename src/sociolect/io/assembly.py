@@ -11,6 +11,7 @@ from sociolect.corpus.corpus import Corpus, characters
 from sociolect.corpus.labels.maps import parse_maps
 from sociolect.corpus.labels.spelling import normalise_label, normalise_language
 from sociolect.corpus.target import Target
+from sociolect.io import limits
 from sociolect.io.formats.frames import check_ids_are_whole
 from sociolect.io.options import ReadOptions
 from sociolect.io.rates import average_rates
@@ -19,6 +20,7 @@ from sociolect.io.source import Source
 
 def assemble(rows: pl.DataFrame, source: Source, options: ReadOptions) -> Corpus:
     """Make a Corpus from all the cleaned rows of some authors. `source` gives their labels."""
+    limits.check_authors([rows], source.name)
     rows = sort_by_author_and_text(rows)
     authors = rows["author"].unique(maintain_order=True)
     if not options.damaged_ids:

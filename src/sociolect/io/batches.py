@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -55,6 +55,8 @@ def read_batches(
             _spill_all(chain([first], track(loads, "Grouping by author")), Path(folder), _BUCKETS)
             buckets = list(_small_buckets(Path(folder)))
         sizes = [_bytes_in(bucket) for bucket in buckets]
+        for bucket in compress(buckets, (size > limits.MAX_AUTHOR_BYTES for size in sizes)):
+            limits.check_authors(_spilled(bucket), opened.name)  # before it is ever loaded whole
         groups = [buckets[part] for part in slices_by_size(sizes, limits.BATCH_SIZE)]
         yield _Batches(groups, replace(opened, pieces=()), settings)
 

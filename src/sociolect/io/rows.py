@@ -55,6 +55,8 @@ def with_clean_text(piece: pl.DataFrame) -> pl.DataFrame:
     if lengths.sum() > limits.MAX_DOCUMENT_BYTES:
         for file, row in piece.filter(lengths > limits.MAX_DOCUMENT_BYTES)[FILE, ROW].iter_rows():
             raise limits.too_large(place(file, row))
+    if lengths.sum() > limits.MAX_AUTHOR_BYTES:  # Cleaning takes many times a document's size.
+        limits.check_authors([piece], piece[FILE][0])
     return piece.clone().replace_column(
         piece.get_column_index("text"), clean_documents(piece["text"])
     )

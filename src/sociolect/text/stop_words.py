@@ -8,7 +8,7 @@ import numpy as np
 from sociolect._base.parallel import thread_map
 from sociolect._base.progress import log
 from sociolect._base.wording import option
-from sociolect.text.ngrams.counting import runs
+from sociolect.text.ngrams.counting import PIECE_SIZE, pieces, runs
 from sociolect.text.ngrams.streams import Block, symbols_of
 from sociolect.text.ngrams.vocabulary import Vocabulary
 
@@ -33,6 +33,8 @@ def blank_out(texts: Sequence[str], words: Sequence[str]) -> list[str]:
     unwanted = Vocabulary(np.unique(symbols_of(words, lowercase=True)))
 
     def blank_run(run: Sequence[str]) -> list[str]:
+        if len(run[0]) > PIECE_SIZE:
+            return ["".join(blank_run([piece])[0] for piece in pieces(run[0]))]
         block = Block(run)
         tokens = block.words(lowercase=True)
         found = np.flatnonzero(unwanted.columns(tokens.symbols) >= 0)

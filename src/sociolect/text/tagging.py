@@ -11,11 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect._base.arrays import Integers
 from sociolect._base.errors import SociolectError
 from sociolect._base.wording import option
 from sociolect.corpus import DOCUMENT_BREAK
-from sociolect.text.ngrams.counting import Analyzer
+from sociolect.text.ngrams.counting import Analyzer, pieces
 from sociolect.text.ngrams.streams import Block, Stream
 from sociolect.text.scanner import Kind, scan
 
@@ -45,8 +44,8 @@ class Tagged(NamedTuple):
     """Tags between blanks. Tag i is that of `text[starts[i]:ends[i]]`."""
 
     tags: str
-    starts: Integers
-    ends: Integers
+    starts: NDArray[np.int32]
+    ends: NDArray[np.int32]
 
     def locate(self, starts: NDArray, ends: NDArray) -> tuple[NDArray, NDArray]:
         """Where stretches of `tags` stand in the text."""
@@ -71,10 +70,14 @@ class Tagger(ABC):
     version: str
 
     def tag(self, text: str) -> Tagged:
-        with _one_at_a_time:
-            found = list(self._tags(text))
-        tags, starts, ends = zip(*found, strict=True) if found else ((), (), ())
-        return Tagged(" ".join(tags), np.array(starts, np.int64), np.array(ends, np.int64))
+        tags, places, offset = [], [], 0
+        for piece in pieces(text):
+            with _one_at_a_time:
+                found = list(self._tags(piece))
+            tags += [tag for tag, _, _ in found]
+            places += [offset + np.array([[one[n] for one in found] for n in (1, 2)], np.int32)]
+            offset += len(piece)
+        return Tagged(" ".join(tags), *np.hstack(places))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return load_tagger, (self.name,)

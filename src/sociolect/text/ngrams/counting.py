@@ -18,6 +18,8 @@ Keys = NDArray[np.uint64]
 BLOCK_SIZE = 1 << 18
 # Longer texts are counted in pieces, to bound memory. N-grams across a cut are not counted.
 PIECE_SIZE = 1 << 21
+# Of a text with more distinct n-grams than this, the rarest are dropped as it is counted.
+MOST_DISTINCT = 1 << 22
 LONGEST_NGRAM = 10
 
 _ONE = np.uint64(1)
@@ -183,15 +185,21 @@ def _count_long_text(text: str, analyzers: Sequence[Analyzer]) -> list[Bags]:
         block = Block([piece])
         for analyzer, counted in zip(analyzers, parts, strict=True):
             counted.append(_count_block(block, analyzer))
-            if sum(len(bags.keys) for bags in counted[1:]) > len(counted[0].keys):
+            if sum(len(bags.keys) for bags in counted[1:]) > len(counted[0].keys) // 2:
                 counted[:] = [_add_up(counted)]
     return [_add_up(counted) for counted in parts]
 
 
 def _add_up(parts: Sequence[Bags]) -> Bags:
-    keys, key_of = np.unique(np.concatenate([part.keys for part in parts]), return_inverse=True)
-    counts = np.bincount(key_of, np.concatenate([part.counts for part in parts]))
-    return Bags(keys, counts.astype(np.float32), np.array([0]), np.array([len(keys)]))
+    keys = np.concatenate([part.keys for part in parts])
+    counts = np.concatenate([part.counts for part in parts])[keys.argsort()]
+    keys.sort()
+    firsts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: len(keys)])
+    keys, counts = keys[firsts], np.add.reduceat(counts, firsts)
+    if len(keys) > MOST_DISTINCT:
+        kept = np.argpartition(counts, -MOST_DISTINCT)[-MOST_DISTINCT:]
+        keys, counts = keys[kept], counts[kept]
+    return Bags(keys, counts, np.array([0]), np.array([len(keys)]))
 
 
 class _Collector:
