@@ -1,21 +1,21 @@
 """From a column of labels to a Target: classes or numbers, and the mistakes that would mislead."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from sociolect._base.errors import SociolectError
-from sociolect._base.wording import listing, option
+from sociolect._base.wording import counted, listing, option
 from sociolect.corpus.columns import TRAITS, map_option
 from sociolect.corpus.labels.bands import check_bands
 from sociolect.corpus.labels.maps import Rule
 from sociolect.corpus.labels.spelling import natural_order, to_number
+from sociolect.corpus.labels.strays import find_strays
 from sociolect.corpus.target import Target
 
 _ALWAYS_CLASSES = ("gender", "variety")
-_MISSING_CODE = re.compile(r"-?(?:9+[6789]|88+|77+)|-[1789]")
+_OLDEST = 125
 
 
 def make_target(
@@ -26,8 +26,7 @@ def make_target(
     numbers = {label: number for label in counts if (number := to_number(label)) is not None}
     words = sorted(counts.keys() - numbers.keys(), key=natural_order)
     if kind != "class":
-        settled = {rule.new_label for rule in rules}
-        _check_missing_codes(source, name, numbers, settled)
+        _check_strays(source, name, numbers, counts, rules)
     if kind is None:
         _check_mixture(source, name, numbers, words, counts, rules)
         kind = "number" if not words and _is_scale(name, numbers.values()) else "class"
@@ -49,28 +48,25 @@ def _is_scale(name: str, numbers: Collection[float]) -> bool:
     return len(set(numbers)) > 2 or fractional_trait
 
 
-def _check_missing_codes(
-    source: str, name: str, numbers: dict[str, float], settled: Collection[str | None]
+def _check_strays(
+    source: str, name: str, numbers: dict[str, float], counts: Counter[str], rules: Sequence[Rule]
 ) -> None:
     """Surveys write -99 or 999 for "no answer"; as a score, one would ruin a regression."""
-    codes = {label for label in numbers if _MISSING_CODE.fullmatch(label)}
-    ordinary = [number for label, number in numbers.items() if label not in codes]
-    if len(ordinary) < 2:
-        return
-    low, high = min(ordinary), max(ordinary)
-    suspects = sorted(
-        code
-        for code in codes.difference(settled)
-        if max(low - numbers[code], numbers[code] - high) > 3 * (high - low)
-        or numbers[code] < 0 < low - 0.5
-    )
-    if suspects:
-        identity = ";".join(f"{code}={code}" for code in suspects)
+    # Whether 1,234 is small or large is settled elsewhere.
+    strays = find_strays({label: x for label, x in numbers.items() if "," not in label}, counts)
+    too_old = [label for label, number in numbers.items() if name == "age" and number > _OLDEST]
+    if 10 * sum(counts[label] for label in too_old) <= counts.total():  # Or else it is in months.
+        strays += too_old
+    ordinary = [number for label, number in numbers.items() if label not in strays]
+    suspects = sorted(set(strays) - {rule.new_label for rule in rules}, key=natural_order)
+    if suspects and ordinary:
+        authors = counted(sum(counts[label] for label in suspects), "author")
+        identity = ";".join(f"{label}={label}" for label in suspects)
         raise SociolectError(
-            f"{source}: {name} has {listing(suspects)} among values from {low:g} to {high:g}, "
-            f"which looks like a code for a missing value. If it is, add "
-            f"{map_option(name, ','.join(suspects) + '=NA')}. If it is a real value, add "
-            f"{map_option(name, identity)}."
+            f"{source}: {name} has {listing(suspects)} ({authors}) among values from "
+            f"{min(ordinary):g} to {max(ordinary):g}, which looks like a code for a missing value "
+            f"or a typing slip. If it is, add {map_option(name, ','.join(suspects) + '=NA')}. If "
+            f"it is a real value, add {map_option(name, identity)}."
         )
 
 
