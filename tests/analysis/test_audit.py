@@ -178,3 +178,10 @@ def test_rates_have_no_words(rng):
 def test_real_corpora_raise_no_false_alarm(data):
     assert set(findings(sociolect.read_corpus(data / "pan15/en"))) == {"same-person"}
     assert set(findings(sociolect.read_corpus(data / "pan14/reviews"))) == {"little-text"}
+
+
+def test_conflicting_labels_are_all_listed():
+    ids = [f"a{number}" for number in range(9)]
+    frame = pl.DataFrame({"author": ids * 2, "text": "hi", "gender": [*"FFFFFFFFM", *"M" * 9]})
+    (found,) = [one for one in sociolect.check(frame).findings if one.code == "conflicting-labels"]
+    assert (found.target, found.authors) == ("gender", ids[:8])

@@ -122,14 +122,28 @@ def test_folds_on_a_cluster_give_the_same_scores(cluster):
     assert_frame_equal(here, there)
 
 
+def test_rows_left_out_are_counted_over_all_workers(cluster, folder, posts, tmp_path, caplog):
+    ids = pl.when(pl.int_range(pl.len()) % 1000 != 999).then(pl.col("author").rank("dense"))
+    for number in range(2):
+        posts.with_columns(author=ids).write_parquet(tmp_path / f"{number}.parquet")
+    table = pl.concat(sociolect.predict_on_cluster(folder / "model", tmp_path, cluster))
+    assert (
+        table["author"]
+        .sort()
+        .equals(posts.select(ids.drop_nulls().unique().sort())["author"], check_dtypes=True)
+    )
+    words = f"{posts.height // 1000 * 2} rows without an author id left out"
+    assert sum(words in message for message in caplog.messages) == 1
+
+
 def test_mistakes_arrive_as_our_own_messages(cluster, folder, posts, tmp_path, capfd):
-    nameless = pl.when(pl.int_range(pl.len()) != 1999).then("author")
+    nameless = pl.when(pl.int_range(pl.len()) < 99).then("author")
     posts.with_columns(author=nameless).write_parquet(tmp_path / "gap.parquet")
     posts.write_csv(tmp_path / "posts.csv")
     made_up_posts(4, 0).write_csv(tmp_path / "few.csv")
     predict = ["predict", folder / "model"]
     for arguments, message in [
-        ([*predict, tmp_path / "gap.parquet"], "gap.parquet, row 2000 has no author id"),
+        ([*predict, tmp_path / "gap.parquet"], "gap.parquet, row 100 has no author id"),
         ([*predict, folder / "parts", "--text-column", "body"], "has no column 'body'"),
         ([*predict, tmp_path / "posts.csv"], "posts.csv is not Parquet"),
         ([*predict, "-"], "Standard input is not Parquet"),

@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -27,6 +28,7 @@ def proposed_maps(error):
         ("gender", ["M", " Male", "f", "", "NA"], ["male", "male", "female", None, None]),
         ("gender", [1, 2, 3], ["1", "2", "3"]),
         ("age", ["50-XX", "18 – 24", "XX-XX"], ["50-xx", "18-24", None]),
+        ("party", ["red", ".a", ".Z", "\u200ered"], ["red", None, None, "red"]),
         ("size", ["M", "None"], ["m", "none"]),
         ("smoker", [0.0, 1.0, float("nan")], ["0", "1", None]),
         ("smoker:number", [0, 1], [0, 1]),
@@ -62,6 +64,13 @@ def test_maps(written, maps, read):
     ("name", "written", "read"),
     [
         ("score", [1, 3, 5, -99], [1, 3, 5, None]),
+        ("x", [*range(20, 70), 98, 99, 99], [*range(20, 70), None, None, None]),
+        ("x", [*range(20, 70), 430], [*range(20, 70), None]),
+        ("x", [*range(1950, 2000), 197], [*range(1950, 2000), None]),
+        ("x", [*range(1, 6)] * 9 + [8, 9, 9, 9], [*range(1, 6)] * 9 + [None] * 4),
+        ("x", [*range(11)] * 4 + [-1, -8, -8, 99], [*range(11)] * 4 + [None] * 4),
+        ("x", [*range(20, 103, 4), *[99] * 20], [*range(20, 103, 4), *[None] * 20]),
+        ("age", [*range(18, 90, 8), 200], [*range(18, 90, 8), None]),
         ("score", [1, 2, 999], ["1", "2", None]),
         ("score", ["1", "3", "5", "refused"], [1, 3, 5, None]),
         ("age", ["18-24", "50-64", "65-xx", "50-xx"], ["18-24", "50-xx", "50-xx", "50-xx"]),
@@ -72,6 +81,18 @@ def test_the_map_that_a_message_proposes_settles_it(name, written, read):
     with pytest.raises(SociolectError) as refusal:
         target(name, written)
     assert target(name, written, proposed_maps(refusal.value)[0]).labels() == read
+
+
+@pytest.mark.parametrize("size", [30, 300])
+def test_skewed_numbers_are_no_slips(size):
+    chance = np.random.default_rng(size)
+    for _ in range(10):
+        for values in (chance.lognormal(10, 1, size), 10 * chance.pareto(0.8, size)):
+            assert target("x", values.round()).labels() == values.round().tolist()
+
+
+def test_a_language_can_be_mapped():
+    assert read_corpus(frame("lang", ["Dutch"]), maps="lang:dutch=nl").languages == ["nl"]
 
 
 def test_a_suspected_code_can_be_declared_real():

@@ -194,3 +194,25 @@ def test_no_real_blog_post_is_lost(data):
     empty = next(int(line.split()[0]) for line in corpus.summary() if "empty document" in line)
     assert len(corpus) == len(files) == 1500
     assert corpus.documents.height + empty == sum(f.read_bytes().count(b"<post>") for f in files)
+
+
+def test_a_programs_own_folders_are_not_data(tmp_path):
+    rows = "author,text\na,x\n"
+    write(tmp_path, {"_all/lang=en/0.csv": rows, "_all/_temporary/0/lang=en/0.csv": rows})
+    corpus = read_corpus(tmp_path / "_all")
+    assert corpus.texts() == ["x"]
+    assert "1 file ignored: _temporary/0/lang=en/0.csv" in corpus.summary()
+    write(tmp_path / "texts", {"_al_/1.txt": "x", "bo/1.txt": "y", "_temporary/1.txt": "z"})
+    assert read_corpus(tmp_path / "texts").authors == ["_al_", "bo"]
+
+
+def test_a_truth_row_of_2013_may_have_a_remark(tmp_path):
+    truth = "a:::male:::30s:::remark\nb:::female:::10s\n"
+    corpus = read_corpus(write(tmp_path, {"a.xml": author("x"), "truth.txt": truth}))
+    assert labels(corpus) == {"gender": "male", "age": "30s"}
+
+
+def test_a_word_document_is_named(tmp_path):
+    write(tmp_path, {"essay.docx": zipped({"word/document.xml": "<w:document/>"})})
+    with pytest.raises(SociolectError, match=r"a Word document.*plain text"):
+        read_corpus(tmp_path / "essay.docx")

@@ -22,7 +22,7 @@ def test_ids_come_back_in_their_type(stored, returned, tmp_path, monkeypatch):
         assert corpus.take([1, 2]).ids().equals(expected["author"][1:])
     table = Partitioned(path, ReadOptions())
     (part,), table.source.id_types = table.plan(1)
-    assert table.gather(table.split(part, 1).values()).ids().dtype == returned
+    assert table.gather([table.split(part, 1)[0]]).ids().dtype == returned
     monkeypatch.setattr(limits, "BATCH_SIZE", 1)
     with read_batches(path) as batches:
         assert len(batches) > 1 and {batch.ids().dtype for batch in batches} == {returned}

@@ -14,6 +14,7 @@ import pytest
 from sociolect._base.errors import SociolectError
 from sociolect.corpus import DOCUMENT_BREAK
 from sociolect.io import limits, read_corpus
+from sociolect.io.bytes.failures import zstd
 
 HEADER = ["author", "text", "gender"]
 ROWS = [
@@ -30,9 +31,14 @@ def as_csv(rows=(HEADER, *ROWS), **dialect):
     return text.getvalue()
 
 
-def as_workbook(rows):
+def as_workbook(rows, hidden=()):
     book = pytest.importorskip("openpyxl").Workbook()
     book.active.append(["Notes"])
+    if hidden:
+        draft = book.create_sheet("Draft")
+        draft.sheet_state = "hidden"
+        for row in hidden:
+            draft.append(row)
     sheet = book.create_sheet("Posts")
     for row in rows:
         sheet.append(row)
@@ -74,6 +80,12 @@ FORMS = {
     "header repeated": lambda: as_csv([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
     "qualtrics": lambda: as_csv([HEADER, ["Who?", "Why?", "?"], ['{"ImportId":"Q"}'] * 3, *ROWS]),
     "gzip": lambda: gzip.compress(as_csv().encode()),
+    "zstd": lambda: zstd.compress(as_csv().encode()),
+    "questions": lambda: as_csv([HEADER, ["What is your id?", "Tell us", "Gender"], *ROWS]),
+    "totals": lambda: as_csv([HEADER, *ROWS, [], ["Total", "3", ""]]),
+    "json by column": lambda: FRAME.to_pandas().to_json(),
+    "json by row": lambda: FRAME.to_pandas().to_json(orient="index"),
+    "hidden sheet": lambda: as_workbook([HEADER, *ROWS], hidden=[HEADER, ["old", "draft", "F"]]),
     "zip": lambda: as_zip(as_csv()),
     "json lines": FRAME.write_ndjson,
     "json array": lambda: json.dumps(FRAME.to_dicts(), indent=2),
@@ -85,15 +97,6 @@ FORMS = {
 
 def as_bytes(content):
     return content.encode() if isinstance(content, str) else content
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, **options):
-        (tmp_path / "posts.dat").write_bytes(as_bytes(content))
-        return read_corpus(tmp_path / "posts.dat", **options)
-
-    return read
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -169,7 +172,10 @@ def test_numbers_in_a_workbook(read):
         ('[{"author": "a", "text": "x"},', {}, "cut short"),
         ('{"a":' * 5000, {}, "nested"),
         (gzip.compress(b"author,text\na,x\n", mtime=0)[:-9], {}, "cut short"),
-        ("%PDF-1.7", {}, "binary format"),
+        ("<!DOCTYPE html><html>Sign in</html>", {}, "a web page"),
+        (gzip.compress(b"RDX3\nX\n", mtime=0), {}, "R data.*write.csv"),
+        ('{"author": "a", "text": [{"body": "x"}]}', {}, "text_column='text.body'"),
+        ("%PDF-1.7", {}, "a PDF document.*pdftotext"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) and value.isprintable() else "",
 )
@@ -237,3 +243,21 @@ def test_a_damaged_file_gives_a_corpus_or_our_own_error(form, read):
             assert "posts.dat" in str(error)
         else:
             assert len(corpus.texts()) == len(corpus) > 0
+
+
+def test_zstandard_with_the_long_window_of_reddits_dumps(read, tmp_path):
+    packer = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 29})
+    content = packer.compress(FRAME.write_ndjson().encode()) + packer.flush()
+    assert (
+        read(content, "RC_2020-01.zst").texts()
+        == read_corpus(tmp_path).texts()
+        == read_corpus(FRAME).texts()
+    )
+
+
+def test_a_formatted_message_is_one_document(read):
+    parts = ["go ", {"type": "link", "text": "there"}, "!"]
+    messages = [{"actor": "Di", "text": ""}, {"from": "Cy", "text": parts}]
+    for export in ({"messages": messages}, {"chats": {"list": [{"messages": messages}]}}):
+        corpus = read(json.dumps(export), author_column="from")
+        assert (corpus.authors, corpus.texts()) == (["Cy"], ["go there!"])

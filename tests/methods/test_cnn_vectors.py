@@ -70,6 +70,12 @@ def test_faults_are_named(tmp_path, content, message):
         read(tmp_path, content)
 
 
+def test_a_word_cut_inside_a_character_costs_only_itself(tmp_path, caplog):
+    (tmp_path / "words.vec").write_bytes(b"2 2\n\xe7\x8c 1 2\nthe 3 4\n")
+    assert read_vectors(tmp_path / "words.vec", ["the"]).values.tolist() == [[3, 4]]
+    assert "1 word with a broken character" in caplog.text
+
+
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(SociolectError, match=r"absent\.vec: No such file"):
         read_vectors(tmp_path / "absent.vec", ["the"])

@@ -16,8 +16,8 @@ def check(
     The options are those of `read_corpus`, for both.
     """
     sources = corpus if isinstance(corpus, list | tuple) else [corpus]
-    corpus = read_corpus(corpus, **options, damaged_ids=True, alongside=[other])
+    corpus = read_corpus(corpus, **options, auditing=True, alongside=[other])
     if not (other is None or isinstance(other, Corpus)):
         without_targets: Any = {**options, "targets": None}  # It need not have them.
-        other = read_corpus(other, **without_targets, damaged_ids=True, alongside=sources)
+        other = read_corpus(other, **without_targets, auditing=True, alongside=sources)
     return audit.check(corpus, other)

@@ -105,5 +105,5 @@ def _read_test(
         for name, column in names.items()
         if column in test.targets or column_key(column) in test.columns or column_key(name) in own
     )
-    log.info("\n  ".join(test.summary()))
+    log.info("\n  ".join(test.overview()))
     return test

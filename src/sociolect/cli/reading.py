@@ -4,7 +4,7 @@ import functools
 import inspect
 import os
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from typer import Option
 
@@ -12,10 +12,15 @@ from sociolect.cli.options import text_option
 
 _READING = {
     "author_column": Annotated[
-        str | None, text_option("--author-column", "NAME", "The column of ids.")
+        list[str] | None,
+        text_option(
+            "--author-column",
+            "NAME",
+            "The column of ids, or `row` if each row is an author. Repeatable.",
+        ),
     ],
     "text_column": Annotated[
-        str | None, text_option("--text-column", "NAME", "The column of texts.")
+        list[str] | None, text_option("--text-column", "NAME", "A column of texts. Repeatable.")
     ],
     "labels": Annotated[
         str | None, text_option("--labels", "FILE", "A row per author, or a PAN truth file.")
@@ -34,6 +39,9 @@ _READING = {
         text_option(
             "--map", "RULE", "Change labels: age:50-64,65-xx=50-xx or age:13..17=teen or x:-99=NA."
         ),
+    ],
+    "drop_conflicts": Annotated[
+        bool, Option("--drop-conflicts", help="Read an author's conflicting labels as missing.")
     ],
     "rates": Annotated[
         bool, Option("--rates", help="Read a table of category rates, not of text.")
@@ -57,7 +65,7 @@ def reads_corpus(command: Callable[..., None]) -> Callable[..., None]:
         inspect.Parameter(
             name,
             inspect.Parameter.KEYWORD_ONLY,
-            default=False if name == "rates" else None,
+            default=False if get_args(kind)[0] is bool else None,
             annotation=kind,
         )
         for name, kind in _READING.items()

@@ -31,11 +31,12 @@ def predicted_on_cluster(
         wanted = _PARTS_PER_THREAD * max(1, sum(client.nthreads().values()))
         parts, table.source.id_types = client.submit(_plan, reader, wanted, pure=False).result()
         reader = share(client, table)  # Now with the type of the ids, which only a worker can see.
-        futures = client.compute(_answer_tasks(parts, reader, predictor))
+        *futures, notes = client.compute(_answer_tasks(parts, reader, predictor))
         try:
+            table.log(notes.result())
             yield _as_they_come(client, futures)
         finally:
-            for future in futures:
+            for future in (*futures, notes):
                 future.release()
 
 
@@ -52,8 +53,10 @@ def _answer_tasks(parts: list[Partition], reader: Any, predictor: Any) -> list[A
             dask.delayed(_split)(reader, number, part, count) for number, part in enumerate(parts)
         ]
         shares = dd.from_delayed(splits, meta=_frame(0, {}), verify_meta=False)
-        buckets = shares.set_index("bucket", divisions=[*range(count), count], shuffle_method="p2p")
-        return [dask.delayed(_answer)(reader, predictor, one) for one in buckets.to_delayed()]
+        indexed = shares.set_index("bucket", divisions=[*range(count + 2)], shuffle_method="p2p")
+        *buckets, notes = indexed.to_delayed()
+        answers = [dask.delayed(_answer)(reader, predictor, one) for one in buckets]
+        return [*answers, dask.delayed(_shares)(notes)]
 
 
 def _as_they_come(client: Any, futures: list[Any]) -> Iterator[PredictedBatch]:
@@ -89,10 +92,12 @@ def _frame(number: int, shares: dict[int, bytes]) -> Any:
     )
 
 
+def _shares(bucket: Any) -> list[bytes]:
+    return list(bucket.sort_values("part")["rows"])
+
+
 def _answer(reader: Shared, predictor: Shared, bucket: Any) -> PredictedBatch | None:
     if bucket.empty:
         return None
     model, request = predictor.value
-    return predict_batch(
-        model.models, request, reader.value.gather(bucket.sort_values("part")["rows"])
-    )
+    return predict_batch(model.models, request, reader.value.gather(_shares(bucket)))

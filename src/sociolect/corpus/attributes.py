@@ -1,7 +1,7 @@
 """What the columns of a source, and its labels file, say about each author."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -10,17 +10,17 @@ import polars as pl
 from numpy.typing import NDArray
 
 from sociolect._base.errors import SociolectError
-from sociolect._base.wording import option, place
+from sociolect._base.wording import option
 from sociolect.corpus.author_rows import AuthorRows
 from sociolect.corpus.columns import (
     FILE,
     NEVER_LABELS,
-    ROW,
     column_key,
-    map_option,
     no_such_column,
     split_target,
+    visible,
 )
+from sociolect.corpus.conflicts import Cell, Conflict, conflict_error
 from sociolect.corpus.labels.interpretation import make_target
 from sociolect.corpus.labels.maps import Rule, apply_rules
 from sociolect.corpus.labels.spelling import check_commas, normalise_label
@@ -37,6 +37,7 @@ class Attributes:
     tables: tuple[AuthorRows, ...]
     label_names: tuple[str, ...]
     rules: Mapping[str, list[Rule]]
+    drop_conflicts: bool
 
     def __len__(self) -> int:
         return len(self.tables[0].offsets) - 1
@@ -63,30 +64,48 @@ class Attributes:
 
         def spell(written: str) -> str | None:
             if not (as_label or rules or key in self.label_names):
-                return written.strip() or None
+                return visible(written) or None
             label = normalise_label(key, written)
             return None if label is None else apply_rules(rules, label)
 
         return cache(spell)
 
-    def values(self, key: str, spell: Speller) -> list[str | None]:
-        """The one value that each author has in a column, on however many of their rows."""
+    def column(self, key: str) -> list[str | None]:
+        values, conflicts = self._values(key, self.speller(key))
+        if conflicts and not (self.drop_conflicts and key in self.label_names):
+            raise conflict_error(conflicts, key in self.label_names)
+        return values
+
+    def targets(self, requests: Iterable[str]) -> tuple[list[Target], list[Conflict]]:
+        """Columns as targets, and the conflicts that became missing labels."""
+        columns, conflicts = [], []
+        for name, kind in map(split_target, requests):
+            key = self.key_of(name)
+            labels, own = self._values(key, self.speller(key, as_label=True))
+            columns.append((key, name, kind, labels))
+            conflicts += own
+        if conflicts and not self.drop_conflicts:
+            raise conflict_error(conflicts, are_labels=True)
+        return [self._target(*column) for column in columns], conflicts
+
+    def _values(self, key: str, spell: Speller) -> tuple[list[str | None], list[Conflict]]:
+        """The one value that each author has, on however many rows; None if these disagree."""
         values: list[str | None] = [None] * len(self)
-        first_seen: dict[int, tuple[AuthorRows, int]] = {}
+        first_seen: dict[int, Cell] = {}
+        pairs: dict[int, tuple[Cell, Cell]] = {}
         for table in self.tables:
             for author, written, _, row in table.distinct(key):
                 value = spell(written)
                 if value is None or value == values[author]:
                     continue
                 if author in first_seen:
-                    raise _conflict(key, first_seen[author], (table, row))
-                values[author], first_seen[author] = value, (table, row)
-        return values
+                    pairs.setdefault(author, (first_seen[author], (table, row)))
+                    values[author] = None
+                else:
+                    values[author], first_seen[author] = value, (table, row)
+        return values, [Conflict.of(key, pairs)] if pairs else []
 
-    def target(self, request: str) -> Target:
-        name, kind = split_target(request)
-        key = self.key_of(name)
-        labels = self.values(key, self.speller(key, as_label=True))
+    def _target(self, key: str, name: str, kind: str | None, labels: list[str | None]) -> Target:
         rules, source = self.rules.get(key, []), self._source_of(key)
         target = make_target(source, name, kind, labels, rules)
         if target.is_numeric or any(rule.ranges for rule in rules):
@@ -120,13 +139,3 @@ def commonest(tables: tuple[AuthorRows, ...], key: str, spell: Speller) -> list[
         if None not in values:
             break
     return values
-
-
-def _conflict(key: str, *places: tuple[AuthorRows, int]) -> SociolectError:
-    first, second = (table.frame.row(row, named=True) for table, row in places)
-    one, other = (f"{str(row[key])!r} ({place(row[FILE], row[ROW])})" for row in (first, second))
-    return SociolectError(
-        f"Author {first['author']!r} has two values of {key}: {one} and {other}. It must be the "
-        "same on all of an author's rows. Correct one of them, give different people different "
-        f"ids, or merge the values with {map_option(key, f'{second[key]}={first[key]}')}."
-    )

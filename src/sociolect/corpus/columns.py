@@ -1,6 +1,7 @@
 """The names of columns, and how messages show them."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -14,10 +15,22 @@ TRAITS = ("extroverted", "stable", "agreeable", "conscientious", "open")
 PAN_TARGETS = ("gender", "age", "variety", *TRAITS)
 NEVER_LABELS = ("author", "text", FILE, ROW)
 
+# Marks of direction, soft hyphens and the like. Joiners are part of Persian words and of emoji.
+INVISIBLE = "\0\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff"
+_INVISIBLE = re.compile(f"[{INVISIBLE}]")
+
+
+def visible(text: str) -> str:
+    """One spelling for texts that look the same."""
+    if "\0" in text or not text.isascii():
+        text = _INVISIBLE.sub("", text).replace("\xa0", " ").strip().strip("\u200c\u200d")
+        text = unicodedata.normalize("NFC", text)
+    return text.strip()
+
 
 def column_key(header: object) -> str:
     """The name by which a header is matched, whatever its case, accents' form or outer spaces."""
-    return unicodedata.normalize("NFC", str(header)).strip("\ufeff").strip().lower()
+    return visible(str(header)).lower()
 
 
 def split_target(request: str) -> tuple[str, str | None]:

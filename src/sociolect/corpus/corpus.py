@@ -19,12 +19,14 @@ from sociolect.corpus.attributes import Attributes, commonest
 from sociolect.corpus.author_rows import AuthorRows
 from sociolect.corpus.cleaning import DOCUMENT_BREAK
 from sociolect.corpus.columns import FILE, PAN_TARGETS, ROW, column_key
+from sociolect.corpus.conflicts import Conflict
 from sociolect.corpus.labels.spelling import (
     natural_order,
     normalise_label,
     normalise_language,
     respelled,
 )
+from sociolect.corpus.notes import EXAMPLES, Note, log_notes, note_lines
 from sociolect.corpus.summary import counts_in_words, tally, target_line
 from sociolect.corpus.target import Target
 
@@ -42,6 +44,7 @@ class Corpus:
         sizes: Characters per author; 0 means no usable text.
         edition: The PAN edition, which decides the form of answer files.
         rates: Numeric columns with a row per author, if they were read in place of text.
+        conflicts: The labels that were read as missing because an author's rows disagree.
     """
 
     name: str
@@ -50,11 +53,12 @@ class Corpus:
     sizes: Integers
     edition: str | None
     rates: pl.DataFrame | None
+    conflicts: tuple[Conflict, ...]
     _documents: AuthorRows
     _attributes: Attributes
     _default_language: str | None
     _id_type: pl.DataType
-    _notes: tuple[str, ...]
+    _notes: tuple[Note, ...]
 
     def __len__(self) -> int:
         return len(self.authors)
@@ -70,7 +74,9 @@ class Corpus:
     @cached_property
     def languages(self) -> list[str | None]:
         """The language of most of each author's documents."""
-        found = commonest((self._documents, *self._attributes.tables), "lang", normalise_language)
+        mapped = self._attributes.speller("lang")
+        tables = (self._documents, *self._attributes.tables)
+        found = commonest(tables, "lang", lambda cell: normalise_language(mapped(cell) or ""))
         return [language or self._default_language for language in found]
 
     @cached_property
@@ -115,6 +121,7 @@ class Corpus:
             targets={name: target.take(rows) for name, target in self.targets.items()},
             sizes=self.sizes[rows],
             rates=None if self.rates is None else self.rates[rows],
+            conflicts=(),
             _documents=self._documents.take(rows),
             _attributes=self._attributes.take(rows),
             _notes=(),
@@ -137,12 +144,15 @@ class Corpus:
                 return list(self.languages)
             case "genre":
                 return list(self.genres)
-        key = self._attributes.key_of(name)
-        return self._attributes.values(key, self._attributes.speller(key))
+        return self._attributes.column(self._attributes.key_of(name))
 
     def target(self, name: str) -> Target:
         """Any column as a Target, chosen or not. `name:class` and `name:number` force the kind."""
-        return self.targets.get(name) or self._attributes.target(name)
+        if name in self.targets:
+            return self.targets[name]
+        (target,), conflicts = self._attributes.targets([name])
+        log_notes(self.name, (one.note() for one in conflicts if one not in self.conflicts))
+        return target
 
     @property
     def label_names(self) -> tuple[str, ...]:
@@ -196,7 +206,21 @@ class Corpus:
         return digest.hexdigest()
 
     def summary(self) -> list[str]:
-        """What was read, and what was left out."""
+        """What was read, and what was left out or guessed."""
+        notes = note_lines([self._without_text(), *self._notes])
+        return [*self.overview(), *(line for _, line in notes)]
+
+    def log(self, with_overview: bool) -> None:
+        """Log the summary. Who gives no overview says what became of authors without text."""
+        if with_overview:
+            log.info("\n  ".join(self.overview()))
+        log_notes(self.name, [self._without_text(), *self._notes] if with_overview else self._notes)
+
+    def _without_text(self) -> Note:
+        rows = np.flatnonzero(self.sizes == 0)
+        return Note("without text", len(rows), "author", [self.authors[n] for n in rows[:EXAMPLES]])
+
+    def overview(self) -> list[str]:
         contents = (
             f"{counted(self._documents.frame.height, 'document')}, "
             f"{counted(int(self.sizes.sum()), 'character')}"
@@ -208,10 +232,7 @@ class Corpus:
             lines.append(f"languages: {counts_in_words(tally(self.languages))}")
         if len(set(self.genres)) > 1:
             lines.append(f"genres: {counts_in_words(tally(self.genres))}")
-        lines += [target_line(name, target.describe()) for name, target in self.targets.items()]
-        if textless := [self.authors[row] for row in np.flatnonzero(self.sizes == 0)]:
-            lines.append(f"{counted(len(textless), 'author')} without text: {listing(textless, 3)}")
-        return [*lines, *self._notes]
+        return lines + [target_line(name, one.describe()) for name, one in self.targets.items()]
 
     def require_targets(self) -> None:
         if self.targets:

@@ -49,6 +49,10 @@ def _check_labels_are_used(source: Source, options: ReadOptions) -> None:
             f"{option('maps')} does not apply to {listing(unused)}, as labels are not used here. "
             "Leave it out."
         )
+    if options.drop_conflicts and not (options.targets or options.keep):
+        raise SociolectError(
+            f"{option('drop_conflicts')} does not apply, as labels are not used here. Leave it out."
+        )
     if options.labels is None or options.labelled_only or source.labels is None:
         return
     if used.isdisjoint(source.labels.columns):

@@ -16,8 +16,9 @@ from sociolect._base.parallel import slices_by_size, thread_map
 from sociolect._base.progress import track
 from sociolect.corpus.columns import FILE, ROW
 from sociolect.corpus.corpus import Corpus
+from sociolect.corpus.notes import log_notes
 from sociolect.io import limits
-from sociolect.io.assembly import assemble
+from sociolect.io.assembly import assemble, ignored_columns
 from sociolect.io.formats.frames import packed, stack
 from sociolect.io.options import CorpusLike, CorpusOptions, ReadOptions
 from sociolect.io.reading import already_read, corpus_of_pieces, open_sources
@@ -41,12 +42,14 @@ def read_batches(
     if isinstance(source, Corpus):
         yield [already_read(source, options)]
         return
-    settings = ReadOptions.of(options)
+    settings = ReadOptions.of({**options, "named_only": not options.get("rates")})
     opened = open_sources([source], settings)
     loads = _loads(prepared_pieces(opened, settings))
     first = next(loads, [])
     if _size(first) < limits.BATCH_SIZE:
-        yield [corpus_of_pieces(first, opened, settings)]
+        corpus = corpus_of_pieces(first, opened, settings)
+        corpus.log(with_overview=False)
+        yield [corpus]
         return
     with _temporary_storage():
         private = tempfile.TemporaryDirectory(prefix="sociolect-")
@@ -58,7 +61,8 @@ def read_batches(
         for bucket in compress(buckets, (size > limits.MAX_AUTHOR_BYTES for size in sizes)):
             limits.check_authors(_spilled(bucket), opened.name)  # before it is ever loaded whole
         groups = [buckets[part] for part in slices_by_size(sizes, limits.BATCH_SIZE)]
-        yield _Batches(groups, replace(opened, pieces=()), settings)
+        log_notes(opened.name, opened.notes)
+        yield _Batches(groups, replace(opened, pieces=(), notes=[]), settings)
 
 
 def prepared_pieces(source: Source, options: ReadOptions) -> Iterator[pl.DataFrame]:
@@ -67,7 +71,9 @@ def prepared_pieces(source: Source, options: ReadOptions) -> Iterator[pl.DataFra
 
     def prepare(piece: pl.DataFrame) -> pl.DataFrame:
         unused = [] if options.rates else [name for name in piece.columns if name not in needed]
-        return with_clean_text(piece.drop(unused) if unused else piece)
+        if unused:
+            source.notes.append(ignored_columns(unused))
+        return with_clean_text(piece.drop(unused) if unused else piece, options, source.notes)
 
     pieces = iter(source.pieces)
     # The first is prepared here, so that a small input starts no threads.

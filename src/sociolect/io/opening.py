@@ -5,22 +5,35 @@ import re
 from collections.abc import Iterator, Sequence
 from io import BytesIO
 from itertools import chain
+from logging import INFO, WARNING
 from pathlib import Path
 
 import polars as pl
 
 from sociolect._base.errors import SociolectError
-from sociolect._base.wording import counted, listing
+from sociolect._base.wording import listing
+from sociolect.corpus.notes import EXAMPLES, Note
 from sociolect.io import limits
 from sociolect.io.bytes.failures import reading
 from sociolect.io.bytes.folders import Member, data_files, file_member, list_members, memory_member
+from sociolect.io.bytes.signatures import (
+    OLD_OFFICE_MARK,
+    PARQUET_MARK,
+    SPSS,
+    STATA,
+    WORD,
+    ZIP_MARK,
+    check_format_is_read,
+    not_read,
+)
 from sociolect.io.bytes.streams import STANDARD_INPUT, raw_blocks, utf8_blocks
 from sociolect.io.formats.blogs import open_blogs
 from sociolect.io.formats.delimited import delimited_pieces
 from sociolect.io.formats.dialect import find_layout
-from sociolect.io.formats.frames import INDEX, from_pandas, is_frame, numbered_pieces
+from sociolect.io.formats.frames import from_pandas, is_frame, numbered_pieces
 from sociolect.io.formats.json_records import is_json, json_pieces
-from sociolect.io.formats.parquet import PARQUET_MARK, parquet_pieces, with_partition_columns
+from sociolect.io.formats.parquet import needed_columns, parquet_pieces, with_partition_columns
+from sociolect.io.formats.statistical import statistical_pieces
 from sociolect.io.formats.textfiles import PathPattern, open_text_files, open_text_folder
 from sociolect.io.formats.workbook import workbook_pieces
 from sociolect.io.options import ReadOptions
@@ -28,13 +41,8 @@ from sociolect.io.pan.authors import find_truth_files, open_pan
 from sociolect.io.pan.truth import is_truth, parse_truth
 from sociolect.io.source import ENCODING, HEADER, NAMES, Source
 
-_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_WORKBOOK_PARTS = ("xl/workbook.xml", "xl/workbook.bin", "content.xml")
-_OTHER_BINARY = re.compile(
-    rb"%PDF|\$FL[23]|<stata_dta|RD[XA][23]|X\n\0|ARROW1|SQLite format|\x28\xb5\x2f\xfd|\x89PNG"
-    rb"|\xff\xd8\xff|7z\xbc\xaf|Rar!\x1a|\x80[\x02-\x05]|PK\x05\x06|.{257}ustar[\0 ]",
-    re.S,
-)
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_ABOUT_THE_DATA = re.compile(r"/(readme|licen[cs]e)[^/]*$", re.I)
 _XML = re.compile(rb"\s*<(\?xml|!DOCTYPE|author[\s>]|Blog>)")
 
 
@@ -62,9 +70,10 @@ def open_source(given: object, options: ReadOptions, frame_name: str = "the fram
 
 def _frame_pieces(frame: object, name: str, options: ReadOptions) -> Iterator[pl.DataFrame]:
     if isinstance(frame, pl.LazyFrame):
+        frame = needed_columns(frame, name, options)
         return numbered_pieces(chain([frame.clear().collect()], frame.collect_batches()), name)
     if not isinstance(frame, pl.DataFrame):
-        frame = from_pandas(frame, with_index=options.author_key == INDEX)
+        frame = from_pandas(frame, options)
     return numbered_pieces([frame], name)
 
 
@@ -73,12 +82,9 @@ def _open_file(member: Member, options: ReadOptions) -> Source:
     first = next(blocks, b"")
     if not first.strip():
         raise SociolectError(f"{member.name} is empty. Give a file with some text in it.")
-    if _OTHER_BINARY.match(first):
-        raise SociolectError(
-            f"{member.name} is in a binary format that sociolect does not read. Unpack it, or "
-            "export it as CSV, JSON Lines, Parquet, .xlsx or plain text."
-        )
-    is_binary = first.startswith((PARQUET_MARK, _ZIP, _OLD_EXCEL))
+    check_format_is_read(first, member.name)
+    is_statistical = SPSS.match(first) or STATA.match(first)
+    is_binary = is_statistical or first.startswith((PARQUET_MARK, ZIP_MARK, OLD_OFFICE_MARK))
     is_xml = bool(_XML.match(first[:200].lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"")))
     if not (is_binary or is_xml or member.suffix == ".xml"):
         return _open_text(member, chain([first], blocks), options)
@@ -92,11 +98,19 @@ def _open_file(member: Member, options: ReadOptions) -> Source:
     file = Path(member.path or "") if content is None else BytesIO(content)
     source = Source(member.name, (), is_table=True, takes=NAMES)
     if first.startswith(PARQUET_MARK):
-        source.pieces, source.tables = parquet_pieces(file, member.size, member.name), [member]
+        source.tables = [member]
+        source.pieces = parquet_pieces(file, member.size, member.name, options)
         return source
-    if first.startswith(_ZIP):
+    if is_statistical:
+        source.takes |= ENCODING
+        source.pieces = statistical_pieces(file, bool(SPSS.match(first)), member.name, options)
+        return source
+    if first.startswith(ZIP_MARK):
         members = list_members(member)
-        if not any(m.name.removeprefix(f"{member.name}/") in _WORKBOOK_PARTS for m in members):
+        parts = {one.name.removeprefix(f"{member.name}/") for one in members}
+        if "word/document.xml" in parts or member.suffix == ".odt":
+            raise not_read(member.name, *WORD)
+        if parts.isdisjoint(_WORKBOOK_PARTS):
             return _open_folder(member.name, members, options, is_zip=True)
     source.takes |= HEADER
     source.pieces = workbook_pieces(file, member.name, options, source.notes)
@@ -116,7 +130,7 @@ def _open_text(member: Member, raw: Iterator[bytes], options: ReadOptions) -> So
     if not (options.needs_text or options.columns) and is_truth(
         first[:500].decode(errors="ignore")
     ):
-        return parse_truth(b"".join(blocks).decode(), member.name)
+        return parse_truth(b"".join(blocks).decode(), member.name, source.notes)
     layout = find_layout(first, options)
     may_be_prose = member.suffix in (".txt", ".text", ".md") or member is STANDARD_INPUT
     names_columns = options.author_column or options.text_column or not options.needs_text
@@ -130,14 +144,16 @@ def _open_text(member: Member, raw: Iterator[bytes], options: ReadOptions) -> So
         if len(text) > limits.MAX_DOCUMENT_BYTES:
             raise limits.too_large(member.name)
     alone = {memory_member(member.name, bytes(text)): {"author": member.stem}}
-    return open_text_files(member.name, alone, ReadOptions(encoding="utf-8"))
+    prose = open_text_files(member.name, alone, ReadOptions(encoding="utf-8"), may_be_chats=True)
+    prose.notes += source.notes
+    return prose
 
 
 def _open_pattern(pattern: PathPattern, options: ReadOptions) -> Source:
-    notes: list[str] = []
+    notes: list[Note] = []
     fields = pattern.match(list_members(pattern.root), notes)
     if pattern.keys or all(member.suffix == ".txt" for member in fields):
-        source = open_text_files(pattern.text, fields, options)
+        source = open_text_files(pattern.text, fields, options, "author" not in pattern.keys)
     else:
         source = _open_folder(pattern.text, list(fields), options)
     source.notes += notes
@@ -156,8 +172,12 @@ def _open_folder(
         members = [member for member in members if member not in own]
     used = data_files(members)
     if not used:
+        for member in members[:1]:
+            check_format_is_read(member.start(), member.name)
+        others = listing((member.name.removeprefix(f"{name}/") for member in members), EXAMPLES)
         raise SociolectError(
-            f"{name} holds no PAN .xml files, .txt files or tables. Give the folder that has them."
+            f"{name} holds no PAN .xml files, .txt files or tables, but {others or 'nothing'}. "
+            "Give the folder that has them, or save documents as .txt and tables as .csv."
         )
     if used[0].suffix == ".xml":
         truth_files = find_truth_files(name, members)
@@ -175,8 +195,9 @@ def _open_folder(
         root = f"{name}/{top}" if is_zip and is_folder and not tops else name
         source = open_text_folder(name, used, root, options)
     if ignored := sorted({member.name for member in members} - {member.name for member in used}):
-        shown = listing((path.removeprefix(f"{name}/") for path in ignored), 3)
-        source.notes.append(f"{counted(len(ignored), 'file')} ignored: {shown}")
+        shown = [path.removeprefix(f"{name}/") for path in ignored[:EXAMPLES]]
+        level = INFO if all(map(_ABOUT_THE_DATA.search, ignored)) else WARNING
+        source.notes.append(Note("ignored", len(ignored), "file", shown, level))
     return source
 
 
@@ -189,7 +210,7 @@ def _open_xml(
 
 
 def _table_pieces(
-    name: str, files: Sequence[Member], options: ReadOptions, notes: list[str]
+    name: str, files: Sequence[Member], options: ReadOptions, notes: list[Note]
 ) -> Iterator[pl.DataFrame]:
     for file in files:
         with reading(file.name):

@@ -65,7 +65,8 @@ def average_rates(
 def _numbers(frame: pl.DataFrame, name: str) -> Floats | None:
     """A column's numbers, or None if it is mostly something else."""
     written = frame[name].cast(pl.String).str.strip_chars()
-    numbers = written.str.replace_many({",": ".", "−": "-"}).cast(pl.Float64, strict=False)
+    plain = written.str.normalize("NFKC") if written.str.contains(r"[^ -~]").any() else written
+    numbers = plain.str.replace_many({",": ".", "−": "-"}).cast(pl.Float64, strict=False)
     is_number = numbers.is_finite().fill_null(False)
     others = written.filter(~is_number).drop_nulls()
     words = others.is_in([value for value in others.unique() if normalise_label(name, value)])

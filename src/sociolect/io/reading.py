@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from logging import INFO, WARNING
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -10,18 +11,26 @@ import polars as pl
 
 from sociolect._base.errors import SociolectError
 from sociolect._base.keywords import expand_keywords
-from sociolect._base.progress import log
-from sociolect._base.wording import counted, listing, option
-from sociolect.corpus.columns import FILE, ROW
+from sociolect._base.wording import listing, option
+from sociolect.corpus.columns import FILE, PAN_TARGETS, ROW
 from sociolect.corpus.corpus import Corpus
 from sociolect.corpus.labels.maps import parse_maps
+from sociolect.corpus.notes import EXAMPLES, Note, log_notes
 from sociolect.io.applicability import check_options_apply
 from sociolect.io.assembly import assemble
 from sociolect.io.bytes.failures import reading
-from sociolect.io.formats.frames import INDEX, check_ids_are_whole, packed, stack
+from sociolect.io.formats.frames import packed, stack
+from sociolect.io.ids import check_ids_are_whole, check_most_rows_have_ids
 from sociolect.io.opening import open_source
-from sociolect.io.options import CorpusLike, CorpusOptions, LabelOptions, ReadOptions
-from sociolect.io.rows import standardise, with_authors, with_clean_text
+from sociolect.io.options import (
+    EACH_ROW,
+    INDEX,
+    CorpusLike,
+    CorpusOptions,
+    LabelOptions,
+    ReadOptions,
+)
+from sociolect.io.rows import author_key, table_rows, with_clean_text
 from sociolect.io.source import Source, merge_labels
 
 
@@ -38,9 +47,9 @@ def read_corpus(*sources: CorpusLike, **options: Unpack[CorpusOptions]) -> Corpu
     if len(sources) == 1 and isinstance(sources[0], Corpus):
         return already_read(sources[0], options)
     source = open_sources(sources, settings)
-    corpus = corpus_of_pieces([with_clean_text(one) for one in source.pieces], source, settings)
-    if not (settings.unlabelled or settings.scoring or settings.damaged_ids):
-        log.info("\n  ".join(corpus.summary()))
+    pieces = [with_clean_text(piece, settings, source.notes) for piece in source.pieces]
+    corpus = corpus_of_pieces(pieces, source, settings)
+    corpus.log(with_overview=not (settings.unlabelled or settings.scoring or settings.auditing))
     return corpus
 
 
@@ -79,13 +88,13 @@ def open_sources(given: Sequence[Any], options: ReadOptions) -> Source:
     parse_maps(options.maps)  # A mistake in one is reported before the long read.
     names = ["the frame"] if len(given) == 1 else [f"frame {n + 1}" for n in range(len(given))]
     sources = [open_source(item, options, name) for item, name in zip(given, names, strict=True)]
-    merged = with_labels(sources, options)
+    merged, options = with_labels(sources, options)
     merged.pieces = standard_pieces(sources, merged, options)
     return merged
 
 
-def with_labels(sources: Sequence[Source], options: ReadOptions) -> Source:
-    """A source with no pieces yet, that stands for these and the labels file."""
+def with_labels(sources: Sequence[Source], options: ReadOptions) -> tuple[Source, ReadOptions]:
+    """A source with no pieces yet that stands for these and the labels, and how to read them."""
     labels = []
     if options.labels is not None:
         takes_columns = any("columns" in source.takes for source in sources)
@@ -93,34 +102,51 @@ def with_labels(sources: Sequence[Source], options: ReadOptions) -> Source:
         labels.append(_labels_source(options.labels, own))
     merged = merge_labels(", ".join(source.name for source in sources), [*labels, *sources])
     check_options_apply(merged, options)
-    return merged
+    if options.author_column and labels and "author_column" in labels[0].takes:
+        options = replace(options, author_column=(*options.author_column, "author"))
+    return merged, options
 
 
 def read_labels(given: Any, options: ReadOptions) -> Source:
     """A table with a row per author, or a PAN truth file, as a source with only labels."""
-    return _labels_source(given, replace(options, columns=()))
+    source = _labels_source(given, replace(options, columns=()))
+    log_notes(source.name, source.notes)
+    return replace(source, notes=[])
 
 
 def _labels_source(given: Any, options: ReadOptions) -> Source:
-    options = replace(options, scoring=True, labels=None, text_column=None)
+    options = replace(options, scoring=True, labels=None, text_column=(), named_only=False)
     source = open_source(given, options, "the frame of labels")
-    if source.is_table:
-        with reading(source.name):
-            pieces = [piece.drop("text", strict=False) for piece in source.pieces]
-            key = options.author_key
-            # Every pandas frame has an index, which may be just the row numbers.
-            if pieces and "author" in pieces[0] and (key not in pieces[0] or key == INDEX):
-                key, source.takes = "author", source.takes - {"author_column"}
-            tables = [with_authors(piece, key, source) for piece in pieces]
-        source.labels = stack(tables) if tables else None
     source.takes -= {"text_column"}
+    if source.is_table:
+        # Row numbers are the last resort: they would match anyone.
+        keys = sorted([*options.author_keys, "author"], key=lambda key: key in (INDEX, EACH_ROW))
+        own = replace(options, author_column=keys)
+        with reading(source.name):
+            source.pieces = [_with_short_names(piece, options) for piece in source.pieces]
+            for piece in source.pieces[:1]:
+                if author_key(piece, source.name, own) not in options.author_keys:
+                    source.takes -= {"author_column"}
+            tables = list(table_rows(source, own))
+        check_most_rows_have_ids(source.notes)
+        source.labels = stack(tables).drop("text") if tables else None
     if source.labels is None or not source.labels.height:
         raise SociolectError(
             f"{source.name} holds no labels. Give a table with a row per author, or a truth file."
         )
-    if not options.damaged_ids:
+    if not options.auditing:
         check_ids_are_whole(source.labels["author"], source.name)
     return source
+
+
+def _with_short_names(labels: pl.DataFrame, options: ReadOptions) -> pl.DataFrame:
+    """A nested label such as `about.gender` is `gender`, if it is the only one."""
+    names = {}
+    for key in {*PAN_TARGETS, *options.target_keys}.difference(labels.columns):
+        nested = [name for name in labels.columns if name.endswith(f".{key}")]
+        if len(nested) == 1 and nested[0] not in options.named_keys:
+            names[nested[0]] = key
+    return labels.rename(names)
 
 
 def _check_distinct(given: Sequence[Any]) -> None:
@@ -133,35 +159,49 @@ def _check_distinct(given: Sequence[Any]) -> None:
 
 
 def standard_pieces(
-    sources: list[Source], merged: Source, options: ReadOptions
+    sources: list[Source], merged: Source, options: ReadOptions, is_whole: bool = True
 ) -> Iterator[pl.DataFrame]:
-    labelled = None if merged.labels is None else merged.labels["author"].unique()
+    """The rows of all the sources. `merged` gets their notes. A part cannot judge the whole."""
+    labelled = unseen = None if merged.labels is None else merged.labels["author"].unique()
     labels_give_genre = merged.labels is not None and "genre" in merged.labels
-    example, any_labelled, left_out = None, False, 0
+    example = None
     for source, genre in zip(sources, _default_genres(sources), strict=True):
+        known = len(source.notes)
         with reading(source.name):
-            for piece in source.pieces:
-                piece = standardise(piece, source, options) if source.is_table else piece
+            for piece in table_rows(source, options) if source.is_table else source.pieces:
                 if not piece.height:
                     continue
                 example = example or piece["author"][0]
-                if labelled is not None and (options.labelled_only or not any_labelled):
-                    has_label = piece["author"].is_in(labelled.implode())
-                    any_labelled = any_labelled or has_label.any()
-                    if options.labelled_only:
-                        left_out += int((~has_label).sum())
-                        piece = _compact(piece.filter(has_label))
+                if labelled is not None and options.labelled_only:
+                    rows = piece.height
+                    piece = _compact(piece.filter(pl.col("author").is_in(labelled.implode())))
+                    words = "of authors without labels left out"
+                    merged.notes.append(Note(words, rows - piece.height, "row", level=INFO))
+                if unseen is not None and len(unseen):
+                    unseen = unseen.filter(~unseen.is_in(piece["author"].implode()))
                 yield piece if labels_give_genre else _with_genre(piece, genre)
         merged.id_types |= source.id_types if source.is_table else {pl.String()}
-        merged.notes += [note for note in source.notes if note not in merged.notes]
-    if left_out:
-        merged.notes.append(f"{counted(left_out, 'row')} of authors without labels left out")
-    if labelled is not None and example and not (any_labelled or options.unlabelled):
+        merged.notes += source.notes[known:]
+        if is_whole:
+            check_most_rows_have_ids(source.notes)
+    if is_whole and example and labelled is not None and unseen is not None:
+        _account_for_labels(merged, example, unseen.sort(), len(unseen) == len(labelled), options)
+
+
+def _account_for_labels(
+    source: Source, example: str, unseen: pl.Series, are_all: bool, options: ReadOptions
+) -> None:
+    if are_all and not options.unlabelled:
         raise SociolectError(
-            f"No author of {merged.name} has a label: its ids are like {listing([example])}, "
-            f"those of the labels like {listing(labelled.sort(), 2)}. Write the ids alike in "
+            f"No author of {source.name} has a label: its ids are like {listing([example])}, "
+            f"those of the labels like {listing(unseen, 2)}. Write the ids alike in "
             f"both, and check {option('author_column')}."
         )
+    if not options.scoring:
+        # One labels file may serve a corpus and its test corpus.
+        level = INFO if options.alongside and not are_all else WARNING
+        examples = unseen.head(EXAMPLES).to_list()
+        source.notes.append(Note("without text", len(unseen), "label", examples, level))
 
 
 def _compact(piece: pl.DataFrame) -> pl.DataFrame:

@@ -10,6 +10,7 @@ import polars as pl
 
 from sociolect._base.parallel import slices_by_size, thread_map
 from sociolect.corpus.columns import ROW
+from sociolect.corpus.notes import Note
 from sociolect.io import limits
 from sociolect.io.bytes.folders import Member
 from sociolect.io.formats.frames import stack
@@ -38,7 +39,7 @@ class Source:
         tables: The files of a Parquet file or of a folder of tables, which a cluster can divide.
         takes: Which of the options that depend on the format it can use.
         id_types: The types in which ids were stored; reading the pieces adds to them.
-        notes: Remarks for the summary; reading the pieces may add to them.
+        notes: What was left out or guessed; reading the pieces may add to them.
     """
 
     name: str
@@ -51,7 +52,7 @@ class Source:
     tables: Sequence[Member] = ()
     takes: frozenset[str] = frozenset()
     id_types: set[pl.DataType] = field(default_factory=set)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
 
     @property
     def id_type(self) -> pl.DataType:

@@ -8,7 +8,13 @@ import numpy as np
 from sociolect.analysis.audit.confounds import confounds
 from sociolect.analysis.audit.description import Description, count_words, describe
 from sociolect.analysis.audit.finding import Finding
-from sociolect.analysis.audit.flaws import constant_label, damaged_ids, little_text, tiny_classes
+from sociolect.analysis.audit.flaws import (
+    conflicting_labels,
+    constant_label,
+    damaged_ids,
+    little_text,
+    tiny_classes,
+)
 from sociolect.analysis.audit.links import links_between, links_within
 from sociolect.io import read_corpus
 from sociolect.links.pairs import components
@@ -35,8 +41,8 @@ def check(corpus: Any, other: Any = None) -> Audit:
 
     Each is a Corpus, or anything that `read_corpus` takes.
     """
-    corpus = read_corpus(corpus, damaged_ids=True)
-    other = None if other is None else read_corpus(other, damaged_ids=True)
+    corpus = read_corpus(corpus, auditing=True)
+    other = None if other is None else read_corpus(other, auditing=True)
     words = count_words(corpus)
     copies, people = shared_text([corpus]), same_person([corpus])
     groups = components(np.concatenate([copies.pairs, people.pairs]), len(corpus))
@@ -45,6 +51,7 @@ def check(corpus: Any, other: Any = None) -> Audit:
         *links_within(corpus, copies, people),
         *damaged_ids(corpus),
         *(() if other is None else damaged_ids(other)),
+        *conflicting_labels(corpus, other),
         *confounds(corpus, words, groups),
     ]
     for target in corpus.targets.values():

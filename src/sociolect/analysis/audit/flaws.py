@@ -9,6 +9,7 @@ from sociolect._base.wording import counted, listing, option
 from sociolect.analysis.audit.description import Words, languages
 from sociolect.analysis.audit.finding import Finding, ids
 from sociolect.corpus import Corpus, Target
+from sociolect.corpus.conflicts import conflict_remedy
 
 FEWEST_IN_A_CLASS = 10
 FEWEST_WORDS = 10
@@ -54,6 +55,14 @@ def constant_label(target: Target) -> Iterator[Finding]:
             f"Add authors with other values, or choose other targets with {option('targets')}.",
             target=target.name,
         )
+
+
+def conflicting_labels(corpus: Corpus, other: Corpus | None) -> Iterator[Finding]:
+    code, remedy = "conflicting-labels", conflict_remedy()
+    for column, authors, cause in corpus.conflicts:
+        yield Finding(code, cause, remedy, authors, target=column)
+    for column, authors, cause in () if other is None else other.conflicts:
+        yield Finding(code, cause, remedy, other_authors=authors, target=column)
 
 
 def little_text(corpus: Corpus, words: Words) -> Iterator[Finding]:

@@ -4,14 +4,17 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from string import ascii_lowercase
 
 import polars as pl
 
 from sociolect._base.errors import SociolectError
+from sociolect.corpus.columns import visible
 
+# Stata and SAS write .a to .z for the reasons why a value is missing.
 _MISSING = frozenset(
     ["", ".", "-", "?", "na", "n/a", "<na>", "nan", "null", "\\n", "#n/a", "#null!", "xx", "xx-xx"]
-).union(["#div/0!", "#value!", "#ref!", "#num!", "#name?"])
+).union(["#div/0!", "#value!", "#ref!", "#num!", "#name?"], (f".{x}" for x in ascii_lowercase))
 _GENDERS = {"m": "male", "male": "male", "f": "female", "female": "female"}
 _NUMBER = re.compile(r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
@@ -20,7 +23,8 @@ _BAND = re.compile(r"(\d+) ?[-–—] ?(\d+|xx)")
 
 def normalise_label(column: str, written: str) -> str | None:
     """One spelling for labels that mean the same; None for a missing one."""
-    label = " ".join(unicodedata.normalize("NFKC", written).lower().replace("−", "-").split())
+    label = unicodedata.normalize("NFKC", visible(written)).lower().replace("−", "-")
+    label = " ".join(label.split())
     if label in _MISSING:
         return None
     if band := _BAND.fullmatch(label):

@@ -1,6 +1,7 @@
 """What the errors of the system and of libraries mean for someone who is reading a file."""
 
 import lzma
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -10,6 +11,11 @@ from polars.exceptions import PanicException, PolarsError
 
 from sociolect._base.errors import SociolectError
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 _DAMAGE = (
     EOFError,
     NotImplementedError,
@@ -17,6 +23,7 @@ _DAMAGE = (
     lzma.LZMAError,
     zipfile.BadZipFile,
     zlib.error,
+    zstd.ZstdError,
     PanicException,
     PolarsError,
 )

@@ -1,6 +1,7 @@
 """The files of a folder or a zip, the zips inside it included, without unpacking anything."""
 
 import os
+import posixpath
 import re
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
@@ -12,9 +13,18 @@ from typing import IO
 
 from sociolect._base.errors import SociolectError
 from sociolect.io import limits
+from sociolect.io.bytes.decoding import encoding_of
+from sociolect.io.bytes.signatures import PARQUET_MARK
 
 _MAX_INNER_ZIP_BYTES = 2_000_000_000
-_TABLE_NAME = re.compile(r"\.(csv|tsv|jsonl?|ndjson|parquet|pq|xlsx)(\.gz|\.bz2|\.xz)?$", re.I)
+_TABLE_NAME = re.compile(
+    r"\.(csv|tsv|jsonl?|ndjson|parquet|pq|xlsx?|ods|z?sav|dta)(\.gz|\.bz2|\.xz|\.zst)?$", re.I
+)
+_HIDDEN = re.compile(
+    r"\.|~\$|(__MACOSX|Thumbs\.db|desktop\.ini|\$RECYCLE\.BIN|@eaDir|lost\+found|__pycache__"
+    r"|_SUCCESS|_(common_)?metadata|_(started|committed)_\d+)\Z"
+)
+_ZIP_NAME_ENCODINGS = ("ascii", "utf-8", "cp850", "cp866", "cp932", "cp949", "gb18030")
 
 
 @dataclass(frozen=True)
@@ -69,20 +79,36 @@ def list_members(root: Member | Path) -> list[Member]:
 
 def data_files(members: Sequence[Member]) -> list[Member]:
     """The files that a folder contributes: XML, texts or tables, whichever it has most of."""
+    root = len(posixpath.commonpath({member.folder for member in members} or [""]))
+    members = [member for member in members if not _is_scratch(member, root)]
     xml = [member for member in members if member.suffix == ".xml"]
     if xml and re.search(b"<author|<Blog>", xml[0].start()):
         return xml
     texts = [member for member in members if member.suffix == ".txt"]
-    tables = [member for member in members if _TABLE_NAME.search(member.name)]
+    tables = [member for member in members if _is_table(member)]
     return max(xml, texts, tables, key=lambda files: (len(files), sum(f.size for f in files)))
+
+
+def _is_scratch(member: Member, root: int) -> bool:
+    """Programs keep their own files in folders such as `_temporary`, but `_al` may be an author."""
+    if "/_" not in member.name:
+        return False
+    folders = member.name[root:].split("/")[:-1]
+    if member.suffix == ".txt":
+        return "_temporary" in folders
+    return any(name.startswith("_") and "=" not in name for name in folders)
+
+
+def _is_table(member: Member) -> bool:
+    if _TABLE_NAME.search(member.name) or member.suffix in (".xml", ".txt"):
+        return member.suffix not in (".xml", ".txt")
+    # Hive and Athena give Parquet files no extension, and Reddit's dumps are named RC_2020-01.zst.
+    is_bare_dump = member.suffix == ".zst" and "." not in member.stem
+    return is_bare_dump or member.start().startswith(PARQUET_MARK)
 
 
 def _open(path: str) -> IO[bytes]:
     return open(path, "rb")  # noqa: PTH123 - a Path for each of thousands of files is slow
-
-
-def _is_hidden(name: str) -> bool:
-    return name.startswith((".", "~$")) or name in ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 
 def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Member]:
@@ -90,7 +116,7 @@ def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Member]:
         return
     with os.scandir(folder) as entries:
         for entry in entries:
-            if _is_hidden(entry.name):
+            if _HIDDEN.match(entry.name):
                 continue
             if entry.is_dir():
                 yield from _walk(folder / entry.name, (*above, real))
@@ -117,9 +143,9 @@ class _Archive:
         self.unpacked += sum(entry.file_size for entry in archive.infolist())
         limits.check_expansion(self.outermost.name, self.outermost.size, self.unpacked)
         members = []
-        for entry in archive.infolist():
-            inner = PurePosixPath(entry.filename.replace("\\", "/"))
-            if entry.filename.endswith(("/", "\\")) or any(map(_is_hidden, inner.parts)):
+        for entry, name in zip(archive.infolist(), _names(archive.infolist()), strict=True):
+            inner = PurePosixPath(name.replace("\\", "/"))
+            if name.endswith(("/", "\\")) or any(map(_HIDDEN.match, inner.parts)):
                 continue
             if entry.flag_bits & 1:
                 raise SociolectError(
@@ -128,3 +154,18 @@ class _Archive:
             member = Member(f"{packed.name}/{inner}", entry.file_size, partial(archive.open, entry))
             members += self.members(member, depth + 1) if member.suffix == ".zip" else [member]
         return members
+
+
+def _names(entries: Sequence[zipfile.ZipInfo]) -> list[str]:
+    """Names without the UTF-8 flag are in their system's encoding. zipfile takes them as cp437."""
+    stored = {
+        entry: entry.filename.encode("cp437")
+        for entry in entries
+        if not (entry.flag_bits & 0x800 or entry.filename.isascii())
+        and entry.filename == entry.orig_filename.replace(os.sep, "/")
+    }
+    encoding = stored and encoding_of(b"\n".join(stored.values()), None, _ZIP_NAME_ENCODINGS)
+    return [
+        stored[entry].decode(encoding or "cp437") if entry in stored else entry.filename
+        for entry in entries
+    ]

@@ -8,22 +8,27 @@ import lzma
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import polars as pl
 
-from sociolect._base.wording import option
+from sociolect.corpus.notes import Note
 from sociolect.io import limits
-from sociolect.io.bytes.decoding import encoding_of, undecodable
+from sociolect.io.bytes.decoding import choose_encoding, decode_as, telling_part, undecodable
+from sociolect.io.bytes.failures import zstd
 from sociolect.io.bytes.folders import Member
 
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh[1-9]1AY": bz2.open,
     rb"\xfd7zXZ": lzma.open,
+    # Reddit's dumps use a window of 2 GB, the largest there is.
+    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": partial(
+        zstd.open, options={zstd.DecompressionParameter.window_log_max: 31}
+    ),
 }
 _SAMPLE_BYTES = 200_000
-_NOT_ASCII = re.compile(rb"[\x80-\xff]")
 # What the next block may complete: a character of several bytes, or the CR of a CRLF.
 _UNFINISHED = re.compile(rb"(?:\r|[\xc0-\xff][\x80-\xbf]{0,3})?\Z")
 
@@ -59,7 +64,7 @@ def raw_blocks(member: Member) -> Iterator[bytes]:
 
 
 def utf8_blocks(
-    blocks: Iterable[bytes], name: str, encoding: str | None, notes: list[str]
+    blocks: Iterable[bytes], name: str, encoding: str | None, notes: list[Note]
 ) -> Iterator[bytes]:
     """Valid UTF-8 with no BOM and LF for every line end. It stays bytes: str is 15 times slower."""
     held, is_first = b"", True
@@ -68,10 +73,10 @@ def utf8_blocks(
         cut = _UNFINISHED.search(block, max(0, len(block) - 4)).start()  # type: ignore[union-attr]
         block, held = block[:cut], block[cut:]
         if block:
-            yield _checked(block.removeprefix(codecs.BOM_UTF8) if is_first else block, name)
+            yield _checked(block.removeprefix(codecs.BOM_UTF8) if is_first else block, name, notes)
             is_first = False
     if held:
-        yield _checked(held, name)
+        yield _checked(held, name, notes)
 
 
 def as_text(block: bytes) -> pl.Series:
@@ -80,20 +85,17 @@ def as_text(block: bytes) -> pl.Series:
 
 
 def _recoded(
-    blocks: Iterable[bytes], name: str, chosen: str | None, notes: list[str]
+    blocks: Iterable[bytes], name: str, chosen: str | None, notes: list[Note]
 ) -> Iterator[bytes]:
-    """ASCII reads alike in most encodings, so the first other byte is where detection starts."""
+    """The encoding is chosen at the first block that is not plain ASCII."""
     encoding = decoder = None
     try:
         for block in blocks:
             if encoding is None and (chosen or not block.isascii() or b"\0" in block[:2]):
-                encoding = encoding_of(_sample(block), chosen)
-                if not encoding.startswith("utf-8"):
+                sample = block if b"\0" in block[:2] else telling_part(block)
+                encoding = choose_encoding(sample[:_SAMPLE_BYTES], name, chosen, notes)
+                if not encoding.startswith(("utf-8", "ascii")):
                     decoder = codecs.getincrementaldecoder(encoding)()
-                if not (chosen or encoding.startswith("utf")):
-                    notes.append(
-                        f"{name} was read as {encoding}; {option('encoding')} overrides that"
-                    )
             yield decoder.decode(block).encode() if decoder else block
         if decoder:
             yield decoder.decode(b"", final=True).encode()
@@ -101,18 +103,9 @@ def _recoded(
         raise undecodable(name, str(encoding), error) from error
 
 
-def _sample(block: bytes) -> bytes:
-    other = None if b"\0" in block[:2] else _NOT_ASCII.search(block)
-    start = max(0, other.start() - 1000) if other else 0
-    return block[start : start + _SAMPLE_BYTES]
-
-
-def _checked(block: bytes, name: str) -> bytes:
+def _checked(block: bytes, name: str, notes: list[Note]) -> bytes:
     try:
         as_text(block)
     except pl.exceptions.PolarsError:
-        try:
-            block.decode()
-        except UnicodeError as error:
-            raise undecodable(name, "utf-8", error) from error
+        block = decode_as("utf-8", block, name, notes).encode()
     return block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block

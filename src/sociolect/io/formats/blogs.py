@@ -6,7 +6,8 @@ from functools import partial
 
 from sociolect._base.errors import SociolectError
 from sociolect.corpus.columns import FILE
-from sociolect.io.bytes.decoding import decode
+from sociolect.corpus.notes import Note
+from sociolect.io.bytes.decoding import decode_as, encoding_of, note_guess
 from sociolect.io.bytes.folders import Member
 from sociolect.io.options import ReadOptions
 from sociolect.io.source import ENCODING, FileContent, Source, pieces_of_files
@@ -17,13 +18,17 @@ _DATE = re.compile(r"<date>([^<]*)</date>\s*\Z")
 
 
 def open_blogs(name: str, files: Sequence[Member], options: ReadOptions) -> Source:
-    pieces = pieces_of_files(files, partial(_read_blog, options=options))
-    return Source(name, pieces, label_names=_LABELS, takes=ENCODING)
+    notes: list[Note] = []
+    pieces = pieces_of_files(files, partial(_read_blog, options.encoding, notes))
+    return Source(name, pieces, label_names=_LABELS, takes=ENCODING, notes=notes)
 
 
-def _read_blog(member: Member, options: ReadOptions) -> FileContent:
-    # A blog may mix encodings; a stray byte becomes U+FFFD rather than costing the author.
-    text = decode(member.read(), member.name, options.encoding, errors="replace")
+def _read_blog(chosen: str | None, notes: list[Note], member: Member) -> FileContent:
+    # A blog may mix encodings; a stray byte becomes U+FFFD rather than costing the corpus.
+    content = member.read()
+    encoding = encoding_of(content, chosen) or "utf-8"
+    note_guess(encoding, member.name, chosen, notes)
+    text = decode_as(encoding, content, member.name, notes, at_any_cost=True)
     before, *parts = text.split("<post>")
     if "<Blog>" not in before:
         raise SociolectError(

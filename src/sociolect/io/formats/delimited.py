@@ -14,7 +14,6 @@ import polars as pl
 
 from sociolect._base.errors import SociolectError
 from sociolect._base.wording import place
-from sociolect.corpus.columns import FILE, ROW
 from sociolect.io import limits
 from sociolect.io.bytes.streams import as_text
 from sociolect.io.formats.dialect import Layout
@@ -57,7 +56,9 @@ class _Table:
         self.name, self.dialect, self.headers = name, layout.dialect, layout.header.names
         self.keys = unique_keys([restore_text(header) for header in self.headers])
         self.schema = dict.fromkeys(self.keys, pl.String)
-        self.text_at = self.keys.index(options.text_key) if options.text_key in self.keys else None
+        texts = [at for at, key in enumerate(self.keys) if key in options.text_keys]
+        self.text_at = texts[0] if texts else None
+        self.protected = set(self.keys)
         self.next_row = layout.header.rows_before_data + 1
         self.has_pattern = (
             1 < len(self.keys) <= _WIDEST_FOR_A_PATTERN and self.dialect.quotes != "backslash"
@@ -79,8 +80,7 @@ class _Table:
             pairs = list(zip(self.keys, self.headers, strict=True))[-2:]
             is_header = (piece[pairs[0][0]] == pairs[0][1]) & (piece[pairs[1][0]] == pairs[1][1])
             piece = piece.filter(~is_header.fill_null(False)) if is_header.any() else piece
-        # A table without texts may be one that sociolect wrote.
-        return piece if self.text_at is not None else restore_cells(piece, pl.exclude(FILE, ROW))
+        return restore_cells(piece, self.protected)
 
     def is_unfinished(self, content: bytes) -> bool:
         return self.has_pattern and bool(as_text(content).str.contains(self.unfinished_row)[0])

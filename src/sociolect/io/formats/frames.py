@@ -1,20 +1,21 @@
 """pandas and Polars frames."""
 
-import re
+import math
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from numbers import Number
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from sociolect._base.errors import SociolectError
 from sociolect.corpus.columns import FILE, ROW, column_key
+from sociolect.io.options import INDEX, ReadOptions
 
-# The name of any pandas index, as the author column.
-INDEX = "index"
-
-_SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d")
+_NESTED = (list, tuple, set, dict, np.ndarray)
+_PLAIN = (pl.String, pl.Categorical, pl.Enum, pl.Boolean, pl.Date, pl.Datetime, pl.Time, pl.Null)
 
 
 def is_frame(source: object) -> bool:
@@ -39,20 +40,21 @@ def pandas_columns(frame: Any, with_index: bool = False) -> list[tuple[str, Any]
     return levels + columns
 
 
-def from_pandas(frame: Any, with_index: bool) -> pl.DataFrame:
+def from_pandas(frame: Any, options: ReadOptions) -> pl.DataFrame:
     """Unlike Polars' own conversion, this needs no pyarrow and takes columns of mixed types."""
-    named = pandas_columns(frame, with_index)
-    keys = unique_keys([name for name, _ in named])
-    columns = []
-    for key, (_, column) in zip(keys, named, strict=True):
+    named = pandas_columns(frame, with_index=INDEX in options.author_keys)
+    columns = {}
+    for key, (_, column) in zip(unique_keys([name for name, _ in named]), named, strict=True):
         if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf":
-            columns.append(pl.Series(key, column.to_numpy(), nan_to_null=True))
+            columns[key] = pl.Series(column.to_numpy(), nan_to_null=True)
             continue
         cells = python_cells(column)
-        if set(map(type, cells)) - {type(None)} in ({int}, {float}):
-            columns.append(pl.Series(key, cells, strict=False))
-        else:
-            columns.append(text_column(key, [_pandas_cell(cell) for cell in cells]))
+        columns[key] = column_of_cells(key, cells)
+        if columns[key].dtype == pl.Object and key not in options.text_keys:
+            for field in options.named_keys:
+                if field.startswith(f"{key}.") and field not in columns:
+                    inner = [field_of(cell, field.removeprefix(f"{key}.")) for cell in cells]
+                    columns[field] = column_of_cells(field, inner)
     return pl.DataFrame(columns)
 
 
@@ -61,27 +63,71 @@ def python_cells(column: Any) -> list[Any]:
     return column.astype(object).where(column.notna(), None).tolist()
 
 
-def _pandas_cell(cell: object) -> str | list[Any] | None:
-    if cell is None or isinstance(cell, str):
-        return cell
-    return list(cell) if isinstance(cell, list | tuple | np.ndarray) else str(cell)
+def column_of_cells(name: str, cells: list[Any]) -> pl.Series:
+    """Any Python values as numbers, as bytes, as nested objects, or else as text."""
+    kinds = set(map(type, cells)) - {type(None)}
+    if kinds <= {str} or not kinds.isdisjoint(_NESTED):
+        return text_column(name, cells)
+    if bytes in kinds and kinds <= {bytes, str}:
+        encoded = [_whole(cell).encode() if isinstance(cell, str) else cell for cell in cells]
+        return pl.Series(name, encoded, pl.Binary)
+    cells = list(map(_whole_number, cells))
+    if (kinds := set(map(type, cells)) - {type(None)}) in ({int}, {float}):
+        with suppress(OverflowError, TypeError):
+            return pl.Series(name, cells, pl.Int64 if kinds == {int} else pl.Float64)
+    return text_column(name, [None if cell is None else str(cell) for cell in cells])
+
+
+def _whole_number(cell: Any) -> Any:
+    """1.0 is 1. A long float stays one, as it has lost digits."""
+    is_exact = isinstance(cell, Decimal) or (isinstance(cell, float) and abs(cell) < 1e15)
+    return int(cell) if is_exact and math.isfinite(cell) and cell == int(cell) else cell
 
 
 def text_column(name: str, cells: list[Any]) -> pl.Series:
-    """A column of strings, or of lists of strings if any cell is a list."""
+    """A column of strings or, if any cell is a list or a dict, of the cells as they are."""
+    if not set(map(type, cells)).isdisjoint(_NESTED):
+        return pl.Series(name, cells, pl.Object)
     try:
-        if list not in set(map(type, cells)):
-            return pl.Series(name, cells, pl.String)
-        lists = (cell if isinstance(cell, list) else [cell] for cell in cells)
-        texts = [[_whole(item) for item in items if isinstance(item, str)] for items in lists]
-        return pl.Series(name, texts, pl.List(pl.String))
+        return pl.Series(name, cells, pl.String)
     except UnicodeEncodeError:
         return pl.Series(name, [cell and _whole(cell) for cell in cells], pl.String)
 
 
+def field_of(cell: Any, path: str) -> Any:
+    """The value under a dotted name in a dict, or in each dict of a list."""
+    if isinstance(cell, dict):
+        first, _, rest = path.partition(".")
+        value = next((value for key, value in cell.items() if column_key(key) == first), None)
+        return field_of(value, rest) if rest else value
+    return [field_of(item, path) for item in cell] if isinstance(cell, _NESTED) else None
+
+
+def documents_in(cell: Any) -> list[str]:
+    """The texts in a nested cell. KeyError names the fields of a dict that has no `text`."""
+    if isinstance(cell, str | bytes):
+        return [_whole(cell) if isinstance(cell, str) else cell.decode()]
+    if isinstance(cell, dict):
+        if cell and "text" not in map(column_key, cell):
+            raise KeyError(*map(column_key, cell))
+        return documents_in(field_of(cell, "text"))
+    if not isinstance(cell, _NESTED):
+        return [str(cell)] if isinstance(cell, Number) and cell == cell else []
+    texts = [text for item in cell for text in documents_in(item)]
+    # Plain strings between objects are one message, of which the objects are the bold parts.
+    return ["".join(texts)] if {str, dict} <= set(map(type, cell)) else texts
+
+
 def _whole(text: str) -> str:
     """Posts that were cut to length can end in half an emoji, which UTF-8 cannot hold."""
+    if text.isascii():
+        return text
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def is_plain(kind: pl.DataType) -> bool:
+    """Whether a type can be read as text."""
+    return isinstance(kind, _PLAIN) or kind.is_numeric()
 
 
 def stack(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
@@ -126,26 +172,3 @@ def numbered_pieces(frames: Iterable[pl.DataFrame], name: str) -> Iterator[pl.Da
     for frame in frames:
         yield numbered(frame, name, next_row)
         next_row += frame.height
-
-
-def check_ids_are_whole(ids: pl.Series, source: str) -> None:
-    """A spreadsheet rounds long ids, which would merge different people."""
-    for rounded in filter(_SCIENTIFIC.fullmatch, ids.to_list()):
-        raise SociolectError(
-            f"{source}: the author id {rounded} is a long number that a spreadsheet has rounded. "
-            "Export the data again, with the column of ids formatted as text."
-        )
-
-
-def typed_ids(ids: pl.Series, source: str) -> pl.Series:
-    """Integers or text. Integer ids with a gap arrive as floats, harmlessly if they are small."""
-    if ids.dtype.is_float():
-        ids = ids.fill_nan(None)
-        if (ids.abs() >= (2**24 if ids.dtype == pl.Float32 else 10**15)).any():
-            raise SociolectError(
-                f"{source}: the author ids are long floating-point numbers, which have lost their "
-                "last digits. Load or export that column as text."
-            )
-        if (ids == ids.floor()).all():
-            ids = ids.cast(pl.Int64)
-    return ids if ids.dtype.is_integer() else ids.cast(pl.String).str.strip_chars()

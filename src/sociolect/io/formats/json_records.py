@@ -75,20 +75,47 @@ def _record_lists(blocks: Iterable[bytes], name: str) -> Iterator[list[dict[str,
 
 
 def _rows(record: dict[str, Any], options: ReadOptions) -> list[dict[str, Any]]:
-    """A row for the record, or one for each post if it holds a list of them."""
+    """A row for the record, or one for each post or each author that it holds."""
     row: dict[str, Any] = {}
     _flatten(record, "", row)
-    if options.text_key in row or (options.author_key in row and not options.needs_text):
+    if options.text_keys[0] in row or _is_complete(row, options):
         return [row]
+    return _rows_of_lists(row, options) or _rows_by_key(record, options) or [row]
+
+
+def _is_complete(row: dict[str, Any], options: ReadOptions) -> bool:
+    wanted = options.text_keys if options.needs_text else ["author", *options.author_keys]
+    return not row.keys().isdisjoint(wanted)
+
+
+def _rows_of_lists(row: dict[str, Any], options: ReadOptions) -> list[dict[str, Any]]:
     for key, items in row.items():
         if isinstance(items, list) and items and all(isinstance(item, dict) for item in items):
-            inside = f"{key}." if options.text_key.startswith(f"{key}.") else ""
-            rows = [{**row, key: None} for _ in items]
-            for item, own in zip(items, rows, strict=True):
-                _flatten(item, inside, own)
-            if options.text_key in rows[0] or (options.author_key in rows[0].keys() - row.keys()):
+            inside = f"{key}." if options.text_keys[0].startswith(f"{key}.") else ""
+            outer = {name: value for name, value in row.items() if not isinstance(value, list)}
+            rows = []
+            for item in items:
+                _flatten(item, inside, own := outer.copy())
+                rows += (
+                    [own] if _is_complete(own, options) else _rows_of_lists(own, options) or [own]
+                )
+            if any(_is_complete(own, options) for own in rows):
                 return rows
-    return [row]
+    return []
+
+
+def _rows_by_key(record: dict[str, Any], options: ReadOptions) -> list[dict[str, Any]]:
+    """An object of objects alike is keyed by id or, as pandas writes it, by column and then row."""
+    inner = list(record.values())
+    if not (inner and all(isinstance(one, dict) for one in inner)):
+        return []
+    if _is_complete(dict.fromkeys(map(_key, record)), options):
+        records = [{name: cells.get(row) for name, cells in record.items()} for row in inner[0]]
+    elif len(inner) == 1 or inner[0].keys() & inner[-1].keys():
+        records = [{options.author_keys[0]: key, **fields} for key, fields in record.items()]
+    else:
+        return []
+    return [row for one in records for row in _rows(one, options)]
 
 
 def _flatten(record: dict[str, Any], prefix: str, row: dict[str, Any]) -> None:

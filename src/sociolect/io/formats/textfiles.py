@@ -1,19 +1,32 @@
 """Plain text files, whose paths give the author and perhaps labels."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
+from logging import INFO
 from pathlib import Path
 
 from sociolect._base.errors import SociolectError
-from sociolect._base.wording import counted, listing
-from sociolect.corpus.columns import FILE, column_key
+from sociolect._base.wording import listing
+from sociolect.corpus.columns import FILE, column_key, visible
+from sociolect.corpus.notes import EXAMPLES, Note
 from sociolect.io.bytes.decoding import decode
 from sociolect.io.bytes.folders import Member
+from sociolect.io.bytes.signatures import check_format_is_read
 from sociolect.io.options import ReadOptions
 from sociolect.io.source import ENCODING, FileContent, Source, pieces_of_files
 
 _PLACEHOLDER = re.compile(r"(\{[^{}/]+\}|\*\*/|\*)")
+_TIME = r"\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s?[ap]\.?\s?m\.?)?"
+_DATE = r"\d{1,4}[./-]\s?\d\d?[./-]\s?\d{1,4}\.?"
+_DATE_AND_TIME = rf"{_DATE},?\s?(?:[^\W\d]{{1,9}}\s?)?{_TIME}"
+_STAMP = re.compile(
+    rf"^[\u200e\u200f]?(?:\[(?:{_DATE_AND_TIME}|{_TIME})\]|{_DATE_AND_TIME}|\d\d:\d\d:\d\d)"
+    r"(?:\s[-–—])?\s",
+    re.I | re.M,
+)
+_MESSAGE = re.compile(r"(?:<([^<>\n]{1,60})>|([^:\n]{1,60}):)(?:\s+|\Z)(.*)", re.S)
+# What the app wrote in place of a picture or a deleted message.
+_NOTICE = re.compile(r"<[^<>]+>|\u200e.*|This message was deleted|You deleted this message")
 
 
 def open_text_folder(
@@ -29,22 +42,46 @@ def open_text_folder(
                 f"a pattern that shows where the id is, such as '{name}/*/{{author}}/*.txt'."
             )
         fields[member] = {"author": first if below else member.stem}
-    return open_text_files(name, fields, options)
+    return open_text_files(name, fields, options, may_be_chats=True)
 
 
 def open_text_files(
-    name: str, fields: Mapping[Member, dict[str, str]], options: ReadOptions
+    name: str, fields: Mapping[Member, dict[str, str]], options: ReadOptions, may_be_chats: bool
 ) -> Source:
+    notes: list[Note] = []
+
     def read(member: Member) -> FileContent:
         # macOS decomposes the accents in file names; labels files have them composed.
-        whole = {key: unicodedata.normalize("NFC", part) for key, part in fields[member].items()}
-        text = decode(member.read(), member.name, options.encoding)
-        return {"author": member.stem, **whole, FILE: member.name}, {"text": [text]}
+        whole = {
+            key: visible(part) for key, part in {"author": member.stem, **fields[member]}.items()
+        }
+        content = member.read()
+        check_format_is_read(content, member.name)
+        text = decode(content, member.name, options.encoding, notes)
+        author = whole.pop("author")
+        messages = _messages(text, member.name, notes) if may_be_chats else None
+        return {**whole, FILE: member.name}, messages or {"author": [author], "text": [text]}
 
     keys = next(iter(fields.values()))
     labels = tuple(key for key in keys if key not in ("author", "lang", "genre"))
     pieces = pieces_of_files(list(fields), read)
-    return Source(name, pieces, label_names=labels, default_targets=labels, takes=ENCODING)
+    return Source(
+        name, pieces, label_names=labels, default_targets=labels, takes=ENCODING, notes=notes
+    )
+
+
+def _messages(text: str, name: str, notes: list[Note]) -> dict[str, list[str]] | None:
+    """The writers and their messages, if the text is a chat: lines of a time, a name and words."""
+    if not _STAMP.match(text[:200].lstrip()):
+        return None
+    entries = [_MESSAGE.fullmatch(entry.strip()) for entry in _STAMP.split(text.lstrip())[1:]]
+    messages = [(visible(entry[1] or entry[2]), entry[3]) for entry in entries if entry]
+    if not (len(dict(messages)) > 1 and 2 * len(messages) > len(entries)):
+        return None
+    texts = ["" if _NOTICE.fullmatch(words) else words for _, words in messages]
+    notes.append(Note("read as a chat, with an author for each name", 1, "file", [name]))
+    notes.append(Note("of a chat left out", len(entries) - len(messages), "notice", level=INFO))
+    return {"author": [author for author, _ in messages], "text": texts}
 
 
 class PathPattern:
@@ -65,7 +102,7 @@ class PathPattern:
     def fits(self, path: str) -> bool:
         return self._regex("[^/]+").fullmatch(path) is not None
 
-    def match(self, members: Sequence[Member], notes: list[str]) -> dict[Member, dict[str, str]]:
+    def match(self, members: Sequence[Member], notes: list[Note]) -> dict[Member, dict[str, str]]:
         """The files that fit, with the values of their placeholders."""
         longest, shortest = self._regex("([^/]+)"), self._regex("([^/]+?)")
         paths = {member: member.name.removeprefix("./") for member in members}
@@ -76,10 +113,12 @@ class PathPattern:
                 f"{listing(paths.values(), 3) or 'there are none'}."
             )
         if unfit := [path for member, path in paths.items() if member not in found]:
-            notes.append(f"{counted(len(unfit), 'file')} outside the pattern: {listing(unfit, 2)}")
+            notes.append(Note("outside the pattern", len(unfit), "file", unfit[:EXAMPLES], INFO))
         for hit in found.values():
             if (other := shortest.fullmatch(hit.string)) and other.groups() != hit.groups():
-                notes.append(f"{hit.string} fits in several ways; read as {listing(hit.groups())}")
+                notes.append(
+                    Note(f"{hit.string} fits in several ways; read as", 0, "", hit.groups())
+                )
                 break
         return {
             member: dict(zip(self.keys, hit.groups(), strict=True)) for member, hit in found.items()

@@ -10,7 +10,7 @@ import polars as pl
 
 from sociolect._base.errors import SociolectError
 from sociolect.corpus.columns import FILE
-from sociolect.io.bytes.decoding import decode
+from sociolect.io.bytes.decoding import encoding_of
 from sociolect.io.bytes.folders import Member, file_member
 from sociolect.io.options import ReadOptions
 from sociolect.io.pan.truth import is_truth, read_truth
@@ -81,7 +81,8 @@ def parse_xml(member: Member) -> Any:
 
 
 def _is_truth(member: Member) -> bool:
-    start = decode(member.start(), member.name, None, errors="ignore")
+    content = member.start()
+    start = content.decode(encoding_of(content, None) or "utf-8", "ignore").removeprefix("\ufeff")
     return is_truth(start) or (member.stem.lower() == "truth" and bool(start.strip()))
 
 

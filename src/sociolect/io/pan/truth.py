@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Sequence
+from logging import INFO
 
 import polars as pl
 
 from sociolect._base.errors import SociolectError
 from sociolect._base.wording import option
-from sociolect.corpus.columns import FILE, ROW, TRAITS
+from sociolect.corpus.columns import FILE, ROW, TRAITS, visible
+from sociolect.corpus.notes import Note
 from sociolect.io.bytes.decoding import decode
 from sociolect.io.bytes.folders import Member
 from sociolect.io.source import ENCODING, Source
 
 _GENDER = re.compile("m|f|male|female|xx|na|", re.I)
 _AGE = re.compile(r"\d+-(\d+|xx)|\d0s|xx(-xx)?|na|", re.I)
+_DECADE = re.compile(r"\d0s")
 _TYPE = re.compile("bot|human", re.I)
 
 
@@ -24,14 +27,20 @@ def is_truth(start: str) -> bool:
 
 
 def read_truth(member: Member, encoding: str | None) -> Source:
-    return parse_truth(decode(member.read(), member.name, encoding), member.name)
+    notes: list[Note] = []
+    return parse_truth(decode(member.read(), member.name, encoding, notes), member.name, notes)
 
 
-def parse_truth(text: str, name: str) -> Source:
+def parse_truth(text: str, name: str, notes: list[Note]) -> Source:
     """A source that has labels and no documents."""
     separator = ":::" if ":::" in text else ";"
     lines = {row: line for row, line in enumerate(text.splitlines(), 1) if line.strip()}
-    records = [[field.strip() for field in line.split(separator)] for line in lines.values()]
+    records = [[visible(field) for field in line.split(separator)] for line in lines.values()]
+    # Some rows of 2013 end in a remark on the kind of conversation.
+    remarked = [record for record in records if len(record) == 4 and _DECADE.fullmatch(record[2])]
+    notes.append(Note("with a fourth field, ignored", len(remarked), "truth row", level=INFO))
+    for record in remarked:
+        record.pop()
     for row, record in zip(lines, records, strict=True):
         if len(record) != len(records[0]):
             raise SociolectError(
@@ -52,6 +61,7 @@ def parse_truth(text: str, name: str) -> Source:
         default_targets=names,
         edition=edition,
         takes=ENCODING,
+        notes=notes,
     )
 
 

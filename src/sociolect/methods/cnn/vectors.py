@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 
 from sociolect._base.arrays import Floats32, Mask
 from sociolect._base.errors import SociolectError
+from sociolect._base.progress import log
+from sociolect._base.wording import counted
 
 _HEADER = re.compile(r"(\d{1,18})[ \t]+(\d{1,18})")
 # Only these part a word from its numbers: fastText's words may hold any other white space.
@@ -36,10 +38,8 @@ def read_vectors(path: str | Path, words: Sequence[str]) -> Vectors:
     opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
     wanted = {*words, *(word.lower() for word in words)}
     try:
-        with opener(Path(path).expanduser(), "rt", encoding="utf-8-sig") as lines:
+        with opener(Path(path).expanduser(), "rt", encoding="utf-8-sig", errors="replace") as lines:
             vectors, size = _parse(lines, wanted, str(path))
-    except UnicodeDecodeError as error:
-        raise SociolectError(f"{path} is not UTF-8 text. {_FORMAT}") from error
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise SociolectError(f"Cannot read the vectors {path}: {cause}. {_FORMAT}") from error
@@ -57,12 +57,16 @@ def read_vectors(path: str | Path, words: Sequence[str]) -> Vectors:
 def _parse(lines: Iterable[str], wanted: set[str], path: str) -> tuple[dict[str, NDArray], int]:
     """Of millions of lines, only the first and those of wanted words are turned into numbers."""
     vectors: dict[str, NDArray] = {}
-    promised = size = count = 0
+    promised = size = count = broken = 0
     for number, line in enumerate(lines, 1):
         line = line.strip(" \t\n")
         if not (count or size) and (header := _HEADER.fullmatch(line)):
             promised, size = map(int, header.groups())
         elif parts := _WORD_AND_REST.fullmatch(line):
+            if "\ufffd" in line:
+                if "\ufffd" in parts[2]:
+                    raise SociolectError(f"{path}, line {number} is not UTF-8 text. {_FORMAT}")
+                broken += 1  # word2vec cuts long words, even inside a character.
             word = unicodedata.normalize("NFC", parts[1])
             if not count or (word in wanted and word not in vectors):
                 vector = _numbers(parts[2], size, f"{path}, line {number}")
@@ -77,6 +81,8 @@ def _parse(lines: Iterable[str], wanted: set[str], path: str) -> tuple[dict[str,
             f"{path} announces {promised:,} words but holds {count:,}. Fetch it again or, if you "
             "shortened it on purpose, remove its first line."
         )
+    if broken:
+        log.warning(f"{path}: {counted(broken, 'word')} with a broken character, of {count:,}.")
     return vectors, size
 
 

@@ -110,7 +110,6 @@ _STYLE = Record(
 )
 _WORD_USE = Record(
     WordUse,
-    authors=COUNT,
     keys=Array("words"),
     deviations=Array("words"),
     dimensions=NUMBER,

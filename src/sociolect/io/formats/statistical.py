@@ -1,0 +1,53 @@
+"""SPSS and Stata files, with their value labels. Declared missing values arrive as missing."""
+
+from collections.abc import Iterator, Mapping
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from sociolect._base.errors import SociolectError
+from sociolect._base.wording import option
+from sociolect.corpus.columns import column_key, split_target
+from sociolect.io.formats.frames import column_of_cells, numbered, unique_keys
+from sociolect.io.options import ReadOptions
+
+
+def statistical_pieces(
+    file: Path | BytesIO, is_spss: bool, name: str, options: ReadOptions
+) -> Iterator[pl.DataFrame]:
+    import pyreadstat
+
+    read = pyreadstat.read_sav if is_spss else pyreadstat.read_dta
+    try:
+        table, about = read(file, encoding=options.encoding, output_format="dict")
+    except (
+        pyreadstat.ReadstatError,
+        pyreadstat.PyreadstatError,
+        ValueError,
+        OverflowError,
+    ) as error:
+        raise SociolectError(
+            f"{name} cannot be read as {'an SPSS' if is_spss else 'a Stata'} file ({error}). Save "
+            f"it again or, if its text is the trouble, give its {option('encoding')}."
+        ) from error
+    requests = map(split_target, options.targets)
+    as_numbers = {column_key(target) for target, kind in requests if kind == "number"}
+    columns = []
+    for key, (variable, values) in zip(unique_keys(list(table)), table.items(), strict=True):
+        cells: list[Any] = [None if value != value else value for value in values]
+        labels = about.variable_value_labels.get(variable)
+        if labels and key not in as_numbers and not _is_scale(cells, labels):
+            cells = [labels.get(cell, cell) for cell in cells]
+        column = column_of_cells(key, cells)
+        is_single = column.dtype.is_float() and about.readstat_variable_types[variable] == "float"
+        columns.append(column.cast(pl.Float32) if is_single else column)
+    yield numbered(pl.DataFrame(columns), name, 1)
+
+
+def _is_scale(cells: list[Any], labels: Mapping[Any, str]) -> bool:
+    """A scale has words for its ends, and plain numbers between them."""
+    codes = [code for code in labels if not isinstance(code, str)]
+    unlabelled = {cell for cell in cells if isinstance(cell, int | float)}.difference(labels)
+    return bool(codes) and any(min(codes) < number < max(codes) for number in unlabelled)
