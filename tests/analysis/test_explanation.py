@@ -2,6 +2,7 @@
 
 import json
 import random
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -18,12 +19,19 @@ from sociolect.methods.base import Authors
 QUICK = {"cnn": {"filters": 24, "dimensions": 16, "length": 20, "learning_rate": 0.02, "epochs": 6}}
 POSTS = made_up_posts(120, seed=0)
 UNSEEN = made_up_posts(12, seed=1, prefix="new").select("author", "text")
+ALLOWED = (pl.col("gender") != "female") | (pl.col("variety") != "north")
 NORTH = {"colour", "flat", "queue", "biscuits", "lorry", "cheers"}
 
 
 @pytest.fixture(scope="module")
 def models():
     return {name: sociolect.Profiler(name, QUICK.get(name)).fit(POSTS) for name in NAMES}
+
+
+@pytest.fixture(scope="module")
+def larger():
+    """A model of authors among whom no woman is from the north."""
+    return sociolect.Profiler().fit(made_up_posts(480, seed=0).filter(ALLOWED))
 
 
 def one_author(*texts):
@@ -62,6 +70,8 @@ def test_the_answers_are_the_predictions_and_exact_splits_add_up(models, method)
         assert answer.answer == pytest.approx(row[name], abs=1e-5)
         assert answer.total == pytest.approx(totals(predictions, answer)[0], abs=1e-5)
         assert answer.log10_lr == pytest.approx(row.get(f"{name}.{row[name]}.log10_lr"), abs=1e-5)
+        if len(answer.probabilities) == 2:
+            assert answer.log10_lr_against == pytest.approx({answer.runner_up: answer.log10_lr})
         assert answer.high == pytest.approx(row.get(f"{name}.high"), abs=1e-5)
         assert all(text.startswith(one.text, one.start) for one in answer.passages)
         assert answer.remainder or method not in ("stack", "ngram")
@@ -198,6 +208,7 @@ def test_odd_texts_are_explained(models, method, text):
     if len(text) > 100:
         assert found.unfamiliar
         assert found.answers[0].log10_lr is None
+        assert not found.answers[0].log10_lr_against and not found.scores
         assert "cannot tell" in " ".join(found.notes)
 
 
@@ -208,6 +219,69 @@ def test_a_target_that_is_noise_is_flagged():
     found = sociolect.explain(model)
     assert {t.target: t.beats_baseline for t in found.targets} == {"variety": True, "coin": False}
     assert "coin" in " ".join(sociolect.explain(model, UNSEEN, "new-001").notes)
+
+
+def test_ratios_against_each_class_make_up_the_one_against_all(larger):
+    text = one_author(*UNSEEN.filter(author="new-002")["text"][:3])
+    (answer,) = sociolect.explain(larger, text, targets="variety").answers
+    against = answer.log10_lr_against
+    assert [answer.answer, *against] == list(answer.probabilities)
+    evidence = larger.predict(text, evidence=True)[f"variety.{answer.answer}.log10_lr"]
+    # The other classes are taken as equally likely.
+    mixed = -np.log10(np.mean([10**-ratio for ratio in against.values()]))
+    assert mixed == pytest.approx(evidence.item(), abs=1e-5)
+
+
+@pytest.mark.parametrize("posts", [1, 4, 25])
+def test_the_stated_error_rates_are_what_texts_of_that_length_get(larger, posts):
+    new = made_up_posts(1200, seed=7, prefix="new").filter(ALLOWED)
+    corpus = sociolect.read_corpus(new.group_by("author").head(posts))
+    usual = corpus.authors[np.argsort(corpus.sizes)[500]]
+    found = sociolect.explain(larger, corpus, usual)
+    stated = {(row["target"], row["measure"]): row for row in found.scores}
+    assert {"accuracy", "Cllr", "RMSE", "interval coverage"} == {name for _, name in stated}
+    said = larger.predict(corpus)
+    errors = said["open"].to_numpy() - corpus.targets["open"].values
+    right = said["variety"].to_numpy() == corpus.targets["variety"].labels()
+    for key, values, power in (("variety", "accuracy"), right, 1), (("open", "RMSE"), errors, 2):
+        row = stated[key]
+        assert row["shortest"] <= found.characters <= row["longest"]
+        alike = values[(row["shortest"] <= corpus.sizes) & (corpus.sizes <= row["longest"])]
+        found_here, noise = np.mean(alike**power), 2 * np.std(alike**power) / len(alike) ** 0.5
+        assert row["low"] ** power - noise < found_here < row["high"] ** power + noise
+
+
+def test_a_target_that_needs_more_text_is_flagged_at_this_length(larger):
+    short = sociolect.explain(larger, one_author(UNSEEN["text"][0]), targets="open")
+    whole = sociolect.explain(larger, UNSEEN, "new-002", targets="open")
+    assert (short.answers[0].beats_baseline, whole.answers[0].beats_baseline) == (False, True)
+
+
+def test_a_length_that_was_not_measured_gets_no_figure():
+    # This format kept no scores of excerpts.
+    model = Path(__file__).parents[1] / "models/format-1/stack.sociolect"
+    found = sociolect.explain(model, one_author("Back to my kayak today, lorry!"))
+    assert (found.scores, found.unfamiliar) == ([], False)
+    assert not any(answer.beats_baseline for answer in found.answers)
+    assert "variety: not measured on texts as short as 30 characters" in " ".join(found.notes)
+    long = sociolect.explain(model, one_author(*made_up_posts(9, seed=3)["text"]))
+    assert long.scores[0]["longest"] < long.characters
+    assert "next shorter" in long.notes[0]
+
+
+def test_the_answer_is_that_of_predict_where_a_pair_of_classes_is_ruled_out(larger):
+    new = made_up_posts(60, seed=3).filter(~ALLOWED)
+    text = one_author(*new["text"][:25])
+    found, predictions = sociolect.explain(larger, text), larger.predict(text, evidence=True)
+    assert [one.answer for one in found.answers[:2]] == list(
+        predictions["gender", "variety"].row(0)
+    )
+    (moved,) = [one for one in found.answers[:2] if one.answer != next(iter(one.probabilities))]
+    assert moved.total == pytest.approx(totals(predictions, moved)[0]) and moved.total < 0
+    ratio = predictions[f"{moved.target}.{moved.answer}.log10_lr"].item()
+    assert moved.log10_lr == pytest.approx(ratio)
+    assert f"The answer for {moved.target} is {moved.answer}, though" in found.notes[0]
+    assert sociolect.explain(larger, text, targets=moved.target).answers[0].answer == moved.answer
 
 
 def test_a_table_of_rates_has_no_passages():

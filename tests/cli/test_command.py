@@ -1,4 +1,6 @@
 import json
+import os
+import re
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -30,9 +32,12 @@ def demo(tmp_path_factory):
         capture_output=True,
         text=True,
         check=True,
+        env=os.environ | {"COLUMNS": "80"},
     )
     assert "made up" in done.stderr
     assert "joint accuracy" in done.stdout
+    assert len((done.stdout + done.stderr).splitlines()) <= 50
+    assert re.match(r"new-008 +\w+ \(0\.\d{3}\) ", done.stdout.splitlines()[-1])
     return folder
 
 

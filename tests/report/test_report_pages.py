@@ -76,6 +76,7 @@ def pages(folder, evaluation):
 @pytest.fixture
 def run(capsys, folder, monkeypatch):
     monkeypatch.chdir(folder)
+    monkeypatch.setenv("COLUMNS", "100")
 
     def run(line, code=0):
         with pytest.raises(SystemExit) as stop:

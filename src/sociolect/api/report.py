@@ -37,7 +37,7 @@ def write_report(
         template, contents = "evaluation.html", evaluation_page(result, audit, features)
     elif isinstance(result, ModelExplanation | AuthorExplanation):
         template = "model.html" if isinstance(result, ModelExplanation) else "author.html"
-        contents = vars(result)
+        contents = {"result": result, **vars(result)}
     else:
         raise SociolectError(
             f"There is no report for a {type(result).__name__}. "

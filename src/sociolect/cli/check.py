@@ -15,7 +15,8 @@ def check(
     test: Annotated[
         str | None, Option(metavar="CORPUS", help="Also look for links to this test corpus.")
     ] = None,
+    details: options.Details = False,
     as_json: options.Json = False,
 ) -> None:
     """Describe a corpus, and list what would mislead."""
-    options.show(sociolect.check(sources, test, targets=targets, **reading), as_json)
+    options.show(sociolect.check(sources, test, targets=targets, **reading), details, as_json)

@@ -30,7 +30,8 @@ def correlate(
     group: options.Group = "auto",
 ) -> None:
     """List the words or categories that go with a label."""
-    from sociolect.report.correlation import print_correlations
+    from sociolect.report.contents.correlation import of_correlations
+    from sociolect.report.terminal import print_blocks
 
     on_terminal = output is None and sys.stdout.isatty()
     table = sociolect.correlate(
@@ -45,4 +46,4 @@ def correlate(
         **reading,
     )
     if on_terminal:
-        print_correlations(table)
+        print_blocks(of_correlations(table))

@@ -1,3 +1,5 @@
+import shlex
+from contextlib import chdir
 from pathlib import Path
 from typing import Annotated
 
@@ -5,6 +7,13 @@ from typer import Argument
 
 import sociolect
 from sociolect._base.progress import log
+from sociolect.cli import options
+
+_STEPS = (
+    "train made-up-labelled.csv -o made-up.sociolect",
+    "evaluate made-up-labelled.csv --target variety --folds 5",
+    "predict made-up.sociolect made-up-new.csv -o made-up-predictions.csv",
+)
 
 
 def demo(
@@ -13,23 +22,15 @@ def demo(
     ),
 ) -> None:
     """Train, evaluate and predict on a small made-up corpus."""
-    import shlex
+    import polars as pl
 
     from sociolect.cli import app
 
     sociolect.demo(folder)
-    labelled, new = folder / "made-up-labelled.csv", folder / "made-up-new.csv"
-    model, predictions = folder / "made-up.sociolect", folder / "made-up-predictions.csv"
-    log.info(
-        "The authors and their posts are made up, so the scores say nothing about real people."
-    )
-    for step in (
-        ["train", labelled, "-o", model],
-        ["evaluate", labelled, "--folds", "5"],
-        ["predict", model, new, "-o", predictions],
-        ["predict", model, new],
-    ):
-        arguments = list(map(str, step))
-        log.info(f"\n$ sociolect {shlex.join(arguments)}")
-        app(arguments, standalone_mode=False)
-    log.info(f"\nThe made-up corpus, the model and the predictions are in {folder}")
+    log.info("The authors are made up, so the scores say nothing about real people.")
+    log.info(f"$ cd {shlex.quote(str(folder))}")
+    with chdir(folder):
+        for step in _STEPS:
+            log.info(f"\n$ sociolect {step}")
+            app(step.split(), standalone_mode=False)
+        options.show_tables([pl.read_csv("made-up-predictions.csv")])

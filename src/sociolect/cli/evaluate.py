@@ -44,6 +44,7 @@ def evaluate(
     seed: options.Seed = 0,
     device: options.Device = "auto",
     cluster: options.Cluster = None,
+    details: options.Details = False,
     as_json: options.Json = False,
     report: options.Report = None,
 ) -> None:
@@ -71,4 +72,4 @@ def evaluate(
         targets=targets,
         **reading,
     )
-    options.show(result, as_json)
+    options.show(result, details, as_json)

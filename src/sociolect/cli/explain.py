@@ -24,6 +24,7 @@ def explain(
         int | None, Option(metavar="N", help="Features for each class (12), passages each way (5).")
     ] = None,
     device: options.Device = "auto",
+    details: options.Details = False,
     as_json: options.Json = False,
     report: options.Report = None,
 ) -> None:
@@ -31,4 +32,4 @@ def explain(
     result = sociolect.explain(
         model, source, author, targets=targets, top=top, device=device, report=report, **reading
     )
-    options.show(result, as_json)
+    options.show(result, details, as_json)

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -53,6 +54,7 @@ Adapt = Annotated[
     bool,
     Option("--adapt", help="Re-centre on the new authors, assuming the training class shares."),
 ]
+Details = Annotated[bool, Option("--details", help="Print more than the main results.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Report = Annotated[
     Path | None, text_option("--report", "FILE.html", "Also write a self-contained page.")
@@ -74,16 +76,24 @@ def parse_pairs(flag: str, pairs: list[str] | None) -> dict[str, list[str]]:
 
 
 def or_standard_output(output: Path | None) -> Any:
-    from sociolect.report.terminal import show_tables
+    """Without a file, a terminal gets a table's first rows, and a pipe all of it as CSV."""
+    from sociolect.io import write_table
 
-    return output or show_tables
+    return output or (show_tables if sys.stdout.isatty() else lambda rows: write_table(rows, None))
 
 
-def show(result: Any, as_json: bool = False) -> None:
-    from sociolect.report.display import print_result
-    from sociolect.report.terminal import print_json
+def show_tables(tables: Any) -> None:
+    from sociolect.report.contents.frames import of_tables
+    from sociolect.report.terminal import print_blocks
+
+    print_blocks(of_tables(tables))
+
+
+def show(result: Any, details: bool, as_json: bool = False) -> None:
+    from sociolect.report.display import contents
+    from sociolect.report.terminal import print_blocks, print_json
 
     if as_json:
         print_json(result.to_dict())
     else:
-        print_result(result)
+        print_blocks(contents(result, details))

@@ -19,10 +19,11 @@ def score(
     as_json: options.Json = False,
 ) -> None:
     """Give PAN's official measures for finished predictions."""
-    from sociolect.report.terminal import print_json, print_scores
+    from sociolect.report.blocks import scores
+    from sociolect.report.terminal import print_blocks, print_json
 
     table = sociolect.score(predictions, source, targets=targets, **reading)
     if as_json:
         print_json({"scores": table.to_dicts()})
     else:
-        print_scores("Official measures", table)
+        print_blocks(scores("Official measures", table))

@@ -21,6 +21,7 @@ def train(
     group: options.Group = "auto",
     seed: options.Seed = 0,
     device: options.Device = "auto",
+    details: options.Details = False,
 ) -> None:
     """Learn a model from labelled authors."""
     model = sociolect.train(
@@ -35,4 +36,4 @@ def train(
         targets=targets,
         **reading,
     )
-    options.show(model)
+    options.show(model, details)

@@ -1,29 +1,26 @@
-"""Any result as text or HTML."""
+"""The contents of any result that is `Displayed`."""
 
-import html
-import io
-from contextlib import redirect_stdout
-from typing import Any
-
-
-def print_result(result: Any) -> None:
-    from sociolect.report import audit, evaluation, explanation, model
-
-    printers: dict[str, Any] = {
-        "Audit": audit.print_audit,
-        "Evaluation": evaluation.print_evaluation,
-        "Profiler": model.print_model,
-    }
-    printers.get(type(result).__name__, explanation.print_explanation)(result)
+from sociolect._base.display import Details, Displayed
+from sociolect.analysis.audit import Audit
+from sociolect.analysis.evaluation.results import Evaluation
+from sociolect.analysis.explanation import AuthorExplanation, ModelExplanation
+from sociolect.profiler import Profiler
+from sociolect.report.blocks import Blocks
+from sociolect.report.contents import audit, evaluation, explanation, model
 
 
-def as_text(result: Any) -> str:
-    if not hasattr(result, "model_"):
-        return f"Profiler({result.method!r})"
-    with redirect_stdout(io.StringIO()) as text:
-        print_result(result)
-    return text.getvalue()
-
-
-def as_html(result: Any) -> str:
-    return f"<pre>{html.escape(as_text(result))}</pre>"
+def contents(result: Displayed, details: bool = False) -> Blocks:
+    match result:
+        case Details():
+            return contents(result.result, details=True)
+        case Audit():
+            return audit.of_audit(result, details)
+        case Evaluation():
+            return evaluation.of_evaluation(result, details)
+        case AuthorExplanation():
+            return explanation.of_author(result, details)
+        case ModelExplanation():
+            return explanation.of_model(result, details)
+        case Profiler():
+            return model.of_profiler(result, details)
+    raise TypeError(type(result))

@@ -1,116 +1,150 @@
-"""Tables and JSON on standard output. Users' text is shown as it is, never as markup."""
+"""Blocks as text that fits the terminal. Users' text is shown as it is, never as markup."""
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 from typing import Any
 
-import polars as pl
-from rich import box
 from rich.cells import cell_len
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
-from sociolect._base.progress import log
-from sociolect._base.wording import option, printable
-from sociolect.io import write_table
+from sociolect._base.wording import printable
+from sociolect.report.blocks import Block, Column, Entries, Table
 
-_MOST_ROWS_SHOWN = 200
+_GAP = 2
+_WIDEST_PARAGRAPH = 100
+_NARROWEST_TEXT = 17
+# Rich would break a line at a no-break space, but not at this.
+_GLUE = "\U0010fffd"
 
 
 def print_json(values: Any) -> None:
     print(json.dumps(values, indent=2, allow_nan=False))
 
 
-def print_text(text: str) -> None:
-    print(printable(text))
+def print_blocks(blocks: Iterable[Block]) -> None:
+    console = Console()
+    console.print(_Layout(console).text(blocks), soft_wrap=True)
+    sys.stdout.flush()  # In a pipe that both share, later notes must not overtake this.
 
 
-def figure(value: float | None) -> str:
-    if value is None or value != value:
-        return ""
-    if abs(value) >= 1000:  # A target may be an income as well as a trait from 0 to 1.
-        return f"{value:,.0f}"
-    return f"{value:.2g}" if 0 < abs(value) < 0.001 else f"{value:.3f}"
+def as_text(blocks: Iterable[Block]) -> str:
+    return _Layout(Console()).text(blocks).plain
 
 
-def with_interval(value: float | None, low: float | None, high: float | None) -> str:
-    return f"{figure(value)} ({figure(low)} to {figure(high)})" if figure(low) else figure(value)
+class _Layout:
+    def __init__(self, console: Console) -> None:
+        self.console, self.width = console, console.width
+        self.measure = min(self.width, _WIDEST_PARAGRAPH)
 
+    def text(self, blocks: Iterable[Block]) -> Text:
+        lines: list[Text] = []
+        for block in blocks:
+            if isinstance(block, str):
+                lines += map(Text, self._wrapped(block, self.measure))
+                continue
+            parts = self._tables(block) if isinstance(block, Table) else [self._entries(block)]
+            for title, body in parts:
+                lines += [Text()] * bool(lines and lines[-1])
+                lines += [Text(line, "bold") for line in self._wrapped(title, self.measure) if line]
+                lines += [*(Text(line.rstrip()) for line in body), Text()]
+        text = Text("\n").join(lines)
+        text.rstrip()
+        return text
 
-def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """A table whose cells are never cut, however narrow the terminal."""
-    rows = list(rows)
-    cells = [[Text(printable(_cell(value))) for value in row] for row in [header, *rows]]
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for place, name in enumerate(cells[0]):
-        numeric = any(type(row[place]) in (int, float) for row in rows)
-        table.add_column(name, justify="right" if numeric else "left")
-    for row in cells[1:]:
-        table.add_row(*row)
-    width = sum(
-        max(cell_len(cell.plain) for cell in column) + 3 for column in zip(*cells, strict=True)
-    )
-    console = Console(width=width, highlight=False)
-    if title:
-        console.print(Text(printable(title), style="bold"), soft_wrap=True)
-    console.print(table)
-    console.print()
+    def _entries(self, block: Entries) -> tuple[str, Iterator[str]]:
+        heads = Column("", [head for head, _ in block.entries])
+        (width,) = _widths([heads], min(self.width // 4, self.measure // 2), [])
+        widths = [0, width, self.measure - width - 2 * _GAP]
+        return block.title, (one for row in block.entries for one in self._row(["", *row], widths))
 
-
-def print_scores(title: str, table: pl.DataFrame) -> None:
-    """A table with `value`, `low` and `high`. A language or split that never varies is left out."""
-    if table.is_empty():
-        return
-    fixed = [n for n in ("language", "split", "method") if n in table and table[n].n_unique() == 1]
-    intervals = {"value": ("value", "low", "high"), "plain": ("plain", "plain_low", "plain_high")}
-    hidden = {*fixed, *(end for _, *ends in intervals.values() for end in ends)}
-    names = [name for name in table.columns if name not in hidden]
-    print_table(
-        title,
-        [
-            f"{name} (95% interval)" if name in intervals else name.replace("_", " ")
-            for name in names
-        ],
-        (
-            [
-                with_interval(*map(row.get, intervals[n])) if n in intervals else row[n]
-                for n in names
+    def _tables(self, table: Table) -> Iterator[tuple[str, list[str]]]:
+        """To fit, a table moves its context into headings, wraps its texts, or continues below."""
+        keys, others = table.columns[: table.keys], table.columns[table.keys :]
+        headings = [""] * len(keys[0].cells)
+        for column in (one for one in table.columns if one.is_context):
+            if self._fits(keys + others, self.width, headings):
+                break
+            finer = [
+                _with_context(*pair, column) for pair in zip(headings, column.cells, strict=True)
             ]
-            for row in table.iter_rows(named=True)
-        ),
-    )
-
-
-def show_tables(tables: Iterable[pl.DataFrame]) -> None:
-    """Write the tables as CSV to a pipe, or their first rows to a terminal."""
-    if not sys.stdout.isatty():
-        write_table(tables, None)
-        return
-    rows: list[tuple[Any, ...]] = []
-    header, count = [], 0
-    for table in tables:
-        header, count = table.columns, count + table.height
-        rows += table.head(_MOST_ROWS_SHOWN - len(rows)).rows()
-    print_table("", header, rows)
-    if count > len(rows):
-        log.warning(
-            f"These are {len(rows)} of {count:,} rows. Write them all with {option('output')}."
+            # A key may part the rows into more groups. Any other column must suit those there are.
+            if len(keys) > 1 if column in keys else len(set(finer)) == len(set(headings)):
+                (keys if column in keys else others).remove(column)
+                headings = finer
+        limits = range(self.width, _NARROWEST_TEXT - 1, -1)
+        # Texts wrap as little as lets all columns fit, or failing that one beside the keys.
+        limit = next(
+            (
+                limit
+                for groups in ([others], [[one] for one in others])
+                for limit in limits
+                if all(self._fits(keys + group, limit, headings) for group in groups)
+            ),
+            _NARROWEST_TEXT,
         )
+        title, part = table.title, keys
+        for column in others:
+            if len(part) > len(keys) and not self._fits([*part, column], limit, headings):
+                yield title, self._lines(part, limit, headings)
+                title, part = "", keys
+            part = [*part, column]
+        yield title, self._lines(part, limit, headings)
+
+    def _fits(self, columns: list[Column], limit: int, headings: list[str]) -> bool:
+        return _span(_widths(columns, limit, headings)) <= self.width
+
+    def _lines(self, columns: list[Column], limit: int, headings: list[str]) -> list[str]:
+        widths, indent = _widths(columns, limit, headings), [""] * any(headings)
+        right = {place for place, one in enumerate(columns, len(indent)) if one.kind == "number"}
+        rows = zip(*([one.name, *one.cells] for one in columns), strict=True)
+        lines, *body = (self._row([*indent, *row], widths, right) for row in rows)
+        lines.append(("-" if self.console.options.ascii_only else "─") * _span(widths))
+        for earlier, heading, row in zip(["", *headings], headings, body, strict=False):
+            lines += self._wrapped(heading, self.width) * (heading != earlier) + row
+        return lines
+
+    def _row(self, cells: Iterable[str], widths: list[int], right: Iterable[int] = ()) -> list[str]:
+        lines = []
+        for parts in zip_longest(*map(self._wrapped, cells, widths), fillvalue=""):
+            blanks = (
+                " " * (width - cell_len(one)) for one, width in zip(parts, widths, strict=True)
+            )
+            padded = (
+                blank + part if place in right else part + blank
+                for place, (part, blank) in enumerate(zip(parts, blanks, strict=True))
+            )
+            lines.append((" " * _GAP).join(padded))
+        return lines
+
+    def _wrapped(self, text: str, width: int) -> list[str]:
+        text = _on_one_line(text).replace("\xa0", _GLUE)
+        lines = [text]
+        if cell_len(text) > width:
+            lines = [one.plain for one in Text(text).wrap(self.console, max(width, 2))]
+        return [line.rstrip().replace(_GLUE, " ") for line in lines]
 
 
-def _cell(value: Any) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, dict):
-        return ", ".join(
-            f"{key}={_listed(item)}" for key, item in value.items() if item is not None
-        )
-    if isinstance(value, float) or value is None:
-        return figure(value)
-    return f"{value:,}" if isinstance(value, int) else str(value)
+def _on_one_line(text: str) -> str:
+    return " ".join(printable(text).replace("\t", " ").splitlines())
 
 
-def _listed(value: Any) -> str:
-    return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+def _widths(columns: list[Column], limit: int, headings: list[str]) -> list[int]:
+    """Names and texts wrap at the limit, and figures never. Under headings, rows are indented."""
+    widths = [0] * any(headings)
+    for one in columns:
+        name, *cells = (cell_len(_on_one_line(text)) for text in (one.name, *one.cells))
+        widest = max(cells, default=0)
+        widths.append(max(min(name, limit), min(widest, limit) if one.kind == "text" else widest))
+    return widths
+
+
+def _span(widths: list[int]) -> int:
+    return sum(widths) + _GAP * (len(widths) - 1)
+
+
+def _with_context(heading: str, cell: str, column: Column) -> str:
+    named = cell if column.name == "target" else f"{column.name}: {cell or 'not stated'}"
+    return f"{heading} · {named}" if heading else named

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from sociolect._base.display import Displayed
 from sociolect.analysis.audit.confounds import confounds
 from sociolect.analysis.audit.description import Description, count_words, describe
 from sociolect.analysis.audit.finding import Finding
@@ -22,8 +23,8 @@ from sociolect.links.same_person import same_person
 from sociolect.links.shared_text import shared_text
 
 
-@dataclass(frozen=True)
-class Audit:
+@dataclass(frozen=True, repr=False)
+class Audit(Displayed):
     """A description of a corpus, and of its test corpus if there is one, and what would mislead."""
 
     description: Description

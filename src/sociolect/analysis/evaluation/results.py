@@ -1,14 +1,15 @@
 """What an evaluation found, as tables."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import combinations
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
 from sociolect import __version__
+from sociolect._base.display import Displayed, reporting
 from sociolect.analysis.evaluation import breakdowns
 from sociolect.analysis.evaluation.trials import Trial
 from sociolect.corpus import Corpus
@@ -17,9 +18,12 @@ from sociolect.profiler.recipe import Recipe
 from sociolect.stats.intervals import Bootstrap, percentile_interval
 from sociolect.stats.measures import HEADLINE_MEASURES, beats_baseline, formulas_of, measure
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 
 @dataclass(frozen=True, repr=False)
-class Evaluation:
+class Evaluation(Displayed):
     """Each table has `language`, `split` and `method`; `low` and `high` are a 95% interval.
 
     Attributes:
@@ -44,11 +48,6 @@ class Evaluation:
     def seed(self) -> int:
         return self.recipes[0].seed
 
-    def __repr__(self) -> str:
-        headline = self.table().filter(pl.col("measure").is_in(HEADLINE_MEASURES))
-        with pl.Config(tbl_rows=-1, tbl_cols=-1, float_precision=3, tbl_hide_dataframe_shape=True):
-            return f"{self.corpus.name}, {self.protocol}\n{headline}"
-
     def table(self) -> pl.DataFrame:
         """Every measure beside its baseline and, where authors are linked, the `plain` figure."""
         table = self._collect(_measures)
@@ -71,7 +70,10 @@ class Evaluation:
         return self._collect(weak)
 
     def differences(self) -> pl.DataFrame:
-        """`method` minus `other` on the same authors, with intervals that all hold at once."""
+        """`method` minus `other` on the same authors, with intervals that all hold at once.
+
+        `better` names a method where the interval shows one to be so.
+        """
         found = []
         for first, second in combinations(self.trials, 2):
             if (first.language, first.split) != (second.language, second.split):
@@ -85,7 +87,8 @@ class Evaluation:
                     )
                     row = first.key | {"other": second.method, "target": target, "measure": name}
                     found.append((row, draws))
-        return _frame(row | percentile_interval(d, len(found))._asdict() for row, d in found)
+        rows = [row | percentile_interval(draws, len(found))._asdict() for row, draws in found]
+        return _frame(row | {"better": _better(row)} for row in rows)
 
     def slices(self) -> pl.DataFrame:
         """Accuracy and RMSE within each value of the columns given as `slices`."""
@@ -121,6 +124,22 @@ class Evaluation:
     def searches(self) -> pl.DataFrame:
         """The settings tried on each training fold's validation authors."""
         return self._collect(lambda trial, _: trial.searches)
+
+    def chosen_settings(self) -> pl.DataFrame:
+        """In how many of the training folds each combination of a grid was chosen."""
+        sizes = {recipe.name: len(recipe.grid) for recipe in self.recipes}
+
+        def tally(trial: Trial, _: int) -> breakdowns.Records:
+            size = sizes[trial.method]
+            for tries in (trial.searches[place::size] for place in range(size) if trial.searches):
+                chosen = sum(one["chosen"] for one in tries)
+                yield {"settings": tries[0]["settings"], "chosen": chosen, "folds": len(tries)}
+
+        return self._collect(tally)
+
+    def plot(self, targets: Sequence[str] | str | None = None) -> "Figure":
+        """The scores and the charts of the report: a row for each target, or for those named."""
+        return reporting("plots").of_evaluation(self, targets)
 
     def predictions(self) -> pl.DataFrame:
         """Each tested author's held-out prediction."""
@@ -164,7 +183,8 @@ class Evaluation:
             self.by_length,
             self.by_confidence,
         ]
-        tables += [self.by_true_value, self.reliability, self.confusion, self.searches]
+        tables += [self.by_true_value, self.reliability, self.confusion]
+        tables += [self.searches, self.chosen_settings]
         rows = {"scores": self.table().to_dicts()} | {
             make.__name__: make().to_dicts() for make in tables
         }
@@ -185,8 +205,17 @@ def _measures(trial: Trial, seed: int) -> breakdowns.Records:
     return (one._asdict() for one in measure(trial.of_authors, bootstrap, folds=trial.folds))
 
 
+def _better(difference: dict[str, Any]) -> str | None:
+    if not (difference["low"] > 0 or difference["high"] < 0):
+        return None
+    is_ahead = (difference["value"] > 0) != (difference["measure"] == "RMSE")
+    return difference["method" if is_ahead else "other"]
+
+
 def _frame(rows: Iterable[dict[str, Any]]) -> pl.DataFrame:
     table = pl.DataFrame(
-        list(rows), schema_overrides={"language": pl.String}, infer_schema_length=None
+        list(rows),
+        schema_overrides=dict.fromkeys(("language", "better"), pl.String),
+        infer_schema_length=None,
     )
     return table.fill_nan(None)

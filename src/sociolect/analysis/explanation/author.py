@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sociolect import __version__
+from sociolect._base.display import Displayed, reporting
 from sociolect._base.errors import SociolectError
 from sociolect._base.wording import listing, option
+from sociolect.analysis.explanation.error_rates import ErrorRates, error_rates
 from sociolect.analysis.explanation.model import about_model
 from sociolect.analysis.explanation.passages import Passage, cut_passages, extremes
 from sociolect.analysis.explanation.readout import Readout
@@ -23,6 +25,9 @@ from sociolect.profiler.languages import route
 from sociolect.profiler.notes import weak_target_notes
 from sociolect.stats.calibration.calibrators import ClassCalibration
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 # An exact split needs memory for every n-gram of the text, times the outputs.
 _LONGEST_SPLIT = 2_000_000
 
@@ -34,9 +39,11 @@ class ExplainedPrediction:
     """One target's answer, as `predict` gives it, and its grounds.
 
     Attributes:
+        beats_baseline: Whether that was shown on held-out texts like this one and of its length.
         total: The log10 odds of `answer` against `runner_up`, or the number itself.
         probabilities: By class, from the likeliest down.
         log10_lr: Of `answer` against the other classes; None for unfamiliar text.
+        log10_lr_against: Of `answer` against each other class; empty for unfamiliar text.
         low, high: A number's 90% interval.
         basis: What a passage's amount is. "split": its exact part of `total`. "removal": what
             `total` loses without it. "halves": the mean of that loss over random halves of the
@@ -53,6 +60,7 @@ class ExplainedPrediction:
     runner_up: str | None = None
     probabilities: dict[str, float] = field(default_factory=dict)
     log10_lr: float | None = None
+    log10_lr_against: dict[str, float] = field(default_factory=dict)
     low: float | None = None
     high: float | None = None
     basis: Basis | None = None
@@ -60,14 +68,16 @@ class ExplainedPrediction:
     remainder: dict[str, float] | None = None
 
 
-@dataclass(frozen=True)
-class AuthorExplanation:
-    """The answers for one author. `model` and `scores` are as in a ModelExplanation.
+@dataclass(frozen=True, repr=False)
+class AuthorExplanation(Displayed):
+    """The answers for one author. `model` is as in a ModelExplanation.
 
     Attributes:
         language: That of the model which answered.
         characters: None for a table of rates.
         sha256: The fingerprint of the author's id and text.
+        scores: How each target did on held-out `texts` of `shortest` to `longest` characters, like
+            this one. There are no rows where that was not measured.
     """
 
     author: str
@@ -81,6 +91,10 @@ class AuthorExplanation:
     scores: list[dict[str, Any]]
     notes: list[str]
 
+    def plot(self) -> "Figure":
+        """A bar for each passage, in a chart for each target."""
+        return reporting("plots").of_author(self)
+
     def to_dict(self) -> dict[str, Any]:
         """JSON values."""
         return {"sociolect": __version__, **asdict(self)}
@@ -90,33 +104,43 @@ def explain_author(model: Profiler, one: Corpus, names: list[str], top: int) -> 
     language = _language(model, one, names)
     fitted = model.models[language]
     raw = fitted.score(one)
-    estimates, unfamiliar = fitted.estimate(raw), bool(raw.unfamiliar[0])
+    estimates, unfamiliar, size = fitted.estimate(raw), bool(raw.unfamiliar[0]), int(one.sizes[0])
     text = _Text(fitted.method, one.texts()[0], top) if one.rates is None else None
     targets = {name: fitted.targets[name] for name in names if name in fitted.targets}
-    answers = []
+    answers, scores, chosen = [], [], fitted.choose(estimates)
+    notes = weak_target_notes({language: replace(fitted, targets=targets)})
     for name, target in targets.items():
         ranking = np.argsort(-estimates[name][0], kind="stable")
-        answer = _answer(target, estimates[name][0], ranking, unfamiliar)
-        readout = Readout.of(target.calibration, int(one.sizes[0]), ranking)
+        if name in chosen and (given := chosen[name][0]) != ranking[0]:
+            notes.append(
+                f"The answer for {name} is {target.classes[given]}, though "
+                f"{target.classes[ranking[0]]} is likelier alone: no training author had that "
+                "together with the other answers."
+            )
+            ranking = np.append(given, ranking[ranking != given])
+        rates = ErrorRates() if unfamiliar else error_rates(target, size, in_characters=bool(text))
+        scores += [{"language": language} | row for row in rates.rows]
+        notes += rates.notes
+        answer = _answer(target, estimates[name][0], ranking, unfamiliar, rates.beats_baseline)
+        readout = Readout.of(target.calibration, size, ranking)
         answers.append(text.ground(answer, readout, raw.scores[name][0]) if text else answer)
-    notes = weak_target_notes({language: replace(fitted, targets=targets)})
     if unfamiliar:
         notes.append(
             "This text is unlike the training data, so the model cannot tell. Its answers are held "
-            "close to a guess and have no likelihood ratio, and the passages are no evidence."
+            "close to a guess and have no likelihood ratio or known error rate, and the passages "
+            "are no evidence."
         )
     notes += text.notes() if text else ["A table of rates has no text, so there are no passages."]
-    scores = [r for r in model.scores.to_dicts() if r["language"] == language]
     return AuthorExplanation(
         author=one.authors[0],
         corpus=one.name,
         language=language,
-        characters=int(one.sizes[0]) if text else None,
+        characters=size if text else None,
         sha256=one.with_targets([]).fingerprint(),
         unfamiliar=unfamiliar,
         answers=answers,
         model=about_model(model),
-        scores=[row for row in scores if row["target"] in targets],
+        scores=scores,
         notes=notes,
     )
 
@@ -137,22 +161,24 @@ def _language(model: Profiler, one: Corpus, names: list[str]) -> str | None:
 
 
 def _answer(
-    target: FittedTarget, estimate: NDArray, ranking: NDArray, unfamiliar: bool
+    target: FittedTarget, estimate: NDArray, ranking: NDArray, unfamiliar: bool, is_shown: bool
 ) -> ExplainedPrediction:
-    if not isinstance(target.calibration, ClassCalibration):
+    """`ranking` has the answer first, and then the other classes from the likeliest down."""
+    calibration, classes = target.calibration, target.classes
+    if not isinstance(calibration, ClassCalibration):
         number, low, high = estimate.tolist()
-        return ExplainedPrediction(
-            target.name, number, number, target.beats_baseline, low=low, high=high
-        )
+        return ExplainedPrediction(target.name, number, number, is_shown, low=low, high=high)
     first, second = ranking[:2]
+    against = calibration.pairwise_evidence(estimate, first)
     return ExplainedPrediction(
         target.name,
-        target.classes[first],
+        classes[first],
         float(np.log10(estimate[first] / estimate[second])),
-        target.beats_baseline,
-        target.classes[second],
-        {target.classes[row]: float(estimate[row]) for row in ranking},
-        None if unfamiliar else float(target.calibration.evidence(estimate[None])[0, first]),
+        is_shown,
+        classes[second],
+        {classes[row]: float(estimate[row]) for row in np.argsort(-estimate, kind="stable")},
+        None if unfamiliar else float(calibration.evidence(estimate[None])[0, first]),
+        {} if unfamiliar else {classes[row]: float(against[row]) for row in ranking[1:]},
     )
 
 

@@ -1,12 +1,16 @@
 """What a model has learned, and how far it can be trusted."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sociolect import __version__
+from sociolect._base.display import Displayed, reporting
 from sociolect.analysis.explanation.features import FeatureLists, top_features
 from sociolect.profiler import Profiler
 from sociolect.profiler.notes import weak_target_notes
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -20,8 +24,8 @@ class LearnedTarget:
     features: FeatureLists
 
 
-@dataclass(frozen=True)
-class ModelExplanation:
+@dataclass(frozen=True, repr=False)
+class ModelExplanation(Displayed):
     """The top features of every target.
 
     Attributes:
@@ -33,6 +37,10 @@ class ModelExplanation:
     targets: list[LearnedTarget]
     scores: list[dict[str, Any]]
     notes: list[str]
+
+    def plot(self) -> "Figure":
+        """A bar for each top feature, in a chart for each class."""
+        return reporting("plots").of_model(self)
 
     def to_dict(self) -> dict[str, Any]:
         """JSON values."""

@@ -47,7 +47,7 @@ class Passage:
     text: str
     start: int
     amount: float
-    words: list[Word] = field(default_factory=list)
+    words: list[Word] = field(default_factory=list, repr=False)
 
 
 def cut_passages(text: str) -> Spans:

@@ -1,24 +1,22 @@
 """All that the page of an evaluation shows."""
 
+import io
+import re
 from collections.abc import Iterator
+from itertools import count
 from pathlib import PurePath
 from typing import Any
+
+from markupsafe import Markup
+from matplotlib import style
+from matplotlib.figure import Figure
 
 from sociolect._base.progress import track
 from sociolect.analysis.audit import Audit
 from sociolect.analysis.evaluation.results import Evaluation
-from sociolect.report.pages.charts import COLOURS, SYMBOLS, Charts
-from sociolect.report.pages.tables import Row, confusions, grouped
+from sociolect.report.charts import COLOURS, STYLE, SYMBOLS, Chart, Charts, by_target
+from sociolect.report.pages.tables import Row, by_class, confusions, grouped
 from sociolect.stats.measures import JOINT
-
-_TABLES_BY_TARGET = (
-    "scores",
-    "reliability",
-    "by_confidence",
-    "by_length",
-    "by_true_value",
-    "confusion",
-)
 
 
 def evaluation_page(result: Evaluation, audit: Audit, features: Any) -> dict[str, Any]:
@@ -55,17 +53,26 @@ def _place_names(scores: list[Row]) -> dict[tuple[str | None, str], list[str]]:
 
 
 def _closer_looks(found: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    charts = Charts(list(found["methods"]))
-    tables = {
-        name: grouped(found[name], "language", "split", "target") for name in _TABLES_BY_TARGET
-    }
-    for key in track(list(tables["scores"]), "Drawing"):
-        own = {name: table.get(key, []) for name, table in tables.items()}
+    charts, numbers = Charts(list(found["methods"])), count(1)
+    for key, own in track(list(by_target(found).items()), "Drawing"):
         if key[2] != JOINT or own["by_length"]:
             yield {
                 "place": key[:2],
                 "target": key[2],
-                "scores": own["scores"],
-                "charts": list(charts.of_target(own)),
+                "scores": by_class(own["scores"]),
+                "charts": [_inline(chart, next(numbers)) for chart in charts.of_target(own)],
                 "confusions": confusions(own["confusion"]),
             }
+
+
+def _inline(chart: Chart, number: int) -> dict[str, str]:
+    svg = io.StringIO()
+    with style.context(["default", STYLE, {"svg.fonttype": "none", "svg.hashsalt": str(number)}]):
+        figure = Figure(figsize=(3, 2.25))
+        caption = chart.draw(figure.add_axes((0.19, 0.22, 0.76, 0.73)))
+        figure.savefig(svg, format="svg", transparent=True)
+    # What is left has no address, no rule for the whole page and no id of another chart's.
+    box, body = re.findall(r'(viewBox=".*?").*?</defs>(.*)', svg.getvalue(), re.DOTALL)[0]
+    body = re.sub(r'(?<=<g) id=".*?"|font(-family)?: (?=\'|sans)[^;"]*|\n *(?=<)', "", body)
+    drawing = Markup(f'<svg role="img" aria-label="{chart.title}" {box}>{body}')
+    return {"title": chart.title, "caption": caption, "svg": drawing}

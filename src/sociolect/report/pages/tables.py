@@ -53,6 +53,12 @@ def comparison(rows: Iterable[Row]) -> list[Comparison]:
     return found
 
 
+def by_class(rows: Iterable[Row]) -> list[Row]:
+    """With "recall (north)" parted into a `measure` and a `label`, which is else empty."""
+    parted = ((row, row["measure"].partition(" (")) for row in rows)
+    return [row | {"measure": name, "label": label[:-1]} for row, (name, _, label) in parted]
+
+
 def confusions(rows: Iterable[Row]) -> list[Confusion]:
     found = []
     for method, own in grouped(rows, "method").items():

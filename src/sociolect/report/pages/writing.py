@@ -12,9 +12,10 @@ from sociolect import __version__
 from sociolect._base.files import atomic_path
 from sociolect._base.progress import log
 from sociolect._base.wording import counted, printable
-from sociolect.report import explanation
+from sociolect.report import formatting
+from sociolect.report.contents import explanation
+from sociolect.report.notebook import as_html
 from sociolect.report.pages import highlights, tables
-from sociolect.report.terminal import figure
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "polars")
 
@@ -39,9 +40,11 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    filters: list[Any] = [counted, figure, highlights.direction, highlights.pieces]
-    filters += [explanation.ledger, explanation.meaning, explanation.probability]
-    filters += [explanation.signed, explanation.spelled_out, tables.comparison, tables.grouped]
+    filters: list[Any] = [counted, as_html, highlights.direction, highlights.pieces]
+    filters += [formatting.figure, formatting.probability, formatting.signed]
+    filters += [formatting.spelled_out, tables.comparison, tables.grouped]
+    filters += [explanation.error_rates, explanation.ledger, explanation.meaning]
+    filters += [explanation.warning]
     environment.filters |= {function.__name__: function for function in filters}
     environment.globals |= {"CAUTION": explanation.CAUTION, "NOTATION": explanation.NOTATION}
     return environment

@@ -1,16 +1,11 @@
-"""Charts as inline SVG. Users' labels never enter them: the page sets those as ordinary text."""
+"""The charts of an evaluation, for its page and its figure. Users' labels never enter them."""
 
-import io
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from markupsafe import Markup
-from matplotlib import style
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 from sociolect.report.pages.tables import Row, grouped
@@ -19,16 +14,16 @@ from sociolect.stats.calibration.calibrators import COVERAGE
 # After Okabe and Ito, so that they differ for colour-blind readers. The markers are for print.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#b0609a", "#b8860b", "#444444")
 _MARKERS, SYMBOLS = "osD^vP", "●■◆▲▼✚"
-_GUIDE: dict[str, Any] = {
+GUIDE: dict[str, Any] = {
     "color": "#7b8794",
     "linewidth": 0.8,
     "linestyle": (0, (4, 3)),
     "zorder": 1,
 }
-_STYLE = {
-    "svg.fonttype": "none",
+STYLE: dict[Any, Any] = {
     "font.size": 8,
     "text.parse_math": False,
+    "text.usetex": False,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": "#9aa5b1",
@@ -46,47 +41,53 @@ _STYLE = {
 }
 
 
+_TABLES = ("scores", "reliability", "by_confidence", "by_length", "by_true_value", "confusion")
+
+
+def by_target(found: dict[str, Any]) -> dict[tuple[Any, ...], dict[str, list[Row]]]:
+    """The tables of `Evaluation.to_dict`, for each language, split and target."""
+    tables = {name: grouped(found[name], "language", "split", "target") for name in _TABLES}
+    return {
+        key: {name: table.get(key, []) for name, table in tables.items()}
+        for key in tables["scores"]
+    }
+
+
 class Chart(NamedTuple):
     title: str
-    caption: str
-    svg: Markup
+    painter: Callable[[Axes, list[Row]], str]
+    rows: list[Row]
+
+    def draw(self, axes: Axes) -> str:
+        """Draw the chart, and give its caption."""
+        axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
+        caption = self.painter(axes, self.rows)
+        for axis in axes.xaxis, axes.yaxis:
+            if np.abs(axis.get_view_interval()).max() >= 10_000:
+                axis.set_major_formatter(EngFormatter(sep=""))
+        return caption
 
 
-@dataclass
+@dataclass(frozen=True)
 class Charts:
-    """The charts of one page, in which each method keeps its colour."""
+    """The charts of one evaluation, in which each method keeps its colour and marker."""
 
     methods: list[str]
-    drawn: int = 0
+
+    def look_of(self, method: str) -> dict[str, Any]:
+        number = self.methods.index(method) % len(COLOURS)
+        return {"color": COLOURS[number], "marker": _MARKERS[number]}
 
     def of_target(self, tables: dict[str, list[Row]]) -> Iterator[Chart]:
-        """`tables` has one target's rows of each table of `Evaluation.to_dict`."""
         by_truth = grouped(tables["by_true_value"], "measure")
         wanted = [
             ("Reliability", self._reliability, tables["reliability"]),
             ("Accuracy against coverage", self._coverage, tables["by_confidence"]),
-            ("Bias", self._bias, by_truth.get("bias")),
-            ("Interval coverage", self._intervals, by_truth.get("interval coverage")),
+            ("Bias", self._bias, by_truth.get("bias", [])),
+            ("Interval coverage", self._intervals, by_truth.get("interval coverage", [])),
             ("By length of text", self._length, tables["by_length"]),
         ]
-        return (self._chart(title, draw, rows) for title, draw, rows in wanted if rows)
-
-    def _chart(self, title: str, draw: Callable[[Axes, list[Row]], str], rows: list[Row]) -> Chart:
-        self.drawn += 1
-        svg = io.StringIO()
-        with style.context(["default", _STYLE, {"svg.hashsalt": str(self.drawn)}]):
-            figure = Figure(figsize=(3, 2.25))
-            axes = figure.add_axes((0.19, 0.22, 0.76, 0.73))
-            axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
-            caption = draw(axes, rows)
-            for axis in axes.xaxis, axes.yaxis:
-                if np.abs(axis.get_view_interval()).max() >= 10_000:
-                    axis.set_major_formatter(EngFormatter(sep=""))
-            figure.savefig(svg, format="svg", transparent=True)
-        # What is left has no address, no rule for the whole page and no id of another chart's.
-        box, body = re.findall(r'(viewBox=".*?").*?</defs>(.*)', svg.getvalue(), re.DOTALL)[0]
-        body = re.sub(r'(?<=<g) id=".*?"|font(-family)?: (?=\'|sans)[^;"]*|\n *(?=<)', "", body)
-        return Chart(title, caption, Markup(f'<svg role="img" aria-label="{title}" {box}>{body}'))
+        return (Chart(*one) for one in wanted if one[2])
 
     def _series(self, axes: Axes, rows: list[Row], x: Callable[[Row], float], gap: float) -> None:
         """A line with 95% intervals for each method, set `gap` apart so that none hides another."""
@@ -98,13 +99,13 @@ class Charts:
             value, low, high = (
                 np.array([row[name] for row in own], float) for name in ("value", "low", "high")
             )
-            colour, marker = COLOURS[number % len(COLOURS)], _MARKERS[number % len(_MARKERS)]
-            axes.vlines(places, low, high, color=colour, linewidth=0.9, alpha=0.4)
-            axes.plot(places, value, color=colour, marker=marker, ms=3, lw=1.2, clip_on=False)
+            look = self.look_of(method)
+            axes.vlines(places, low, high, color=look["color"], linewidth=0.9, alpha=0.4)
+            axes.plot(places, value, **look, ms=3, lw=1.2, clip_on=False)
 
     def _reliability(self, axes: Axes, rows: list[Row]) -> str:
         self._series(axes, rows, lambda row: row["confidence"], 0)
-        axes.plot([0, 1], [0, 1], **_GUIDE)
+        axes.plot([0, 1], [0, 1], **GUIDE)
         left = np.floor(10 * min(row["confidence"] for row in rows) - 0.01) / 10
         axes.set(xlim=(left, 1), ylim=(0, 1), xlabel="stated probability", ylabel="accuracy")
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
@@ -121,7 +122,7 @@ class Charts:
         bins = dict(sorted(grouped(rows, "shortest").items()))
         self._series(axes, rows, lambda row: list(bins).index(row["shortest"]), 0.06)
         baselines = [own[0]["baseline"] for own in bins.values()]
-        axes.stairs(baselines, np.arange(len(bins) + 1) - 0.5, baseline=None, **_GUIDE)
+        axes.stairs(baselines, np.arange(len(bins) + 1) - 0.5, baseline=None, **GUIDE)
         names = [own[0]["characters"].replace("-", "–\n") for own in bins.values()]
         axes.set_xticks(range(len(bins)), names, fontsize=7)
         measure = rows[0]["measure"]
@@ -143,6 +144,6 @@ class Charts:
     def _by_true_value(self, axes: Axes, rows: list[Row], ideal: float) -> None:
         span = max(row["to"] for row in rows) - min(row["from"] for row in rows)
         self._series(axes, rows, lambda row: (row["from"] + row["to"]) / 2, span / 80)
-        axes.axhline(ideal, **_GUIDE)
+        axes.axhline(ideal, **GUIDE)
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         axes.set(xlabel="true value, in quarters")

@@ -1,0 +1,1 @@
+"""What each result shows, as blocks: the answer first, and the rest among the details."""

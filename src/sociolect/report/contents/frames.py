@@ -1,0 +1,53 @@
+"""The first rows of a table that would otherwise go to a file."""
+
+from collections.abc import Iterable
+
+import polars as pl
+
+from sociolect._base.wording import option
+from sociolect.report.blocks import Blocks, Column, Table
+from sociolect.report.formatting import probability
+
+_MOST_ROWS = 200
+
+
+def of_tables(tables: Iterable[pl.DataFrame]) -> Blocks:
+    heads: list[pl.DataFrame] = []
+    count = 0
+    for table in tables:
+        if count < _MOST_ROWS:
+            heads.append(table.head(_MOST_ROWS - count))
+        count += table.height
+    if not heads:
+        return
+    shown = pl.concat(heads, how="vertical_relaxed")
+    is_text = [kind == pl.String for kind in shown.dtypes]
+    keys = 1 if shown.columns[0] == "author" else max([*is_text, False].index(False), 1)
+    yield Table("", list(_columns(shown)), keys)
+    if count > shown.height:
+        yield f"These are {shown.height} of {count:,} rows. Write them all with {option('output')}."
+
+
+def _columns(table: pl.DataFrame) -> Iterable[Column]:
+    """A predicted number stands with its interval, and a class with its own probability alone."""
+    floats = table.select(pl.selectors.float()).columns
+    ends = {name: [f"{name}.low", f"{name}.high"] for name in floats}
+    ends = {name: own for name, own in ends.items() if set(own) <= set(floats)}
+    merged = {end for own in ends.values() for end in own}
+    others = [n for n in floats if n not in {*ends, *merged} and not n.endswith(".log10_lr")]
+    for values in table:
+        name = values.name
+        chances = [n for n in others if n.startswith(f"{name}.") and values.dtype == pl.String]
+        if name in ends:
+            yield Column.of_intervals(f"{name} (90% interval)", table.select(name, *ends[name]))
+        elif chances:
+            merged.update(chances)
+            cells = [
+                "" if label is None else f"{label} ({probability(table[row, f'{name}.{label}'])})"
+                for row, label in enumerate(values)
+            ]
+            yield Column(f"{name} (p)", cells)
+        elif name == "author":
+            yield Column.of(values.cast(pl.String))  # An integer id is no amount.
+        elif name not in merged:
+            yield Column.of(values)

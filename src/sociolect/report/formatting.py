@@ -1,0 +1,45 @@
+"""Figures and settings as people read them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+
+def figure(value: float | None) -> str:
+    """Three decimals, or four digits: a target may be a trait from 0 to 1, an age or an income."""
+    if value is None or value != value:
+        return ""
+    if 0 < abs(value) < 0.001:
+        return f"{value:.2g}"
+    return f"{value + 0.0:,.{sum(abs(value) < limit for limit in (10, 100, 1000))}f}"
+
+
+def with_interval(value: float | None, low: float | None, high: float | None) -> str:
+    return f"{figure(value)} ({figure(low)} to {figure(high)})" if figure(low) else figure(value)
+
+
+def signed(amount: float) -> str:
+    return ("+" if amount > 0 else "") + figure(amount)
+
+
+def probability(value: float) -> str:
+    """Never rounded to certainty."""
+    return ">0.999" if value > 0.999 else "<0.001" if value < 0.001 else figure(value)
+
+
+def spelled_out(value: Any) -> str:
+    """A setting, or a detail of a fit, on one line."""
+    if isinstance(value, Mapping):
+        pairs = (f"{key}: {spelled_out(item)}" for key, item in value.items() if item is not None)
+        return "; ".join(pairs)
+    return ", ".join(map(spelled_out, value)) if isinstance(value, list | tuple) else str(value)
+
+
+def cell(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, dict):
+        given = {key: spelled_out(item) for key, item in value.items() if item is not None}
+        return ", ".join(f"{key}={item.replace(', ', ',')}" for key, item in given.items())
+    if isinstance(value, float) or value is None:
+        return figure(value)
+    return f"{value:,}" if isinstance(value, int) else str(value)
