@@ -1,4 +1,4 @@
-"""Documents as their readers saw them: no markup, no entities, one form of accents and lines."""
+"""Documents as their readers saw them: no markup, no entities, and one typography."""
 
 import html
 import re
@@ -7,6 +7,8 @@ from functools import lru_cache
 from html.entities import html5
 
 import polars as pl
+
+from sociolect.corpus.typography import SUBSTITUTE, fold, fold_column
 
 DOCUMENT_BREAK = "\x1e"
 
@@ -47,10 +49,12 @@ _NEEDS_CLEANING = (
 
 def clean_documents(documents: pl.Series) -> pl.Series:
     """Clean each document. One that is left empty becomes null."""
-    rows = documents.str.contains(_NEEDS_CLEANING).arg_true()
+    rows = documents.str.contains(f"{SUBSTITUTE}|{_NEEDS_CLEANING}").arg_true()
     if len(rows):
-        cleaned = [_clean(document) for document in documents.gather(rows).to_list()]
-        documents = documents.clone().scatter(rows, cleaned)
+        folded = fold_column(documents.gather(rows))
+        odd = folded.str.contains(_NEEDS_CLEANING).arg_true()
+        cleaned = pl.Series([_clean(one) for one in folded.gather(odd).to_list()], dtype=pl.String)
+        documents = documents.clone().scatter(rows, folded.scatter(odd, cleaned))
     documents = documents.str.strip_chars()
     return (
         documents.scatter((documents == "").arg_true(), None)
@@ -62,7 +66,7 @@ def clean_documents(documents: pl.Series) -> pl.Series:
 def _clean(document: str) -> str:
     document = document.replace("\x00", "").replace("\ufeff", "")
     if "<" in document and _PROOF_OF_HTML.search(document):
-        document = _text_of_html(document)
+        document = fold(_text_of_html(document))
     elif "&" in document:
         document = _ENTITY.sub(lambda entity: _character_of(entity[0]), document)
     document = _ODD_SPACE.sub(" ", document.replace("\r\n", "\n").replace("\r", "\n"))
@@ -71,7 +75,7 @@ def _clean(document: str) -> str:
 
 @lru_cache(4096)
 def _character_of(entity: str) -> str:
-    return html.unescape(entity) if entity[1] == "#" or entity[1:] in html5 else entity
+    return fold(html.unescape(entity)) if entity[1] == "#" or entity[1:] in html5 else entity
 
 
 def _text_of_html(markup: str) -> str:

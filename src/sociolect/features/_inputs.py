@@ -11,6 +11,7 @@ from sklearn.utils.validation import validate_data
 
 from sociolect._base.errors import SociolectError
 from sociolect.corpus import DOCUMENT_BREAK
+from sociolect.corpus.typography import fold
 
 Texts = Iterable[str | Iterable[str]]
 
@@ -25,14 +26,14 @@ class TextTransformer(TransformerMixin, BaseEstimator):
 
 
 def as_texts(authors: Texts) -> list[str]:
-    """One string per author."""
+    """One string per author, with its typography folded as in a corpus."""
     remedy = "Give a list with a string, or a list of strings, for each author."
     if isinstance(authors, str) or hasattr(authors, "columns"):
         raise SociolectError(f"A {type(authors).__name__} is not a list of texts. {remedy}")
     texts = []
     for row, author in enumerate(authors):
         try:
-            texts.append(author if isinstance(author, str) else DOCUMENT_BREAK.join(author))
+            texts.append(fold(author if isinstance(author, str) else DOCUMENT_BREAK.join(author)))
         except TypeError:
             raise SociolectError(f"Item {row} is {author!r}, not text. {remedy}") from None
     return texts

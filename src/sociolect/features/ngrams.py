@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from sklearn.utils.validation import check_is_fitted
 
+from sociolect.corpus.typography import fold, origins
 from sociolect.features._inputs import (
     Texts,
     TextTransformer,
@@ -66,7 +67,9 @@ class NgramVectorizer(TextTransformer):
     def locate(self, text: str) -> tuple[NDArray, ...]:
         """The column, start and end of each known n-gram in the text."""
         check_is_fitted(self)
-        return locate(text, self.analyzer_, self._vocabulary)
+        columns, starts, ends = locate(fold(text), self.analyzer_, self._vocabulary)
+        places = np.array(origins(text), np.int32).reshape(-1, 2)
+        return columns, places[starts, 0], places[ends - 1, 1]
 
     def __getstate__(self) -> dict[str, Any]:
         # Naming millions of columns is slow, so it waits; but a copy must not carry the texts.

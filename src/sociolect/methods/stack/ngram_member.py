@@ -111,13 +111,9 @@ class NgramMember(Member):
 
     def state(self) -> State:
         weights, importance = ridge.unpack(self.blocks, len(self.biases))
-        analyzer = self.analyzer
         return {
             "name": self.name,
-            "unit": analyzer.unit,
-            "ngram_range": [analyzer.low, analyzer.high],
-            "lowercase": analyzer.lowercase,
-            "once_per_document": analyzer.once_per_document,
+            **self.analyzer.state(),
             "regressions": [[one.rarity, one.supervision, one.penalty] for one in self.regressions],
             "rarest": self.rarest,
             "outputs": self.outputs.classes,
@@ -130,13 +126,8 @@ class NgramMember(Member):
 
     @classmethod
     def restore(cls, state: State) -> Self:
-        low, high = state["ngram_range"]
-        if not 1 <= low <= high <= 10:
-            raise ValueError("no range of n-gram lengths")
-        case, once = state["lowercase"], state["once_per_document"]
         regressions = [Regression(*one) for one in state["regressions"]]
-        analyzer = Analyzer(state["unit"], low, high, case, once)
-        member = cls(state["name"], analyzer, regressions, state["rarest"])
+        member = cls(state["name"], Analyzer.restore(state), regressions, state["rarest"])
         member.outputs, member.vocabulary = Outputs(state["outputs"]), Vocabulary(state["keys"])
         shape = len(member.vocabulary), member.columns * len(member.outputs)
         member.blocks = ridge.pack(*(shaped(state[k], *shape) for k in ("weights", "importance")))

@@ -20,6 +20,9 @@ _STACK_OF_FORMAT_1 = [
     ("words", "word", [1, 1], True, False, [[0, 0, 0.1]], 1500),
 ]
 _MEMBER_KEYS = ("name", "unit", "ngram_range", "lowercase", "once_per_document", "regressions")
+# Where format 1 has these among a style's habits and scripts.
+_OTHER_SIGNS, _HABITS_OF_FORMAT_1, _KANA_AND_HAN = 195, 210, slice(24, 26)
+_SIGN_COLUMNS = {sign: at for at, sign in enumerate(".,!?:;'\"()-*/", _OTHER_SIGNS + 1)}
 
 
 def migrated(state: State, version: int) -> State:
@@ -36,9 +39,9 @@ def _from_format_1(state: State) -> State:
             "language": model["language"],
             "seed": state["seed"],
             "settings": model["settings"],
-            "state": _method_from_1(state["method"], model["method"], model["settings"]),
+            "state": _method_from_1(state["method"], model),
         }
-        for style in model["familiarity"]["styles"] if model["familiarity"] else []:
+        for style in _styles(model):
             style["lengths"] = np.geomspace(32, 8192, 17)
         targets = {target["name"]: _target_from_1(target) for target in model["targets"]}
         added: State = {"method": method, "targets": targets, "word_use": None, "ruled_out": []}
@@ -46,23 +49,60 @@ def _from_format_1(state: State) -> State:
     return state | {"trained_by": state["sociolect"], "languages": languages}
 
 
-def _method_from_1(name: str, state: State, settings: State) -> State:
+def _styles(model: State) -> list[State]:
+    return model["familiarity"]["styles"] if model["familiarity"] else []
+
+
+def _method_from_1(name: str, model: State) -> State:
+    state, settings = model["method"], model["settings"]
+    common = {"once_per_document": False, "respelling": _allow_for_folding(model)}
     if name == "stack":
-        return _stack_from_1(state)
+        return _stack_from_1(state, common)
     if name == "liwc":
         return state
     if name == "cnn":
-        for model in state["models"].values():
+        for one in state["models"].values():
             # Format 1 scaled the output of the network; now its last layer does.
-            mean, deviation = model["scale"] or (0, 1)
-            *others, output, bias = model["network"]["weights"]
-            model["network"]["weights"] = [*others, output * deviation, bias * deviation + mean]
+            mean, deviation = one["scale"] or (0, 1)
+            *others, output, bias = one["network"]["weights"]
+            one["network"]["weights"] = [*others, output * deviation, bias * deviation + mean]
     analyzers = {
-        key: {"unit": unit, "ngram_range": lengths, "lowercase": lower, "once_per_document": False}
+        key: common | {"unit": unit, "ngram_range": lengths, "lowercase": lower}
         for key, (unit, lengths, lower) in _analyzers_of_format_1(name, settings).items()
     }
     named = state["named"] if len(analyzers) > 1 else dict.fromkeys(analyzers, state["named"])
     return state | {"analyzers": analyzers, "top_features": named}
+
+
+def _allow_for_folding(model: State) -> list[str]:
+    """Format 1 learned from unfolded text, and may hardly know the ASCII signs that it now gets.
+
+    Its style check then ignores those signs, and its analyzers get a respelling: the full-width
+    signs of Chinese and Japanese, or the curly apostrophe if that is the one in its n-grams' names.
+    """
+    respelling = []
+    for place, style in enumerate(_styles(model)):
+        rates = shaped(style["norms"]["rates"], _HABITS_OF_FORMAT_1)
+        spreads, other = shaped(style["norms"]["spreads"], len(rates)), rates[_OTHER_SIGNS]
+        scarce = {sign: at for sign, at in _SIGN_COLUMNS.items() if rates[at] < other / 10}
+        names = "".join(
+            name for one in _named(model["method"].get("named")) for name in one["names"]
+        )
+        pairs = ["'’"] * (names.count("’") > names.count("'"))
+        pairs += ["!！", "?？", ",，"] * bool(style["scripts"][_KANA_AND_HAN].any())
+        pairs = [pair for pair in pairs if pair[0] in scarce]
+        if pairs:
+            spreads[[_OTHER_SIGNS, *scarce.values()]] = 1
+        if place == 0:  # the commonest genre
+            respelling = pairs
+    return respelling
+
+
+def _named(node: State | None) -> list[State]:
+    """Each list of names with their amounts, however the method nests them."""
+    if not node or isinstance(node.get("names"), list):
+        return [node] if node else []
+    return [one for child in node.values() for one in _named(child)]
 
 
 def _analyzers_of_format_1(method: str, settings: State) -> dict[str, tuple[str, list[int], bool]]:
@@ -79,9 +119,10 @@ def _analyzers_of_format_1(method: str, settings: State) -> dict[str, tuple[str,
     return {"terms": ("word", [1, 1], True)}
 
 
-def _stack_from_1(state: State) -> State:
+def _stack_from_1(state: State, common: State) -> State:
     members = [
-        dict(zip((*_MEMBER_KEYS, "rarest"), row, strict=True))
+        common
+        | dict(zip((*_MEMBER_KEYS, "rarest"), row, strict=True))
         | {"kind": "ngrams", "outputs": state["outputs"], "top_features": state["named"][row[0]]}
         | state["views"][row[0]]
         for row in _STACK_OF_FORMAT_1

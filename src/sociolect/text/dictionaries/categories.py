@@ -25,12 +25,12 @@ from sociolect.text.scanner import Classes, Kind, Points, Tokens, padded_points,
 LANGUAGES = ("en", "es", "it", "nl")
 
 _MARKS = {
-    "question_mark": "?？؟",
-    "exclamation_mark": "!！",
+    "question_mark": "?؟",
+    "exclamation_mark": "!",
     "period": ".。",
-    "comma": ",，،",
-    "colon": ":：",
-    "semicolon": ";；؛",
+    "comma": ",،",
+    "colon": ":",
+    "semicolon": ";؛",
 }
 _KINDS = {
     "punctuation": [Kind.PUNCTUATION],

@@ -34,7 +34,7 @@ class Tables(NamedTuple):
 def folding() -> Points:
     """Maps each code point to the form in which it is matched."""
     table = char.case_table(lowercase=True).copy()
-    table[char.code_points("’ʼς")] = char.code_points("''σ")
+    table[ord("ς")] = ord("σ")
     return table
 
 

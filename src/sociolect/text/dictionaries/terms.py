@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from sociolect.corpus.typography import fold
 from sociolect.text import characters as char
 from sociolect.text.dictionaries.matching import ROOT, Tables, edge_table, folding
 from sociolect.text.dictionaries.parsing import Condition, Dictionary, Term
@@ -53,7 +54,7 @@ def compile_terms(dictionary: Dictionary) -> Tables:
 
 
 def _folded(text: str) -> list[int]:
-    return folding()[char.code_points(text)].tolist()
+    return folding()[char.code_points(fold(text))].tolist()
 
 
 def _spell(pattern: str) -> list[int]:

@@ -34,8 +34,11 @@ class Analyzer:
     high: int = 1
     lowercase: bool = True
     once_per_document: bool = False
+    # Pairs of a folded sign and the one to read for it, in a model that learned unfolded text.
+    respelling: tuple[str, ...] = ()
 
     def stream(self, block: Block) -> Stream:
+        block = block.respelled(self.respelling)
         read = {"word": block.words, "regex-word": block.regex_words, "char": block.characters}
         if (self.unit, self.lowercase) not in block.streams:
             block.streams[self.unit, self.lowercase] = read[self.unit](self.lowercase)
@@ -57,6 +60,7 @@ class Analyzer:
             "ngram_range": [self.low, self.high],
             "lowercase": self.lowercase,
             "once_per_document": self.once_per_document,
+            "respelling": list(self.respelling),
         }
 
     @classmethod
@@ -64,7 +68,10 @@ class Analyzer:
         low, high = state["ngram_range"]
         if not 1 <= low <= high <= LONGEST_NGRAM:
             raise ValueError("no range of n-gram lengths")
-        return cls(state["unit"], low, high, state["lowercase"], state["once_per_document"])
+        if any(len(pair) != 2 for pair in state["respelling"]):
+            raise ValueError("a respelling would move the text")
+        rest = state["lowercase"], state["once_per_document"], tuple(state["respelling"])
+        return cls(state["unit"], low, high, *rest)
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,16 @@ class Block:
         # Text t starts at offsets[t] and ends one before offsets[t + 1].
         self.offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
         self.streams: dict[tuple[str, bool], Stream] = {}  # by unit and case
+        self._respelled: dict[tuple[str, ...], Block] = {}
+
+    def respelled(self, pairs: tuple[str, ...]) -> "Block":
+        """The block with the second character of each pair in place of the first."""
+        if pairs and pairs not in self._respelled:
+            texts = self.texts
+            for pair in pairs:
+                texts = [text.replace(pair[0], pair[1]) for text in texts]
+            self._respelled[pairs] = Block(texts)
+        return self._respelled.get(pairs, self)
 
     @cached_property
     def tokens(self) -> Tokens:
