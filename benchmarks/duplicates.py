@@ -1,6 +1,6 @@
-"""Whether duplicated authors are found, what else is linked, and what the search costs.
+"""Whether duplicated authors and written-out labels are found, what else is, and at what cost.
 
-Usage: python benchmarks/duplicates.py [found] [prompted] [chance] [real] [short] [cost]
+Usage: python benchmarks/duplicates.py [found] [prompted] [chance] [real] [short] [cost] [written]
 """
 
 import logging
@@ -15,6 +15,7 @@ import polars as pl
 from harness import data
 
 import sociolect
+from sociolect.analysis.audit.written_labels import mentions, written_labels
 from sociolect.links.pairs import components, group_sizes
 from sociolect.links.shared_text import shared_text
 
@@ -28,6 +29,12 @@ CORPORA = [
 ]
 SOURCES = ["pan17/en", "pan17/ar", "pan14/reviews"]
 SOURCES += [f"studies/{name}.csv" for name in ("japanese", "learners", "worry")]
+OTHER_TARGETS = {
+    "blogs": ["industry", "sign"],
+    "studies/learners.csv": ["l1"],
+    "studies/parliament.csv": ["party", "born"],
+    "studies/worry.csv": ["worry"],
+}
 LENGTHS = [60, 150, 400, 10_000]
 AUTHORS_PER_SOURCE, COPIED_PER_SOURCE = 100, 50
 PROMPT = (
@@ -182,8 +189,26 @@ def cost():
         print(f"{name}: {wall:.2f} s, {processor:.2f} s of processor time, {peak:.0f} MB")
 
 
+def written():
+    print("The lead of an author's own label, and its plainest class; is it found once pasted in?")
+    for name in CORPORA:
+        whole = corpus(name)
+        for target in [*whole.targets.values(), *map(whole.target, OTHER_TARGETS.get(name, []))]:
+            ways = mentions(whole, target)
+            lead = max((way.lead() for way in ways), default=0)
+            classes = [row for way in ways for row in way.by_class().rows()]
+            label, inside, outside = max(classes, key=lambda r: r[1] - r[2], default=("none", 0, 0))
+            alarm = "FALSE ALARM, " if any(way.evidence() for way in ways) else ""
+            cells = pl.DataFrame({"author": whole.authors, "text": whole.texts()})
+            cells = cells.with_columns(label=pl.Series(target.labels())).head(300)
+            pasted = cells.with_columns(text=pl.format("{}; {}", "text", "label"))
+            hit = any(written_labels(sociolect.read_corpus(pasted, targets=["label"])))
+            natural = f"lead {lead:.2f}, {label} {inside:.2f} against {outside:.2f}"
+            print(f"{name} {target.name}: {natural}; {alarm}{'found' if hit else 'MISSED'}")
+
+
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
-    parts = {part.__name__: part for part in (found, prompted, chance, real, short, cost)}
+    parts = {part.__name__: part for part in (found, prompted, chance, real, short, cost, written)}
     for name in sys.argv[1:] or parts:
         parts[name]()

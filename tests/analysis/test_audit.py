@@ -185,3 +185,46 @@ def test_conflicting_labels_are_all_listed():
     frame = pl.DataFrame({"author": ids * 2, "text": "hi", "gender": [*"FFFFFFFFM", *"M" * 9]})
     (found,) = [one for one in sociolect.check(frame).findings if one.code == "conflicting-labels"]
     assert (found.target, found.authors) == ("gender", ids[:8])
+
+
+def written_out(documents, labels, **options):
+    found = sociolect.check(corpus_of(documents, labels, **options)).findings
+    return [one.target for one in found if one.code == "label-in-text"]
+
+
+@pytest.mark.parametrize(
+    ("wording", "targets"),
+    [
+        ("{post};{gender}", ["gender"]),
+        ("{age}{initial} here. {post}", ["gender", "age"]),
+        ("I am a {noun} from {variety}, {post}", ["gender", "variety"]),
+        ("{post} score_{open:.2f}", ["open"]),
+        ("私は{age}歳です。{post}", ["age"]),
+        ("I'm 30, not female or male. {post}", []),
+    ],
+)
+def test_a_label_that_is_written_out(rng, wording, targets):
+    labels = [
+        {**own, "age": int(rng.integers(18, 80)), "variety": ("canada", "new zealand")[row // 30]}
+        | {"open": int(rng.integers(1, 9)) / 10}
+        for row, own in enumerate(alternating(60))
+    ]
+    nouns = {"female": "woman", "male": "man"}
+    documents = [
+        [wording.format(post=post, initial=own["gender"][0], noun=nouns[own["gender"]], **own)]
+        for post, own in zip(posts(rng, 60), labels, strict=True)
+    ]
+    assert written_out(documents, labels) == targets
+
+
+def test_a_label_that_is_written_out_as_it_was_before_a_map(rng):
+    labels = [{"age": age} for age in range(20, 60)]
+    documents = [[f"{own['age']} {posts(rng, 1)[0]}"] for own in labels]
+    assert written_out(documents, labels, maps=["age:..39=young;40..=old"]) == ["age"]
+
+
+@pytest.mark.parametrize(("naming", "targets"), [(40, ["group"]), (28, [])])
+def test_one_class_that_nearly_all_its_authors_name(rng, naming, targets):
+    labels = [{"group": "depressed" if row < 40 else "control"} for row in range(120)]
+    documents = [posts(rng, 2) + ["I am depressed"] * (row < naming) for row in range(120)]
+    assert written_out(documents, labels, targets=["group"]) == targets

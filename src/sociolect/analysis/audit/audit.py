@@ -17,6 +17,7 @@ from sociolect.analysis.audit.flaws import (
     tiny_classes,
 )
 from sociolect.analysis.audit.links import links_between, links_within
+from sociolect.analysis.audit.written_labels import written_labels
 from sociolect.io import read_corpus
 from sociolect.links.pairs import components
 from sociolect.links.same_person import same_person
@@ -53,6 +54,7 @@ def check(corpus: Any, other: Any = None) -> Audit:
         *damaged_ids(corpus),
         *(() if other is None else damaged_ids(other)),
         *conflicting_labels(corpus, other),
+        *written_labels(corpus),
         *confounds(corpus, words, groups),
     ]
     for target in corpus.targets.values():
