@@ -36,7 +36,8 @@ OTHER_TARGETS = {
     "studies/worry.csv": ["worry"],
 }
 LENGTHS = [60, 150, 400, 10_000]
-AUTHORS_PER_SOURCE, COPIED_PER_SOURCE = 100, 50
+COPIED_PER_SOURCE = 50
+AUTHORS_PER_SOURCE = 2 * COPIED_PER_SOURCE
 PROMPT = (
     "Please tell us, in your own words, about something that has been on your mind this week. "
     "There are no right or wrong answers, and nobody outside the research team will read yours. "
@@ -108,8 +109,10 @@ def duplicated(edit, length, prompt=""):
     for source in SOURCES:
         # Documents are sorted, so the starts of texts are more alike than their middles.
         texts = [text[max(0, (len(text) - length) // 2) :][:length] for text in originals(source)]
+        # Balanced, so that chance is one half even for a model that knows the source.
+        labels = random.permuted(np.tile(["a", "b"], (2, COPIED_PER_SOURCE // 2)), axis=1).ravel()
         for number, text in enumerate(texts[:AUTHORS_PER_SOURCE]):
-            own = source, f"{source} {number}", random.choice(["a", "b"])
+            own = source, f"{source} {number}", labels[number]
             rows.append((*own, text))
             if number < COPIED_PER_SOURCE:
                 rows.append((*own, edit(text, texts[AUTHORS_PER_SOURCE + number], random)))

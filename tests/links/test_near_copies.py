@@ -6,6 +6,7 @@ from made_up_authors import corpus_of, nonsense, posts
 import sociolect
 from sociolect.analysis.audit import overlap
 from sociolect.links import letters
+from sociolect.links.groups import author_groups
 from sociolect.links.pairs import linked_groups
 from sociolect.links.shared_text import shared_text
 from sociolect.links.shingles import match
@@ -109,6 +110,23 @@ def test_a_feed_is_no_link_but_many_exact_copies_of_a_long_text_are(rng):
     documents = [[essay]] * 15 + [feed + posts(rng, 2) for _ in range(15)]
     documents += [posts(rng, 3) for _ in range(90)]
     assert groups(documents, genders(rng, 120)) == [list(range(15))]
+
+
+def test_half_a_corpus_from_one_source_is_one_group_that_still_leaves_folds(rng):
+    documents = [[text(rng, 400)]] * 60 + [[text(rng, 400)] for _ in range(60)]
+    labels = [{"gender": "male"}] * 60 + genders(rng, 60)
+    assert groups(documents, labels) == [list(range(60))]
+    table = sociolect.evaluate(corpus_of(documents, labels), folds=4).table()
+    accuracy = table.filter(measure="accuracy").row(0, named=True)
+    assert accuracy["high"] - accuracy["low"] > 1.5 * (
+        accuracy["plain_high"] - accuracy["plain_low"]
+    )
+
+
+def test_copies_that_fill_the_corpus_are_not_grouped_but_told_of(rng, caplog):
+    corpus = corpus_of([[text(rng, 400)]] * 20 + [[text(rng, 400)]] * 20, genders(rng, 40))
+    assert author_groups(corpus, "auto").groups.tolist() == list(range(40))
+    assert "40 authors have most of their text in common" in caplog.text
 
 
 def test_near_copies_in_a_test_corpus(rng):

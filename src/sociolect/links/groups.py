@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sociolect._base.arrays import Integers
+from sociolect._base.progress import log
 from sociolect.corpus import Corpus
 from sociolect.links.pairs import components, pairs_within
 from sociolect.links.same_person import same_person
@@ -30,6 +31,8 @@ def author_groups(corpus: Corpus, group: str | None) -> Linked:
 def link_authors(corpus: Corpus, groups: Integers) -> Linked:
     """The given groups, joined further wherever authors share text or seem to be one person."""
     copies, people = shared_text([corpus]), same_person([corpus])
+    if len(copies.widespread):
+        log.warning(copies.excess())
     reasons = [links.evidence() for links in (copies, people) if len(links.pairs)]
     pairs = np.concatenate([pairs_within(groups), copies.pairs, people.pairs])
     return Linked(components(pairs, len(corpus)), reasons)

@@ -11,6 +11,7 @@ import polars as pl
 
 from sociolect._base.arrays import Floats, Integers, Mask
 from sociolect._base.parallel import slices_by_size, thread_map
+from sociolect._base.wording import counted
 from sociolect.corpus import Corpus
 from sociolect.links.candidates import candidates
 from sociolect.links.letters import CHARACTERS_AT_A_TIME, letters_of, take
@@ -35,7 +36,8 @@ PART_OF_VIRAL, PART_WITHOUT_LABELS = 0.995, 0.85
 FEWEST_RATES = 8
 # A group larger than this is probably a chain of weak links.
 LARGE_GROUP_AUTHORS, LARGE_GROUP_PART = 12, 0.05
-# A group larger than this would leave too little of the corpus to learn from.
+# A group larger than this would leave too little of the corpus to learn from. One with a single
+# label would inflate the scores, and is kept whole as long as this part of the corpus is left.
 HUGE_GROUP_PART = 0.25
 
 
@@ -48,16 +50,27 @@ class SharedText(NamedTuple):
     def evidence(self) -> str:
         return f"{extent(self.pairs)} have much of their text in common."
 
+    def excess(self) -> str:
+        return (
+            f"{counted(len(self.widespread), 'author')} have most of their text in common. "
+            "They are too many to keep in one fold, so scores may be too high."
+        )
+
+
+_NOTHING = SharedText(NO_PAIRS, np.empty(0, np.int64))
+
 
 def shared_text(corpora: Sequence[Corpus]) -> SharedText:
     """Find the links. Rows count through the corpora, one after another."""
     sizes = np.concatenate([corpus.sizes for corpus in corpora])
+    if not sizes.any():
+        return _NOTHING
     if rates := [corpus.rates for corpus in corpora if corpus.rates is not None]:
         pairs = _equal_rates(rates) if len(rates) == len(corpora) else NO_PAIRS
-        return _without_chains(pairs, np.ones(len(pairs)), np.zeros(len(pairs), bool), len(sizes))
+        return _without_chains(corpora, pairs, np.ones(len(pairs)), np.zeros(len(pairs), np.bool_))
     pairs, rare_part = candidates(corpora, sizes)
     if not len(pairs):
-        return SharedText(NO_PAIRS, np.empty(0, np.int64))
+        return _NOTHING
     found = _compare(corpora, pairs, sizes)
     likeness = found.shared / np.maximum(found.size, found.other_size)
     by_rare = _share_rare_text(pairs, found, rare_part)
@@ -66,7 +79,7 @@ def shared_text(corpora: Sequence[Corpus]) -> SharedText:
     alike = _says_much(found) & (likeness >= PART_WITH_ONE_LABEL)
     by_viral |= alike & _have_one_label(corpora, components(pairs[alike], len(sizes)))[pairs[:, 0]]
     linked = by_rare | by_viral
-    return _without_chains(pairs[linked], likeness[linked], by_rare[linked], len(sizes))
+    return _without_chains(corpora, pairs[linked], likeness[linked], by_rare[linked])
 
 
 def _compare(corpora: Sequence[Corpus], pairs: Pairs, sizes: Integers) -> Matches:
@@ -76,7 +89,8 @@ def _compare(corpora: Sequence[Corpus], pairs: Pairs, sizes: Integers) -> Matche
         rows, places = np.unique(pairs[part], return_inverse=True)
         return match(letters_of(corpora, rows), places.reshape(-1, 2))
 
-    parts = slices_by_size(sizes[pairs[:, 0]], CHARACTERS_AT_A_TIME)
+    is_next = np.diff(pairs[:, 1], prepend=-1) != 0
+    parts = slices_by_size(sizes[pairs[:, 0]] + is_next * sizes[pairs[:, 1]], CHARACTERS_AT_A_TIME)
     return Matches(*np.concatenate(list(thread_map(compare, parts))).T)
 
 
@@ -131,8 +145,11 @@ def _equal_rates(tables: Sequence[pl.DataFrame]) -> Pairs:
     return pairs[np.count_nonzero(steps > 0, axis=1) + 1 >= FEWEST_RATES]
 
 
-def _without_chains(pairs: Pairs, likeness: Floats, rare: Mask, authors: int) -> SharedText:
+def _without_chains(
+    corpora: Sequence[Corpus], pairs: Pairs, likeness: Floats, rare: Mask
+) -> SharedText:
     """Break up large groups, by asking more and more of the links inside them."""
+    authors = sum(map(len, corpora))
 
     def in_group_above(size: float, kept: Mask) -> Mask:
         return group_sizes(components(pairs[kept], authors)) > size
@@ -142,6 +159,8 @@ def _without_chains(pairs: Pairs, likeness: Floats, rare: Mask, authors: int) ->
     for least in (0.25, 0.5):
         kept &= ~in_group_above(large, kept)[pairs[:, 0]] | (likeness >= least)
     huge = in_group_above(max(large, HUGE_GROUP_PART * authors), kept)
+    if 0 < huge.mean() <= 1 - HUGE_GROUP_PART:
+        huge &= ~_have_one_label(corpora, components(pairs[kept], authors))
     # Copies among the many who share a template are still copies.
     kept &= ~huge[pairs[:, 0]] | rare
     kept &= ~(huge & in_group_above(large, kept))[pairs[:, 0]]

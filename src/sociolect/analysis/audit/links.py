@@ -39,8 +39,7 @@ def links_within(corpus: Corpus, copies: SharedText, people: SamePerson) -> Iter
     if len(copies.widespread):
         yield Finding(
             SHARED_TEXT,
-            f"{counted(len(copies.widespread), 'author')} have most of their text in common. "
-            "They are too many to keep in one fold, so scores may be too high.",
+            copies.excess(),
             "Remove the repeated documents, or keep one author of each set of copies.",
             ids(corpus, copies.widespread),
         )
