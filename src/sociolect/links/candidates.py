@@ -18,10 +18,12 @@ from sociolect.text.ngrams.counting import Keys
 # A shingle with more holders is viral. Each holder meets only this many of the next ones, which
 # keeps the work linear and still chains a ring of copies together.
 MOST_HOLDERS = 12
+# Each author is matched with so many others at most. A larger group holds together through them.
 MOST_CANDIDATES = 6
 # Far fewer than a link needs, since retouching and sampling both lose shingles. The part of the
 # smaller author's shingles is asked of short texts; the number, and the lesser part, of long ones.
 PART_OF_SHORT, FEWEST_SHINGLES, PART_OF_LONG = 0.15, 80, 0.04
+# Or so much of the larger author's shingles, viral ones included.
 PART_WITH_VIRAL = 0.35
 
 # One number counts two authors' meetings: in rare shingles from this bit on, and in all below it.

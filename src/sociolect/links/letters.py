@@ -5,11 +5,12 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from sociolect._base.arrays import Integers, Mask
 from sociolect._base.kernels import kernel
-from sociolect.corpus import DOCUMENT_BREAK, Corpus
+from sociolect.corpus import Corpus
 from sociolect.text import characters as char
 
 # Only so much of an author is compared, which bounds the memory.
@@ -18,7 +19,6 @@ CHARACTERS_AT_A_TIME = 500_000
 # From kana on, a character is a syllable or a word, and counts as two letters.
 _DENSE = 0x3040
 _SOUTH_ASIAN = slice(0x900, 0x1800)
-_BREAK = ord(DOCUMENT_BREAK)
 
 
 class Letters(NamedTuple):
@@ -31,12 +31,15 @@ class Letters(NamedTuple):
 
 def letters_of(corpora: Sequence[Corpus], rows: Integers) -> Letters:
     """The authors at some ascending rows, which count through the corpora."""
-    texts = [text[:MOST_CHARACTERS] for part in take(corpora, rows) for text in part.texts()]
-    points = char.code_points("".join(texts))
-    room, bounds = 2 * len(points) + 1, np.cumsum([0, *map(len, texts)])
-    letters = Letters(np.empty(room, np.uint16), np.zeros(room, np.bool_), bounds)
-    _fold(points, _codes(), *letters)
-    return letters
+    texts, counts = zip(*map(_documents, take(corpora, rows)), strict=True)
+    documents = pl.concat(texts)
+    points = char.code_points(documents.str.join("").item())
+    codes = np.empty(2 * len(points) + 1, np.uint16)
+    starts = np.append(0, np.cumsum(documents.str.len_chars().to_numpy(), dtype=np.int64))
+    _fold(points, _codes(), codes, starts)
+    ends = np.zeros(starts[-1] + 1, np.bool_)
+    ends[starts] = True
+    return Letters(codes, ends, starts[np.append(0, np.cumsum(np.concatenate(counts)))])
 
 
 def take(corpora: Sequence[Corpus], rows: Integers) -> list[Corpus]:
@@ -46,6 +49,18 @@ def take(corpora: Sequence[Corpus], rows: Integers) -> list[Corpus]:
         parts.append(corpus.take(rows[(rows >= first) & (rows < first + len(corpus))] - first))
         first += len(corpus)
     return parts
+
+
+def _documents(corpus: Corpus) -> tuple[pl.Series, Integers]:
+    """The documents, and how many each author has."""
+    documents, counts = corpus.documents, np.zeros(len(corpus), np.int64)
+    if corpus.sizes.max(initial=0) > MOST_CHARACTERS:
+        size = pl.col("text").str.len_chars().cast(pl.Int64)
+        room = MOST_CHARACTERS - (size.cum_sum() - size).over("author")
+        documents = documents.with_columns(room=room).filter(pl.col("room") > 0)
+        documents = documents.with_columns(pl.col("text").str.head(pl.col("room")))
+    counts[corpus.sizes > 0] = documents["author"].rle().struct.field("len").to_numpy()
+    return documents["text"], counts
 
 
 @cache
@@ -58,11 +73,11 @@ def _codes() -> NDArray[np.uint16]:
 
 
 @kernel
-def _fold(points: NDArray, table: NDArray, codes: NDArray, ends: Mask, bounds: Integers) -> None:
-    """Write the letters, and turn the bounds of the points into those of the letters."""
+def _fold(points: NDArray, table: NDArray, codes: NDArray, starts: Integers) -> None:
+    """Write the letters, and turn the documents' starts among the points into those among them."""
     start, count = np.uint64(0), np.uint64(0)
-    for author in range(1, len(bounds)):
-        stop = np.uint64(bounds[author])
+    for following in range(1, len(starts)):
+        stop = np.uint64(starts[following])
         for place in range(start, stop):
             point = points[place]
             codes[count], kept = table[point], np.uint64(table[point] != 0)
@@ -70,6 +85,4 @@ def _fold(points: NDArray, table: NDArray, codes: NDArray, ends: Mask, bounds: I
             if point >= _DENSE:
                 codes[count] = point >> 8
                 count += kept
-            elif point == _BREAK:
-                ends[count] = True
-        start, bounds[author], ends[count] = stop, count, True
+        start, starts[following] = stop, count

@@ -22,6 +22,7 @@ FEW_TWINS, LARGEST_PART = 6, 0.11
 # The text is compared on a sample of bounded size, so the cost does not grow with the corpus.
 SAMPLE_AUTHORS, SAMPLE_PER_SIGNATURE = 400, 10
 SAMPLE_DOCUMENTS, SAMPLE_CHARACTERS = 200, 10_000
+# How often the most similar writer must have an author's labels: at all, and against chance.
 LEAST_AGREEMENT, TIMES_CHANCE, SIGNIFICANCE = 0.4, 3, 1e-3
 
 

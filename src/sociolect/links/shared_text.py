@@ -26,8 +26,8 @@ LONGEST_TEMPLATE = 2000
 PART_OF_CUT, PART_OF_RETOUCHED = 0.8, 0.6
 # An app's wording makes up to 40% of its users' timelines.
 PART_OF_LARGER = 0.45
-# Posts in common.
-MANY_DOCUMENTS, PART_WITH_DOCUMENTS = 5, 0.1
+# Whole posts in common, mostly not viral, and their part of the smaller author's text.
+MANY_DOCUMENTS, MOSTLY_RARE, PART_WITH_DOCUMENTS = 5, 0.5, 0.1
 # Strangers post the same feed, so viral text links authors only if they agree on a label, if they
 # have nothing else, or, where there are no labels, little else.
 PART_WITH_ONE_LABEL, FEWEST_WITH_ONE_LABEL = 0.8, 5
@@ -112,7 +112,7 @@ def _share_rare_text(pairs: Pairs, found: Matches, rare_part: Floats) -> Mask:
     # A short text that stands within several much longer ones is a quotation.
     within = np.where(found.size <= found.other_size, *pairs.T)
     quoted = np.bincount(within, copy & ~alike)[within] > 1
-    posts = (found.documents >= MANY_DOCUMENTS) & (rare_part >= 0.5)
+    posts = (found.documents >= MANY_DOCUMENTS) & (rare_part >= MOSTLY_RARE)
     return (
         (copy & (~quoted | (rare >= LONG_TEXT)))
         | (rare >= np.maximum(SENTENCES, PART_OF_LARGER * (larger + template)))

@@ -74,7 +74,7 @@ def _scratch(letters: int) -> tuple[Keys, Keys]:
 
 @helper
 def _hash(codes: NDArray, width: int, shingles: Keys) -> int:
-    """Roll a hash over the letters, and give the number of shingles. None is 0."""
+    """Roll a hash over the letters, and give the number of shingles. A hash is never 0."""
     state, leaving = np.uint64(0), _ONE
     for place in range(min(width - 1, len(codes))):
         state, leaving = state * MIX + codes[place], leaving * MIX
