@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
+import sociolect
 from sociolect.cli import app
 from sociolect.methods import NAMES, method_class
 from sociolect.methods.settings import setting_names
@@ -52,3 +53,16 @@ def test_every_option_and_setting_is_documented():
         assert not [
             one for one in setting_names(method_class(name).Settings) if f"`{one}`" not in section
         ]
+
+
+def test_the_python_page_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec(
+        "".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)),
+        names,
+    )
+    assert names["table"].height == 2
+    assert not [
+        name for name in sociolect.__all__ if name not in (ROOT / "docs/python.md").read_text()
+    ]
