@@ -4,10 +4,10 @@ from typer import Argument, Option
 
 import sociolect
 from sociolect.cli import options
-from sociolect.cli.reading import reads_corpus
+from sociolect.cli.reading import reads_texts
 
 
-@reads_corpus
+@reads_texts
 def explain(
     reading: options.ReadingFlags,
     model: options.Model,

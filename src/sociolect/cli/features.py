@@ -1,9 +1,9 @@
 import sociolect
 from sociolect.cli import options
-from sociolect.cli.reading import reads_corpus
+from sociolect.cli.reading import reads_texts
 
 
-@reads_corpus
+@reads_texts
 def features(
     reading: options.ReadingFlags,
     source: options.Source,

@@ -5,10 +5,10 @@ from typer import Option
 
 import sociolect
 from sociolect.cli import options
-from sociolect.cli.reading import reads_corpus
+from sociolect.cli.reading import reads_texts
 
 
-@reads_corpus
+@reads_texts
 def predict(
     reading: options.ReadingFlags,
     model: options.Model,

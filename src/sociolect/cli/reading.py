@@ -3,7 +3,7 @@
 import functools
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Annotated, Any, get_args
 
 from typer import Option
@@ -50,12 +50,18 @@ _READING = {
 }
 
 
-def reads_corpus(command: Callable[..., None]) -> Callable[..., None]:
+def reads_texts(command: Callable[..., None]) -> Callable[..., None]:
+    """Like `reads_corpus`, for a command that interprets no labels."""
+    return reads_corpus(command, without=("maps", "drop_conflicts"))
+
+
+def reads_corpus(command: Callable[..., None], without: Container[str] = ()) -> Callable[..., None]:
     """Give a command the options for reading a corpus, gathered in its `reading` parameter."""
+    flags = {name: kind for name, kind in _READING.items() if name not in without}
 
     @functools.wraps(command)
     def gathering(**arguments: Any) -> None:
-        reading = {name: value for name in _READING if (value := arguments.pop(name))}
+        reading = {name: value for name in flags if (value := arguments.pop(name))}
         if "jobs" in reading:
             _limit_threads(reading.pop("jobs"))
         command(reading=reading, **arguments)
@@ -68,7 +74,7 @@ def reads_corpus(command: Callable[..., None]) -> Callable[..., None]:
             default=False if get_args(kind)[0] is bool else None,
             annotation=kind,
         )
-        for name, kind in _READING.items()
+        for name, kind in flags.items()
     ]
     gathering.__signature__ = inspect.Signature(own)  # type: ignore[attr-defined]
     gathering.__annotations__ = {one.name: one.annotation for one in own}

@@ -14,6 +14,7 @@ from sociolect._base.errors import SociolectError
 from sociolect._base.parallel import thread_map
 from sociolect._base.progress import track
 from sociolect.corpus import Target
+from sociolect.methods import linear
 from sociolect.methods.base import (
     Attribution,
     Authors,
@@ -118,24 +119,25 @@ class Stack(Method):
         return np.concatenate([scores, slopes * ranks], axis=2)
 
     def attribute(self, text: str, target: str) -> Attribution:
-        features = self.extract(Authors([text]))
-        parts = (member.attribute(text, features, target) for member in self.members)
-        starts, ends, amounts, bases = zip(*parts, strict=True)
-        base = self._with_trends(np.hstack(bases)[None], target)[0]
-        return Attribution(np.hstack(starts), np.hstack(ends), self._stacked(amounts, target), base)
+        features, parts, base = self.extract(Authors([text])), [], []
+        for member in self.members:
+            starts, ends, amounts, own_base = member.attribute(text, features, target)
+            parts.append((starts, ends, self._in_all_columns(amounts, member, target)))
+            base.append(own_base)
+        return linear.attribution(parts, self._with_trends(np.hstack(base)[None], target)[0])
 
     def indicators(self, target: str) -> Indicators:
-        names, amounts = zip(*(member.indicators(target) for member in self.members), strict=True)
-        return Indicators([name for own in names for name in own], self._stacked(amounts, target))
+        parts = ((member, *member.indicators(target)) for member in self.members)
+        return linear.indicators(
+            {"names": names, "amounts": self._in_all_columns(amounts, member, target)}
+            for member, names, amounts in parts
+        )
 
-    def _stacked(self, amounts: Sequence[NDArray], target: str) -> NDArray:
-        """Each member's rows in turn, with zeros in the score columns of the others."""
-        ends = np.cumsum([member.columns for member in self.members])
-        padded = [
-            np.pad(own, [(0, 0), (0, 0), (end - own.shape[2], ends[-1] - end)])
-            for own, end in zip(amounts, ends, strict=True)
-        ]
-        return self._with_trends(np.vstack(padded), target)
+    def _in_all_columns(self, amounts: NDArray, member: Member, target: str) -> NDArray:
+        """A member's amounts, with zeros in the score columns of the others."""
+        counts, place = [one.columns for one in self.members], self.members.index(member)
+        around = sum(counts[:place]), sum(counts[place + 1 :])
+        return self._with_trends(np.pad(amounts, [(0, 0), (0, 0), around]), target)
 
     def state(self) -> State:
         members = [{"kind": member.kind, **member.state()} for member in self.members]
