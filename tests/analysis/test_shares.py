@@ -3,6 +3,7 @@ import io
 import numpy as np
 import polars as pl
 import pytest
+from made_up_authors import corpus_of, nonsense, posts
 from polars.testing import assert_frame_equal
 
 import sociolect
@@ -209,3 +210,59 @@ def test_the_command(model, skewed, tmp_path, capsys):
     expected = shares(model, skewed, by="variety", labels=labels)
     assert pl.read_csv(io.StringIO(output.out)).equals(expected)
     assert "Where variety is islands, north, south: Cannot tell coin" in output.err
+
+
+def test_a_change_of_topic_that_would_reverse_the_shares_cannot_be_told(model, skewed, caplog):
+    def with_topic(step):
+        """Every so many posts, everyone now writes about what only the women did."""
+        is_changed = pl.int_range(pl.len()) % step == 0
+        changed = pl.col("text").str.replace("the orchard|a windmill|the marsh", "the glacier")
+        return skewed.with_columns(text=pl.when(is_changed).then(changed).otherwise("text"))
+
+    assert row(shares(model, with_topic(1)), "female")["share"] is None
+    assert "Cannot tell gender: these authors use words otherwise" in caplog.text
+    slight, steady = (row(shares(model, one), "female") for one in (with_topic(4), skewed))
+    assert slight["low"] < 0.1 < slight["high"]
+    assert slight["high"] - slight["low"] > 1.5 * (steady["high"] - steady["low"])
+    assert "The intervals of gender are widened" in caplog.text
+    later = with_topic(1).with_columns(pl.col("author") + " later", year=pl.lit("later"))
+    table = shares(model, pl.concat([skewed.with_columns(year=pl.lit("now")), later]), by="year")
+    assert row(table, "female", year="now") == steady | {"year": "now"}
+    assert row(table, "female", year="later")["share"] is None
+    assert "Where year is later: Cannot tell gender" in caplog.text
+
+
+def test_an_answer_without_labels_states_its_assumption(model, skewed, caplog):
+    shares(model, skewed)
+    assert "assume that each class writes as it did in the training data" in caplog.text
+    assert "widened" not in caplog.text
+
+
+def test_texts_shorter_than_the_calibrated_ones_cannot_be_told(model, skewed, caplog):
+    words = skewed.group_by("author").head(1).with_columns(pl.col("text").str.extract(r", (\w+)"))
+    assert shares(model, words)["share"].is_null().all()
+    assert "shorter than those on which the model was calibrated" in caplog.text
+
+
+@pytest.mark.parametrize(("reused", "is_noticed"), [(0, False), (50, True), (100, True)])
+def test_labels_that_trained_the_model_are_used_without_it(reused, is_noticed, caplog):
+    rng = np.random.default_rng(0)
+    documents = [posts(rng, 8, habits=nonsense(rng, 3)) for _ in range(700)]
+    gender = rng.choice(["female", "male"], 700)
+    corpus = corpus_of(documents, [{"gender": one} for one in gender])
+    everyone, labelled = corpus.take(np.arange(600)), corpus.take(np.arange(100))
+    trained = corpus.take(np.r_[:reused, 600 : 700 - reused])
+    table = shares(sociolect.Profiler().fit(trained), everyone, labels=labelled)
+    found = row(table, "female")
+    assert ("as if it had been trained on some of them" in caplog.text) == is_noticed
+    # The text says nothing, so no honest interval is narrower than that of the labels alone.
+    assert found["high"] - found["low"] > 0.95 * 2 * 1.96 * np.sqrt(0.25 * (1 / 100 - 1 / 600))
+
+
+def test_real_drift_cannot_be_told_and_the_same_wave_can(data):
+    posts = pl.read_csv(data / "studies/worry.csv", schema_overrides={"author": pl.String})
+    is_trained = pl.col("author").rank("dense") % 2 == 0
+    model = sociolect.Profiler().fit(posts.filter(is_trained), targets="gender")
+    others = row(shares(model, posts.filter(~is_trained)), "female")
+    assert_near(others, 0.65, 0.3)
+    assert shares(model, data / "studies/worry-later.csv")["share"].is_null().all()

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
+from made_up_authors import corpus_of, nonsense
 from scipy.sparse import random_array
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import normalize
@@ -11,6 +12,7 @@ import sociolect
 from sociolect._base.lanes import LANES, lane_rows
 from sociolect.corpus.made_up import made_up_posts
 from sociolect.methods.base import Authors, Context, Training, take
+from sociolect.methods.stack import method as stack
 from sociolect.methods.stack.method import Settings, Stack
 from sociolect.solvers import ridge
 
@@ -67,3 +69,52 @@ def test_numbered_classes_gain_from_their_order():
         return sociolect.evaluate(posts, folds=3).table().filter(measure="log loss")["value"].item()
 
     assert log_loss(["10s", "20s", "30s", "40s", "50s"]) < log_loss([*"abcde"]) - 0.03
+
+
+def test_weighting_by_the_labels_finds_rare_markers_among_loud_topics(monkeypatch):
+    """Each author names a few of their region's many places, amid topics that say nothing."""
+    rng = np.random.default_rng(0)
+    places, topics = (
+        np.reshape(nonsense(rng, 120), (3, 40)),
+        np.reshape(nonsense(rng, 2000), (200, 10)),
+    )
+    documents = []
+    for author in range(450):
+        interests = topics[rng.choice(200, 12)].ravel()
+        marked = [f"in {place}" for place in rng.choice(places[author % 3], 2)]
+        documents.append([*(" ".join(post) for post in rng.choice(interests, (20, 10))), *marked])
+    corpus = corpus_of(documents, [{"variety": "abc"[author % 3]} for author in range(450)])
+
+    def accuracy():
+        return (
+            sociolect.Profiler(group="none")
+            .fit(corpus)
+            .scores.filter(measure="accuracy")["value"]
+            .item()
+        )
+
+    weighted, members = accuracy(), stack.default_members()
+    for member in members:
+        member.regressions = [one._replace(supervision=0) for one in member.regressions]
+    monkeypatch.setattr(stack, "default_members", lambda: members)
+    assert weighted > accuracy() + 0.1
+
+
+@pytest.mark.parametrize(
+    ("name", "floors"),
+    [
+        ("pan17/ar", {"gender": 0.775, "variety": 0.825}),
+        ("blogs", {"gender": 0.81, "age": 0.72}),
+        ("studies/worry.csv", {"gender": 0.728, "age": 0.57}),
+        ("studies/learners.csv", {"gender": 0.818}),
+    ],
+)
+def test_held_out_scores_on_real_corpora_stay_above_their_floors(data, name, floors):
+    """Accuracy or correlation. Each floor lies about a point below the measured figure."""
+    scores = sociolect.Profiler().fit(data / name, targets=list(floors)).scores
+    found = dict(
+        scores.filter(pl.col("measure").is_in(["accuracy", "correlation"]))[
+            "target", "value"
+        ].rows()
+    )
+    assert {target: found[target] for target in floors if found[target] < floors[target]} == {}

@@ -112,11 +112,17 @@ def test_parts_are_pooled_by_their_authors():
     assert whole.variances == pytest.approx((parts[0].variances + 9 * parts[1].variances) / 16)
 
 
-def test_the_corrected_mean_is_a_regression_read_at_the_overall_estimate():
+@pytest.mark.parametrize("spread", [lambda x: np.exp(x - 20), lambda x: 1 / (1 + (x - 20) ** 2)])
+def test_the_corrected_mean_is_a_regression_read_at_the_overall_estimate(spread):
+    """With symmetric errors, the interval is the wider of the classical and the robust one."""
     rng = np.random.default_rng(0)
-    estimates = rng.normal(20, 2, 40)
-    values = 3 * estimates + rng.normal(size=40)
-    expected = sm.OLS(values, sm.add_constant(estimates)).fit().get_prediction([1, 21])
+    estimates, errors = rng.normal(20, 2, 20).repeat(2), np.outer(rng.normal(size=20), [1, -1])
+    values = 3 * estimates + errors.ravel() * spread(estimates)
+    fits = (
+        sm.OLS(values, sm.add_constant(estimates)).fit(cov_type=kind, use_t=True)
+        for kind in ("nonrobust", "HC3")
+    )
+    expected = max((fit.get_prediction([1, 21]) for fit in fits), key=lambda one: one.se_mean[0])
     found = corrected_mean(values, estimates, 21, 10**12)
     assert found == pytest.approx([*expected.predicted_mean, *expected.conf_int()[0]])
 
@@ -151,3 +157,14 @@ def test_labels_for_everyone_leave_no_doubt():
     scores, labels = scores_of(np.random.default_rng(0), (10, 30), 1)
     chances = softmax(scores, axis=1)
     assert corrected_shares(labels, chances, chances.mean(0), 40)[0] == pytest.approx([0.25] * 3)
+
+
+@pytest.mark.parametrize("spread", [0.01, 1, 1.5])
+@pytest.mark.parametrize("count", [40, 200])
+def test_the_interval_of_a_skewed_mean_covers_it(spread, count):
+    rng = np.random.default_rng(0)
+    values = rng.lognormal(0, spread, 5000)
+    estimates = values * rng.lognormal(0, 1, 5000)
+    samples = (rng.permutation(5000)[:count] for _ in range(600))
+    found = (corrected_mean(values[s], estimates[s], estimates.mean(), 5000) for s in samples)
+    assert 0.93 <= np.mean([covers(one, values.mean()) for one in found]) <= 0.99

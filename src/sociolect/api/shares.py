@@ -44,6 +44,8 @@ def shares(
             the model on any genre, and give the mean of a number, in a row with no class.
     """
     labels = options.get("labels")
+    if labels is None and "maps" in options:
+        raise SociolectError(f"{option('maps')} changes labels. Give them with {option('labels')}.")
     check_table(output, model, corpus, labels)
     profiler = as_profiler(model, device)
     known = None if labels is None else read_known_labels(labels, profiler.targets, options)

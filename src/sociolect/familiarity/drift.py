@@ -13,13 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sociolect._base.arrays import Floats, Floats32
-from sociolect.corpus import Target
+from sociolect.corpus import DOCUMENT_BREAK, Target
 from sociolect.familiarity.style import even_sample
 from sociolect.stats.intervals import design_effect
 from sociolect.text.ngrams.counting import Analyzer, Bags, Keys, count_ngrams
 from sociolect.text.ngrams.vocabulary import Vocabulary
 
-MOST_AUTHORS = 2000
+_AUTHORS_PER_TARGET = 1200
 _WORDS = {"words": Analyzer("word", lowercase=False)}
 _MOST_WORDS, _MIN_DF = 1000, 10
 # A mean of fewer authors would give them away, so their class gets the mean of everyone.
@@ -33,33 +33,31 @@ class ClassMeans(NamedTuple):
 
 
 class Moments(NamedTuple):
-    """Sums over some authors of their standardised rates, and of the mean square of those."""
+    """For each word, the sums over some authors of its standardised rate and of the square."""
 
     sums: Floats
-    squares: float
+    squares: Floats
     authors: int
 
     @classmethod
     def of(cls, rates: NDArray) -> Self:
-        squares = np.einsum("nw,nw->", rates, rates, dtype=np.float64) / rates.shape[1]
-        return cls(rates.sum(axis=0, dtype=np.float64), float(squares), len(rates))
+        squares = np.einsum("nw,nw->w", rates, rates, dtype=np.float64)
+        return cls(rates.sum(axis=0, dtype=np.float64), squares, len(rates))
 
     def plus(self, other: "Moments") -> "Moments":
         sums, squares = self.sums + other.sums, self.squares + other.squares
         return Moments(sums, squares, self.authors + other.authors)
 
     @property
-    def noise(self) -> float:
-        """The sampling variance of the mean, averaged over the words."""
-        variance = self.squares - np.square(self.sums).mean() / self.authors
-        return float(variance / self.authors / (self.authors - 1)) if self.authors > 1 else np.inf
+    def variances(self) -> Floats:
+        return (self.squares - np.square(self.sums) / self.authors) / (self.authors - 1)
 
 
 class Drift(NamedTuple):
-    """The mean over words of the squared drift, in variances between authors, and its error."""
+    """The root mean square over words, in deviations between authors, and its z-score."""
 
-    square: float
-    standard_error: float
+    size: float
+    z_score: float
 
 
 @dataclass(frozen=True)
@@ -71,6 +69,7 @@ class WordUse:
         dimensions: How many independent words would vary as much, since words go together.
     """
 
+    authors: int
     keys: Keys
     deviations: Floats32
     dimensions: float
@@ -93,7 +92,7 @@ class WordUse:
             return None
         rates = rates[:, varies] / deviations[varies]
         means = {one.name: _class_means(rates, one.take(rows), groups[rows]) for one in targets}
-        return cls(keys[varies], deviations[varies], _dimensions(rates), means)
+        return cls(len(rows), keys[varies], deviations[varies], _dimensions(rates), means)
 
     def moments(self, texts: Sequence[str]) -> Moments:
         return Moments.of(_rates(_count(texts), self.keys) / self.deviations)
@@ -101,11 +100,16 @@ class WordUse:
     def drift(self, target: str, shares: Floats, population: Moments) -> Drift:
         """How far a population lies from the training classes, mixed in these shares."""
         means, class_noise = self.targets[target]
-        noise = population.noise + np.square(shares) @ class_noise
-        if not np.isfinite(noise):
-            return Drift(0, np.inf)
-        distance = np.square(population.sums / population.authors - shares @ means).mean()
-        return Drift(float(distance - noise), float(noise * np.sqrt(2 / self.dimensions)))
+        if (count := population.authors) < 2:
+            return Drift(0, 0)
+        gaps = population.sums / count - shares @ means
+        noise = population.variances / count + np.square(shares) @ class_noise
+        # A word's few heavy users may be missing from the training authors by chance. Against
+        # their variance alone, that would pass for drift.
+        pooled = (self.authors + count * population.variances) / (self.authors + count)
+        excess = np.mean((np.square(gaps) - noise) / pooled)
+        standard_error = max(np.mean(noise / pooled) * np.sqrt(2 / self.dimensions), 1e-12)
+        return Drift(float(np.sqrt(max(excess, 0) * pooled.mean())), float(excess / standard_error))
 
 
 def _enough_of_each(targets: Sequence[Target]) -> NDArray:
@@ -113,14 +117,16 @@ def _enough_of_each(targets: Sequence[Target]) -> NDArray:
     order = np.random.default_rng(0).permutation(len(targets[0].values))
     wanted = np.zeros(len(order), np.bool_)
     for target in targets:
-        values, each = target.values[order], max(MOST_AUTHORS // len(target.classes) // 2, 100)
+        values, each = target.values[order], max(_AUTHORS_PER_TARGET // len(target.classes), 100)
         for label in range(len(target.classes)):
             wanted[np.flatnonzero(values == label)[:each]] = True
     return order[wanted]
 
 
 def _count(texts: Sequence[str]) -> Bags:
-    return count_ngrams([even_sample(text) for text in texts], _WORDS)["words"]
+    """Without the breaks between documents, whose rate does depend on the length."""
+    samples = [even_sample(text).replace(DOCUMENT_BREAK, " ") for text in texts]
+    return count_ngrams(samples, _WORDS)["words"]
 
 
 def _rates(bags: Bags, keys: Keys) -> Floats32:
@@ -139,7 +145,8 @@ def _class_means(rates: Floats32, target: Target, groups: NDArray) -> ClassMeans
         else:
             own = rates[members]
             means.append(own.mean(axis=0))
-            noise.append(Moments.of(own).noise * design_effect(own, groups[members]))
+            independent = len(own) / design_effect(own, groups[members])
+            noise.append(Moments.of(own).variances.mean() / independent)
     return ClassMeans(np.array(means, np.float32), np.array(noise))
 
 

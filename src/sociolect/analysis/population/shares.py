@@ -5,22 +5,20 @@ from collections.abc import Iterable
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from sociolect._base.arrays import Floats
 from sociolect._base.errors import SociolectError
 from sociolect._base.progress import log, track
 from sociolect._base.wording import counted, listing, option
-from sociolect.analysis.population.census import Census, LanguageCensus, shares_by_model
+from sociolect.analysis.population.by_labels import labelled_rows, shares_by_labels, were_trained_on
+from sociolect.analysis.population.by_model import remedy, shares_by_model
+from sociolect.analysis.population.census import Census
 from sociolect.analysis.population.labels import KnownLabels
 from sociolect.corpus import Corpus
 from sociolect.corpus.labels.spelling import natural_order
 from sociolect.profiler import Profiler
-from sociolect.stats.prevalence import Prevalence, corrected_mean, corrected_shares, pooled
 
 FEWEST_LABELS = 10
-# Up to this share of authors, or two, may be left out as unfit for the model.
-_MOST_LEFT_OUT = 0.1
 
 _SCHEMA = {"target": str, "class": str, "share": float, "low": float, "high": float}
 
@@ -40,15 +38,22 @@ def estimate_shares(
     if numbers := [name for name, own in model.targets.items() if not own and name not in known]:
         log.warning(
             f"No mean for {listing(numbers)}: estimates of a number lean to the training mean. "
-            f"{_remedy()}"
+            f"{remedy()}"
+        )
+    reused = [name for name, own in known.items() if were_trained_on(parts.values(), own)]
+    if reused:
+        log.warning(
+            f"The labels of {listing(reused)} are used without the model: it is surer of their "
+            "authors than of the others, as if it had been trained on some of them. For narrower "
+            "intervals, label a fresh random part of the authors."
         )
     notes: dict[str, dict[str, None]] = defaultdict(dict)
     rows = []
-    for value, population in parts.items():
+    for value, census in parts.items():
         for name, classes in model.targets.items():
             if name in numbers:
                 continue
-            answers, own_notes = _estimate(population, name, classes, known.get(name))
+            answers, own_notes = _estimate(census, name, classes, known.get(name), name in reused)
             every = known[name].classes if name in known else classes
             for label, answer in zip(every or [None], answers.tolist(), strict=True):
                 rows.append((value, name, label, *answer))
@@ -103,64 +108,26 @@ def _gather(
 
 
 def _estimate(
-    population: Census, name: str, classes: tuple[str, ...], labels: KnownLabels | None
+    census: Census, name: str, classes: tuple[str, ...], labels: KnownLabels | None, is_reused: bool
 ) -> tuple[Floats, list[str]]:
     """Rows of the share, low and high, and what the user should know about them."""
-    if labels is None:
-        return _from_model(population, name, len(classes))
-    rows = [row for row, author in enumerate(population.labelled) if author in labels.of]
-    if len(rows) >= FEWEST_LABELS:
-        return _from_labels(population, name, labels, rows), []
+    if labels is not None and len(labelled_rows(census, labels)) >= FEWEST_LABELS:
+        return shares_by_labels(census, name, labels, use_model=not is_reused), []
     too_few = f"fewer than {FEWEST_LABELS} authors have a label"
-    if not classes or labels.classes != classes:
+    if labels is not None and (not classes or labels.classes != classes):
         return np.full((len(labels.classes) or 1, 3), np.nan), [f"Cannot tell {name}: {too_few}."]
-    answers, notes = _from_model(population, name, len(classes))
-    return answers, [f"The labels of {name} are not used: {too_few}.", *notes]
+    answers, notes = shares_by_model(census, name, len(classes))
+    if not np.isnan(answers).all():
+        notes.append(_assumption(census))
+    return answers, [f"The labels of {name} are not used: {too_few}."] * (
+        labels is not None
+    ) + notes
 
 
-def _from_labels(population: Census, name: str, labels: KnownLabels, rows: list[int]) -> NDArray:
-    values = np.array([labels.of[population.labelled[row]] for row in rows])
-    estimates = np.array(population.labelled_estimates[name])[rows]
-    overall = population.totals[name] / population.count
-    if not labels.classes:
-        return corrected_mean(values, estimates[:, 0], overall[0], population.count)[None]
-    widen = np.eye(len(overall), len(labels.classes))
-    return corrected_shares(values, estimates @ widen, overall @ widen, population.count)
-
-
-def _from_model(population: Census, name: str, classes: int) -> tuple[NDArray, list[str]]:
-    answering = [one for one in population.speakers.values() if name in one.model.targets]
-    unfit: dict[str, int] = defaultdict(int)
-    fit = []
-    for one in answering:
-        if one.shifted or one.unfamiliar == one.count:
-            unfit["the text is unlike the training data"] += one.count
-        elif not one.model.targets[name].beats_baseline:
-            unfit["the model did not beat its baseline"] += one.count
-        else:
-            unfit["the text is unlike the training data"] += one.unfamiliar
-            fit.append(one)
-    authors = sum(one.count for one in answering)
-    reasons = [reason for reason, count in unfit.items() if count]
-    if not fit or sum(unfit.values()) > max(_MOST_LEFT_OUT * authors, 2):
-        why = " and ".join(reasons) or "no author has text in a language for which it was learned"
-        return np.full((classes, 3), np.nan), [f"Cannot tell {name}: {why}. {_remedy()}"]
-    parts = [_adjusted(population, one, name) for one in fit]
-    answers = pooled(parts, [one.count - one.unfamiliar for one in fit]).intervals()
-    unfit["they have no text"] = population.without_text
-    unfit["it was not learned in their language"] = (
-        population.count - population.without_text - authors
-    )
-    left_out = [f"{count:,} because {why}" for why, count in unfit.items() if count]
-    about = f"The shares of {name} leave out some of the {population.count:,} authors"
-    return answers, [f"{about}: {'; '.join(left_out)}."] if left_out else []
-
-
-def _adjusted(population: Census, speakers: LanguageCensus, name: str) -> Prevalence:
-    model, familiar = speakers.model, speakers.count - speakers.unfamiliar
-    own = shares_by_model(model.targets[name], speakers.estimates[name], speakers.sizes, familiar)
-    return Prevalence(*population.in_all_classes(model, name, np.array(own)))
-
-
-def _remedy() -> str:
-    return f"Label a random part of these authors, and give the labels with {option('labels')}."
+def _assumption(census: Census) -> str:
+    models = [one.model for one in census.languages.values()]
+    assumed = "Without labels, shares assume that each class writes as it did in the training data"
+    if all(model.word_use for model in models):
+        return f"{assumed}, but for any drift that shows in the commonest words."
+    again = " Train the model again to allow that." if models[0].familiarity else ""
+    return f"{assumed}. This model cannot check that against its training words.{again}"

@@ -110,6 +110,7 @@ _STYLE = Record(
 )
 _WORD_USE = Record(
     WordUse,
+    authors=COUNT,
     keys=Array("words"),
     deviations=Array("words"),
     dimensions=NUMBER,

@@ -28,6 +28,7 @@ COVERAGE = 0.9
 _UNFAMILIAR_ODDS = 1.5
 # With fewer independent authors, even the extreme errors span less than the coverage.
 _AUTHORS_FOR_COVERAGE = 19
+_MOST_POINTS_OF_A_SCALE = 101
 
 
 class HeldOutScores(NamedTuple):
@@ -204,7 +205,7 @@ def _limits(labels: Floats) -> Floats:
     lie a little further out, and an extreme is one person's own, so round numbers stand for them.
     """
     extremes = np.array([labels.min(), labels.max()])
-    repeats = 2 * len(np.unique(labels)) <= len(labels)
+    repeats = len(np.unique(labels)) <= min(len(labels) / 2, _MOST_POINTS_OF_A_SCALE)
     return extremes if repeats else _rounded_outwards(extremes, np.ptp(labels) / 3)
 
 
