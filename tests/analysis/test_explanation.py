@@ -293,6 +293,7 @@ def test_a_table_of_rates_has_no_passages():
     found = sociolect.explain(model, corpus, 3)
     assert (found.answers[0].answer, found.answers[0].passages) == ("male", [])
     assert "no passages" in found.notes[-1]
+    assert "Cllr" in repr(found) and "characters" not in repr(found) + repr(model.details())
     assert sociolect.explain(model).targets[0].features["male"][0].name == "posemo"
 
 

@@ -139,6 +139,8 @@ def test_predictions_on_a_terminal_have_each_answer_with_its_uncertainty(monkeyp
     assert rows[2] == ["1234", "old (>0.999)", "1.250", "41.24 (30.00 to 150.0)"]
     assert rows[3] == ["5", "1.250", "41.24 (30.00 to 150.0)"]
     assert "200 of 300 rows" in as_text(of_tables([table] * 150))
+    wide = pl.DataFrame({"author": range(50)} | {f"rate {n}": 0.5 for n in range(99)})
+    assert "20 of 50 rows" in as_text(of_tables([wide]))
 
 
 def test_the_command_gives_details_when_asked(tmp_path, capsys):

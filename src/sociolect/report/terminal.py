@@ -2,6 +2,7 @@
 
 import json
 import sys
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from typing import Any
@@ -74,17 +75,8 @@ class _Layout:
             if len(keys) > 1 if column in keys else len(set(finer)) == len(set(headings)):
                 (keys if column in keys else others).remove(column)
                 headings = finer
-        limits = range(self.width, _NARROWEST_TEXT - 1, -1)
-        # Texts wrap as little as lets all columns fit, or failing that one beside the keys.
-        limit = next(
-            (
-                limit
-                for groups in ([others], [[one] for one in others])
-                for limit in limits
-                if all(self._fits(keys + group, limit, headings) for group in groups)
-            ),
-            _NARROWEST_TEXT,
-        )
+        limit = self._limit([keys + others], headings)
+        limit = limit or self._limit([[*keys, one] for one in others], headings) or _NARROWEST_TEXT
         title, part = table.title, keys
         for column in others:
             if len(part) > len(keys) and not self._fits([*part, column], limit, headings):
@@ -92,6 +84,14 @@ class _Layout:
                 title, part = "", keys
             part = [*part, column]
         yield title, self._lines(part, limit, headings)
+
+    def _limit(self, tables: list[list[Column]], headings: list[str]) -> int | None:
+        """The most that a text may be wide, if each of these tables is to fit."""
+        limits = range(self.width, _NARROWEST_TEXT - 1, -1)
+        place = bisect_left(
+            limits, True, key=lambda limit: all(self._fits(one, limit, headings) for one in tables)
+        )
+        return limits[place] if place < len(limits) else None
 
     def _fits(self, columns: list[Column], limit: int, headings: list[str]) -> bool:
         return _span(_widths(columns, limit, headings)) <= self.width
@@ -109,13 +109,10 @@ class _Layout:
     def _row(self, cells: Iterable[str], widths: list[int], right: Iterable[int] = ()) -> list[str]:
         lines = []
         for parts in zip_longest(*map(self._wrapped, cells, widths), fillvalue=""):
-            blanks = (
-                " " * (width - cell_len(one)) for one, width in zip(parts, widths, strict=True)
-            )
-            padded = (
-                blank + part if place in right else part + blank
-                for place, (part, blank) in enumerate(zip(parts, blanks, strict=True))
-            )
+            padded = []
+            for place, part in enumerate(parts):
+                blanks = " " * (widths[place] - cell_len(part))
+                padded.append(blanks + part if place in right else part + blanks)
             lines.append((" " * _GAP).join(padded))
         return lines
 

@@ -9,6 +9,8 @@ from sociolect.report.blocks import Blocks, Column, Table
 from sociolect.report.formatting import probability
 
 _MOST_ROWS = 200
+# A wide table continues below itself, so it shows fewer rows.
+_MOST_CELLS = 2000
 
 
 def of_tables(tables: Iterable[pl.DataFrame]) -> Blocks:
@@ -23,9 +25,11 @@ def of_tables(tables: Iterable[pl.DataFrame]) -> Blocks:
     shown = pl.concat(heads, how="vertical_relaxed")
     is_text = [kind == pl.String for kind in shown.dtypes]
     keys = 1 if shown.columns[0] == "author" else max([*is_text, False].index(False), 1)
-    yield Table("", list(_columns(shown)), keys)
-    if count > shown.height:
-        yield f"These are {shown.height} of {count:,} rows. Write them all with {option('output')}."
+    columns = list(_columns(shown))
+    rows = min(shown.height, max(_MOST_CELLS // len(columns), 1))
+    yield Table("", [one._replace(cells=one.cells[:rows]) for one in columns], keys)
+    if count > rows:
+        yield f"These are {rows} of {count:,} rows. Write them all with {option('output')}."
 
 
 def _columns(table: pl.DataFrame) -> Iterable[Column]:
