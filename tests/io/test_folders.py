@@ -216,3 +216,15 @@ def test_a_word_document_is_named(tmp_path):
     write(tmp_path, {"essay.docx": zipped({"word/document.xml": "<w:document/>"})})
     with pytest.raises(SociolectError, match=r"a Word document.*plain text"):
         read_corpus(tmp_path / "essay.docx")
+
+
+def test_only_finished_files_count_and_a_survey_counts_once(tmp_path):
+    rows = "author,text\na,x\n"
+    write(tmp_path, {"job/_temporary/0.csv": rows, "both/s.csv": rows, "both/s.sav": "$FL2"})
+    with pytest.raises(SociolectError, match="holds no PAN"):
+        read_corpus(tmp_path / "job")
+    assert read_corpus(tmp_path / "both").texts() == ["x"]
+
+
+def test_a_text_file_may_hold_a_web_page(tmp_path):
+    assert read_corpus(write(tmp_path, {"a.txt": "<html><p>x</p></html>"})).texts() == ["x"]

@@ -38,6 +38,15 @@ def test_an_odd_first_author_stays(read, caplog, first):
     assert not caplog.messages
 
 
+def test_someone_may_be_called_total(read):
+    assert read("author,text\na,x\nTotal,my words\n").authors == ["Total", "a"]
+
+
+def test_a_notice_in_a_stream_of_posts_is_no_author(read):
+    lines = [{"user": {"id": 7}, "text": "x"}, {"delete": {"status": {"id": 1}}}]
+    assert read("\n".join(map(json.dumps, lines)), author_column="user.id").authors == ["7"]
+
+
 def test_rows_as_authors_differ_between_files(read):
     with pytest.raises(SociolectError, match="each row is an author, say author_column='row'"):
         read("text,x\na,1\n")

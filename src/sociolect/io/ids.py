@@ -14,7 +14,7 @@ from sociolect.corpus.columns import FILE, INVISIBLE, ROW, visible
 from sociolect.corpus.notes import EXAMPLES, Note
 
 _SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d")
-# What platforms write for every closed account, and what spreadsheets call their last rows.
+# Model-written lists: what platforms put for a closed account, and spreadsheets below a table.
 _DELETED = ["[deleted]", "[removed]", "Deleted User", "Deleted Account"]
 _TOTAL = (
     r"(?i)^(?:(?:grand |sub)?totals?|sum|mean|average|totale|totaal|summe|gesamt|итого|合[计計]):?$"
@@ -88,23 +88,22 @@ def rows_of_authors(piece: pl.DataFrame, rows: int, notes: list[Note]) -> pl.Dat
 
 def _respelled(ids: pl.Series, notes: list[Note]) -> pl.Series:
     spelled = {one: visible(one) for one in ids.filter(ids.str.contains(_TO_RESPELL)).unique()}
-    if marked := [
-        repr(one) for one, new in spelled.items() if new != normalize("NFC", one).strip()
-    ]:
+    marked = [repr(one) for one, new in spelled.items() if new != normalize("NFC", one).strip()]
+    if marked:
         notes.append(Note("ids with invisible marks, read without them", 0, "", marked[:EXAMPLES]))
     return ids.replace(spelled) if spelled else ids
 
 
 def _without_totals(piece: pl.DataFrame, notes: list[Note]) -> pl.DataFrame:
-    """Someone may be called Total, but then has words, and rows other than the table's last."""
+    """Someone may be called Total, but then has words or, among labels, rows below."""
     ids = piece["author"]
     if not (re.match(_TOTAL, ids[0]) or re.match(_TOTAL, ids[-1])):
         return piece
-    total = pl.col("author").str.contains(_TOTAL)
-    is_last = total.cast(pl.Int8).cum_min(reverse=True).cast(pl.Boolean)
-    is_only = (pl.col(ROW).min() == pl.col(ROW).max()).over("author")
-    has_words = pl.col("text").str.contains(r"\pL").fill_null(not piece["text"].count())
-    total &= ~has_words | (is_last & is_only)
+    total = ids.str.contains(_TOTAL)
+    if piece["text"].count():
+        total &= piece["text"].str.contains(r"^[\d\s.,%-]*$").fill_null(True)
+    else:
+        total = total.cast(pl.Int8).cum_min(reverse=True).cast(pl.Boolean)
     notes.append(_left_out(piece.filter(total), "of totals left out"))
     return piece.filter(~total)
 

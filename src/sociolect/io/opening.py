@@ -155,13 +155,13 @@ def _open_pattern(pattern: PathPattern, options: ReadOptions) -> Source:
     if pattern.keys or all(member.suffix == ".txt" for member in fields):
         source = open_text_files(pattern.text, fields, options, "author" not in pattern.keys)
     else:
-        source = _open_folder(pattern.text, list(fields), options)
+        source = _open_folder(pattern.text, list(fields), options, root=pattern.root.as_posix())
     source.notes += notes
     return source
 
 
 def _open_folder(
-    name: str, members: Sequence[Member], options: ReadOptions, is_zip: bool = False
+    name: str, members: Sequence[Member], options: ReadOptions, is_zip: bool = False, root: str = ""
 ) -> Source:
     if isinstance(options.labels, str):
         labels = Path(options.labels).expanduser()
@@ -170,7 +170,7 @@ def _open_folder(
             one for one in same_name if one.path and Path(one.path).resolve() == labels.resolve()
         }
         members = [member for member in members if member not in own]
-    used = data_files(members)
+    used = data_files(members, root or name)
     if not used:
         for member in members[:1]:
             check_format_is_read(member.start(), member.name)
@@ -184,7 +184,7 @@ def _open_folder(
         source, used = _open_xml(name, used, truth_files, options), [*used, *truth_files]
     elif used[0].suffix != ".txt":
         source = Source(name, (), is_table=True, tables=used)
-        for file in {file.suffix: file for file in used}.values():
+        for file in {Path(file.name).suffix: file for file in used}.values():
             with reading(file.name):
                 source.takes |= _open_file(file, options).takes
         source.pieces = _table_pieces(name, used, options, source.notes)

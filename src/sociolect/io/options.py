@@ -95,7 +95,8 @@ class ReadOptions:
         for name in ("targets", "author_column", "text_column", "columns", "maps", "keep"):
             given = getattr(self, name)
             is_one = isinstance(given, str | int)  # pandas may name a column by a number.
-            items = tuple(map(str, [given] if is_one else () if given is None else given))
+            listed = [given] if is_one else () if given is None else given
+            items = tuple(str(item) for item in listed if item != "" or name == "columns")
             if name == "columns" and len(items) == 1:
                 items = tuple(items[0].split(","))
             object.__setattr__(self, name, items)

@@ -48,12 +48,13 @@ def author_key(piece: pl.DataFrame, name: str, options: ReadOptions) -> str | No
         return None
     has_text = not options.needs_text or options.text_keys[0] in piece.columns
     texts = "" if has_text else f" and the text column with {option('text_column')}"
-    index = "" if in_command() else f" or, for a pandas index, {option('author_column', INDEX)}"
+    rows = f" If each row is an author, say {option('author_column', EACH_ROW)}."
+    index = f" A pandas frame's index is {option('author_column', INDEX)}."
     raise SociolectError(
         f"{_lacks(piece, name, options.author_keys[0])} Name the author column with "
         f"{option('author_column')} (several names, if tables differ){texts}, or list all the "
-        f"names with {option('columns')} if the table has no header. If each row is an author, "
-        f"say {option('author_column', EACH_ROW)}{index}."
+        f"names with {option('columns')} if the table has no header."
+        f"{'' if options.scoring else rows}{'' if in_command() else index}"
     )
 
 

@@ -58,7 +58,7 @@ def _is_read_from(source: Path, file: Path) -> bool:
         return False
     # Truth files and zips are read too. A table among authors' files may be the last run's result.
     with reading(str(source)):
-        read = {member.name for member in data_files(list_members(source))}
+        read = {member.name for member in data_files(list_members(source), source.as_posix())}
     return file.as_posix() in read or file.suffix.lower() in (".txt", ".xml", ".zip")
 
 

@@ -1,7 +1,6 @@
 """The files of a folder or a zip, the zips inside it included, without unpacking anything."""
 
 import os
-import posixpath
 import re
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
@@ -17,9 +16,8 @@ from sociolect.io.bytes.decoding import encoding_of
 from sociolect.io.bytes.signatures import PARQUET_MARK
 
 _MAX_INNER_ZIP_BYTES = 2_000_000_000
-_TABLE_NAME = re.compile(
-    r"\.(csv|tsv|jsonl?|ndjson|parquet|pq|xlsx?|ods|z?sav|dta)(\.gz|\.bz2|\.xz|\.zst)?$", re.I
-)
+_TABLE_NAME = re.compile(r"\.(csv|tsv|jsonl?|ndjson|parquet|pq|xlsx)(\.(gz|bz2|xz|zst))?$", re.I)
+_OWN_FOLDER = re.compile(r"/_[^/=]*/")
 _HIDDEN = re.compile(
     r"\.|~\$|(__MACOSX|Thumbs\.db|desktop\.ini|\$RECYCLE\.BIN|@eaDir|lost\+found|__pycache__"
     r"|_SUCCESS|_(common_)?metadata|_(started|committed)_\d+)\Z"
@@ -77,34 +75,30 @@ def list_members(root: Member | Path) -> list[Member]:
     return sorted(members, key=lambda member: member.name)
 
 
-def data_files(members: Sequence[Member]) -> list[Member]:
+def data_files(members: Sequence[Member], root: str) -> list[Member]:
     """The files that a folder contributes: XML, texts or tables, whichever it has most of."""
-    root = len(posixpath.commonpath({member.folder for member in members} or [""]))
-    members = [member for member in members if not _is_scratch(member, root)]
+    finished = [one for one in members if "/_temporary/" not in one.name.removeprefix(root)]
+    members = [one for one in finished if not _is_set_aside(one, root)] or finished
     xml = [member for member in members if member.suffix == ".xml"]
     if xml and re.search(b"<author|<Blog>", xml[0].start()):
         return xml
     texts = [member for member in members if member.suffix == ".txt"]
-    tables = [member for member in members if _is_table(member)]
+    tables = [member for member in members if _TABLE_NAME.search(member.name)]
+    # A survey is often published as CSV and again for SPSS, which must not double it.
+    tables = tables or [member for member in members if _is_other_table(member)]
     return max(xml, texts, tables, key=lambda files: (len(files), sum(f.size for f in files)))
 
 
-def _is_scratch(member: Member, root: int) -> bool:
-    """Programs keep their own files in folders such as `_temporary`, but `_al` may be an author."""
-    if "/_" not in member.name:
-        return False
-    folders = member.name[root:].split("/")[:-1]
-    if member.suffix == ".txt":
-        return "_temporary" in folders
-    return any(name.startswith("_") and "=" not in name for name in folders)
+def _is_set_aside(member: Member, root: str) -> bool:
+    """Programs keep their own files in folders such as `_logs`, but `_al` may hold Al's texts."""
+    return member.suffix != ".txt" and bool(_OWN_FOLDER.search(member.name.removeprefix(root)))
 
 
-def _is_table(member: Member) -> bool:
-    if _TABLE_NAME.search(member.name) or member.suffix in (".xml", ".txt"):
-        return member.suffix not in (".xml", ".txt")
-    # Hive and Athena give Parquet files no extension, and Reddit's dumps are named RC_2020-01.zst.
-    is_bare_dump = member.suffix == ".zst" and "." not in member.stem
-    return is_bare_dump or member.start().startswith(PARQUET_MARK)
+def _is_other_table(member: Member) -> bool:
+    """Reddit's dumps are named like RC_2020-01.zst, and Hive's Parquet files have no extension."""
+    if member.suffix in (".xls", ".ods", ".sav", ".zsav", ".dta", ".zst"):
+        return True
+    return member.suffix not in (".xml", ".txt") and member.start().startswith(PARQUET_MARK)
 
 
 def _open(path: str) -> IO[bytes]:

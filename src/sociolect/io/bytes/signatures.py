@@ -14,30 +14,25 @@ WORD = ("a Word document", f"{_AS_TEXT}, for instance with pandoc")
 _UNREAD = {
     rb"%PDF": ("a PDF document", f"{_AS_TEXT}, for instance with pdftotext"),
     rb"\{\\rtf": ("an RTF document", WORD[1]),
-    rb"(?i:(\xef\xbb\xbf)?\s*<(!DOCTYPE html|html[\s>]))": (
-        "a web page",
-        f"If a download went wrong, fetch the file itself. Otherwise {_AS_TEXT.lower()} or as CSV",
-    ),
     rb"RD[XAB][23]\n|X\n\0\0\0": ("R data", "In R, save the table with write.csv"),
     rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}": (
         "a SAS data set",
         "Export it as CSV, or load it with pandas.read_sas",
     ),
-    rb"ARROW1|FEA1": (
+    rb"ARROW1\0|FEA1\0": (
         "an Arrow or Feather file",
         "Load it with polars.read_ipc, or save it as Parquet",
     ),
     rb"Obj\x01": ("an Avro file", "Load it with polars.read_avro, or save it as Parquet"),
-    rb"ORC[\0-\x1f]": ("an ORC file", "Load it with pandas.read_orc, or save it as Parquet"),
+    rb"ORC[\0-\x08\x0e-\x1f]": (
+        "an ORC file",
+        "Load it with pandas.read_orc, or save it as Parquet",
+    ),
     rb"\x89HDF": ("an HDF5 file", "Load it with pandas.read_hdf, or save it as Parquet"),
     rb"SQLite format": ("an SQLite database", "Export the table with sqlite3 -header -csv"),
     rb"\x80[\x02-\x05]": (
         "a Python pickle, which can run code",
         "If you trust it, load it with pandas.read_pickle and save it as Parquet",
-    ),
-    rb"From \S+ +\w{3} \w{3} [ \d]\d \d\d:": (
-        "a mailbox",
-        "Make a table of senders and bodies, for instance with Python's mailbox module",
     ),
     rb"\x89PNG|\xff\xd8\xff": ("an image", "Extract its text with OCR software"),
     rb"7z\xbc\xaf": ("a 7-Zip archive", _UNPACK),
@@ -46,10 +41,22 @@ _UNREAD = {
     rb"(?s:.{257})ustar[\0 ]": ("a tar archive", _UNPACK),
     rb"PK\x05\x06": ("an empty zip", "Make it again"),
 }
+# In a .txt file, these are someone's text.
+_UNREAD_TEXT = {
+    rb"(?i:(\xef\xbb\xbf)?\s*<(!DOCTYPE html|html[\s>]))": (
+        "a web page",
+        f"If a download went wrong, fetch the file itself. Otherwise {_AS_TEXT.lower()} or as CSV",
+    ),
+    rb"From \S+ +\w{3} \w{3} [ \d]\d \d\d:": (
+        "a mailbox",
+        "Make a table of senders and bodies, for instance with Python's mailbox module",
+    ),
+}
 
 
 def check_format_is_read(start: bytes, name: str) -> None:
-    for mark, (what, remedy) in _UNREAD.items():
+    formats = _UNREAD if name.lower().endswith(".txt") else _UNREAD | _UNREAD_TEXT
+    for mark, (what, remedy) in formats.items():
         if re.match(mark, start):
             raise not_read(name, what, remedy)
 

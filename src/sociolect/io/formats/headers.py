@@ -12,6 +12,7 @@ from sociolect.io.options import ReadOptions
 
 ROWS_TO_SEARCH = 50
 
+_LONGEST_HEADING = 1000
 _IMPORT_ID = '{"ImportId"'
 _QUESTION = re.compile(r"(?s)\A(?=\S+\s+\S).*[?:]\s*\Z|\A.+[？：]\s*\Z")
 _DIGIT, _NOT_IN_A_NAME = re.compile(r"\d"), re.compile(r"[\W_]")
@@ -54,14 +55,12 @@ def rows_of_headings(start: pl.DataFrame, id_key: str | None, options: ReadOptio
     ids = start[id_key].head(ROWS_TO_SEARCH).to_list() if id_key else None
     if ids and not (isinstance(ids[0], str | None) and ids.count(ids[0]) == 1):
         return 0
-    columns = start.head(ROWS_TO_SEARCH).select(pl.col(pl.String)).to_dict(as_series=False)
-    for row in (1, 0):  # Qualtrics adds a row of import ids.
-        if any(
-            _IMPORT_ID in (cell or "") for cells in columns.values() for cell in cells[row:][:1]
-        ):
+    strings = start.head(ROWS_TO_SEARCH).select(pl.col(pl.String).str.head(_LONGEST_HEADING))
+    for row, cells in enumerate(strings.head(2).rows()):
+        if any(_IMPORT_ID in cell for cell in cells if cell):  # Qualtrics' last row of headings
             return row + 1
     signs = {}
-    for key, (cell, *below) in columns.items():
+    for key, (cell, *below) in strings.to_dict(as_series=False).items():
         if not (cell and cell.strip()):
             continue
         if cell in below:

@@ -29,7 +29,7 @@ def is_json(start: bytes) -> bool:
 
 def json_pieces(blocks: Iterable[bytes], name: str, options: ReadOptions) -> Iterator[pl.DataFrame]:
     parts = _record_lists(blocks, name)
-    rows = ([row for record in part for row in _rows(record, options)] for part in parts)
+    rows = ([row for one in part for row in _rows(one, options, len(part) == 1)] for part in parts)
     try:
         yield from numbered_pieces((_frame(some, options) for some in rows if some), name)
     except RecursionError:
@@ -74,13 +74,16 @@ def _record_lists(blocks: Iterable[bytes], name: str) -> Iterator[list[dict[str,
         raise SociolectError(f"{name} ends inside a JSON array: it is cut short. Export it again.")
 
 
-def _rows(record: dict[str, Any], options: ReadOptions) -> list[dict[str, Any]]:
+def _rows(
+    record: dict[str, Any], options: ReadOptions, is_alone: bool = False
+) -> list[dict[str, Any]]:
     """A row for the record, or one for each post or each author that it holds."""
     row: dict[str, Any] = {}
     _flatten(record, "", row)
     if options.text_keys[0] in row or _is_complete(row, options):
         return [row]
-    return _rows_of_lists(row, options) or _rows_by_key(record, options) or [row]
+    # In a stream of posts, {"delete": {...}} is a notice and no author.
+    return _rows_of_lists(row, options) or (is_alone and _rows_by_key(record, options)) or [row]
 
 
 def _is_complete(row: dict[str, Any], options: ReadOptions) -> bool:
@@ -115,7 +118,8 @@ def _rows_by_key(record: dict[str, Any], options: ReadOptions) -> list[dict[str,
         records = [{options.author_keys[0]: key, **fields} for key, fields in record.items()]
     else:
         return []
-    return [row for one in records for row in _rows(one, options)]
+    rows = [row for one in records for row in _rows(one, options)]
+    return rows if any(_is_complete(row, options) for row in rows) else []
 
 
 def _flatten(record: dict[str, Any], prefix: str, row: dict[str, Any]) -> None:
