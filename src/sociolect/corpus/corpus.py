@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from logging import INFO
 
 import numpy as np
 import polars as pl
@@ -212,7 +213,7 @@ class Corpus:
 
     def log(self, with_overview: bool) -> None:
         """Log the summary. Who gives no overview says what became of authors without text."""
-        if with_overview:
+        if with_overview and log.isEnabledFor(INFO):  # Counting the genres takes time.
             log.info("\n  ".join(self.overview()))
         log_notes(self.name, [self._without_text(), *self._notes] if with_overview else self._notes)
 

@@ -28,8 +28,7 @@ def is_json(start: bytes) -> bool:
 
 
 def json_pieces(blocks: Iterable[bytes], name: str, options: ReadOptions) -> Iterator[pl.DataFrame]:
-    parts = _record_lists(blocks, name)
-    rows = ([row for one in part for row in _rows(one, options, len(part) == 1)] for part in parts)
+    rows = (_rows(records, options) for records in _record_lists(blocks, name))
     try:
         yield from numbered_pieces((_frame(some, options) for some in rows if some), name)
     except RecursionError:
@@ -74,16 +73,19 @@ def _record_lists(blocks: Iterable[bytes], name: str) -> Iterator[list[dict[str,
         raise SociolectError(f"{name} ends inside a JSON array: it is cut short. Export it again.")
 
 
-def _rows(
-    record: dict[str, Any], options: ReadOptions, is_alone: bool = False
-) -> list[dict[str, Any]]:
-    """A row for the record, or one for each post or each author that it holds."""
-    row: dict[str, Any] = {}
-    _flatten(record, "", row)
-    if options.text_keys[0] in row or _is_complete(row, options):
-        return [row]
-    # In a stream of posts, {"delete": {...}} is a notice and no author.
-    return _rows_of_lists(row, options) or (is_alone and _rows_by_key(record, options)) or [row]
+def _rows(records: list[dict[str, Any]], options: ReadOptions) -> list[dict[str, Any]]:
+    """A row for each record, or one for each post or each author that it holds."""
+    rows, text_key = [], options.text_keys[0]
+    for record in records:
+        row: dict[str, Any] = {}
+        _flatten(record, "", row)
+        if text_key in row or _is_complete(row, options):
+            rows.append(row)
+            continue
+        # In a stream of posts, {"delete": {...}} is a notice and no author.
+        inner = _rows_of_lists(row, options)
+        rows += inner or (len(records) == 1 and _rows_by_key(record, options)) or [row]
+    return rows
 
 
 def _is_complete(row: dict[str, Any], options: ReadOptions) -> bool:
@@ -118,7 +120,7 @@ def _rows_by_key(record: dict[str, Any], options: ReadOptions) -> list[dict[str,
         records = [{options.author_keys[0]: key, **fields} for key, fields in record.items()]
     else:
         return []
-    rows = [row for one in records for row in _rows(one, options)]
+    rows = _rows(records, options)
     return rows if any(_is_complete(row, options) for row in rows) else []
 
 
