@@ -4,6 +4,7 @@ import zipfile
 import pytest
 
 from sociolect._base.errors import SociolectError
+from sociolect.corpus.typography import fold
 from sociolect.io import limits, read_corpus
 
 SPANISH = "El próximo año viajaré a Perú, ¿y tú qué harás? Todavía no sé dónde dormiré."
@@ -30,8 +31,10 @@ ENGLISH = "I don’t think it’s worth £20 – or is it?"
     ids=lambda value: value if value.isascii() else "",
 )
 def test_code_pages_are_read_and_named(read, caplog, text, encoding):
-    assert read(f'author,text\na,"{text}"\n'.encode(encoding), unlabelled=True).texts() == [text]
-    assert read(text.encode(encoding), "letter.txt", unlabelled=True).texts() == [text]
+    assert read(f'author,text\na,"{text}"\n'.encode(encoding), unlabelled=True).texts() == [
+        fold(text)
+    ]
+    assert read(text.encode(encoding), "letter.txt", unlabelled=True).texts() == [fold(text)]
     assert [f"read as {encoding}," in message for message in caplog.messages] == [True, True]
 
 

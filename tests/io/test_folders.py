@@ -116,7 +116,7 @@ def test_blogs_need_not_be_xml_or_utf8(tmp_path):
     blog = "".join(f"<date>0{n},May,2004</date>\n<post>{p}</post>\n" for n, p in enumerate(posts))
     content = f"<Blog>\n{blog.removesuffix('</post>' + chr(10))}".encode("cp1252")
     corpus = read_corpus(write(tmp_path, {"12.male.17.Non-Profit.Leo.xml": content}))
-    assert corpus.documents["text"].to_list() == ["R&B < jazz, I don’t know what that is", "last"]
+    assert corpus.documents["text"].to_list() == ["R&B < jazz, I don't know what that is", "last"]
     assert corpus.label_rows() == [("male", "17", "non-profit", "leo")]
     assert list(corpus.targets) == ["gender", "age"]
     assert list(corpus.split_by("date")) == ["00,May,2004", "02,May,2004"]

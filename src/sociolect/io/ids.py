@@ -72,7 +72,7 @@ def rows_of_authors(piece: pl.DataFrame, rows: int, notes: list[Note]) -> pl.Dat
     are_plain = joined.isascii() and not any(sign in joined for sign in " \t\r\n\0[")
     if not are_plain:
         piece = piece.with_columns(_respelled(piece["author"], notes))
-    if piece["author"].has_nulls() or piece["author"].str.len_bytes().min() == 0:
+    if piece["author"].has_nulls() or piece["author"].min() == "":
         nameless = pl.col("author").fill_null("") == ""
         orphans = piece.filter(nameless)
         content = pl.col("text") if piece["text"].count() else pl.exclude(FILE, ROW)

@@ -42,7 +42,8 @@ def find_strays(numbers: Mapping[str, float], counts: Mapping[str, int]) -> list
     negative, others = values < 0, values[values >= 0]
     if (is_code | np.isin(values, range(-6, 0)))[negative].all() and len(others) > 1:
         # No gap is needed: -1 goes with -8 and -9, and no real debt is just -9.
-        is_sure = others[0] > 3 or (sizes[negative] > 2).any() or others[-1] <= 7
+        is_alone = others[0] > 3 or others[-1] <= 10  # Or else it may be the end of a tail.
+        is_sure = is_alone or (is_code | (sizes > 2))[negative].any()
         skips_zero = others[0] > 0.5 and is_sure
         is_stray |= negative & (is_stray[negative].any() or skips_zero or np.median(others) > 100)
     return [label for label, stray in zip(labels, is_stray, strict=True) if stray]
@@ -57,7 +58,7 @@ def _strays_at_the_top(values: Floats, sizes: Integers, is_code: Mask) -> int:
             if is_far or (is_minority and _chance(values, sizes, last) < _RARE_FOR_A_CODE):
                 return last
             continue
-        heights = values - (0 if values[0] > 0 else 2 * values[0] - values[1])
+        heights = values - (0 if values[0] > 0 else values[0] - (values[1] - values[0] or 1))
         if beyond > _MOST_SLIPS or heights[-last] < 2 * heights[-last - 1]:
             continue
         is_skewed = heights[-last - 1] > _SKEWED * np.median(np.repeat(heights, sizes))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from sociolect._base.errors import SociolectError
 from sociolect._base.wording import option
-from sociolect.corpus.notes import Note
+from sociolect.corpus.notes import Note, log_notes
 
 # Each further candidate wins some short texts that are in a common one: with Mac's Central
 # European page, one in eight English lines in cp1252 got an í for its apostrophe.
@@ -46,7 +46,7 @@ def encoding_of(
     )
     encoding = codecs.lookup(found["encoding"] or "utf-8").name
     if sample.isascii() and encoding == "cp1252":
-        return "ascii"
+        return "ascii"  # No guess: it was only renamed to its superset.
     # chardet gives UTF-8 with one bad byte a code page, and Latin-1 only to what fits no other.
     is_unsure = _is_guess(encoding) and (encoding == "iso8859-1" or _is_mostly_utf8(sample))
     return None if is_unsure else encoding
@@ -83,9 +83,12 @@ def note_guess(encoding: str, name: str, chosen: str | None, notes: list[Note]) 
 
 
 def decode(content: bytes, name: str, chosen: str | None, notes: list[Note] | None = None) -> str:
-    notes = [] if notes is None else notes
-    encoding = choose_encoding(content, name, chosen, notes)
-    return decode_as(encoding, content, name, notes).removeprefix("\ufeff")
+    """What was guessed or replaced is added to the notes or, without them, logged."""
+    own = [] if notes is None else notes
+    text = decode_as(choose_encoding(content, name, chosen, own), content, name, own)
+    if notes is None:
+        log_notes(name, own)
+    return text.removeprefix("\ufeff")
 
 
 def decode_as(
@@ -97,16 +100,8 @@ def decode_as(
     except UnicodeError as error:
         if not (at_any_cost or (encoding.startswith("utf-8") and _is_mostly_utf8(content))):
             raise undecodable(name, encoding, error) from error
-    text = content.decode(encoding, "replace")
-    notes.append(
-        Note(
-            "replaced",
-            len(text) - len(content.decode(encoding, "ignore")),
-            "broken character",
-            [name],
-        )
-    )
-    return text
+    notes.append(Note("replaced", _broken(content, encoding), "broken character", [name]))
+    return content.decode(encoding, "replace")
 
 
 def undecodable(name: str, encoding: str, error: UnicodeError) -> SociolectError:
@@ -121,8 +116,11 @@ def _is_guess(encoding: str) -> bool:
 
 
 def _is_mostly_utf8(content: bytes) -> bool:
-    broken = len(content.decode(errors="replace")) - len(content.decode(errors="ignore"))
-    return 0 < broken <= len(_START_OF_UTF8.findall(content))
+    return 0 < _broken(content, "utf-8") <= len(_START_OF_UTF8.findall(content))
+
+
+def _broken(content: bytes, encoding: str) -> int:
+    return len(content.decode(encoding, "replace")) - len(content.decode(encoding, "ignore"))
 
 
 def _near(error: UnicodeError) -> str:
