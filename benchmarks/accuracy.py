@@ -132,7 +132,7 @@ def lengths(method: str, seed: int) -> None:
         for count, short in shortened.items():
             pooled[count].paste(rows, model.estimate(short.take(rows)))
     for count, estimates in pooled.items():
-        for one in measure(list(estimates.answers.values()), Bootstrap(np.arange(len(corpus)))):
+        for one in measure(list(estimates.targets.values()), Bootstrap(np.arange(len(corpus)))):
             if one.measure in ("accuracy", "calibration error", "log loss", "Cllr"):
                 baseline = "" if np.isnan(one.baseline) else f" (baseline {one.baseline:.3f})"
                 print(f"{count} tweets, {one.target}: {one.measure} {one.value:.3f}{baseline}")

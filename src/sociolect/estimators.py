@@ -73,7 +73,7 @@ class _ProfilerEstimator(BaseEstimator):
     def _estimate(self, X: Texts) -> Floats:
         """An author with no text gets the estimate that ignores it."""
         check_is_fitted(self)
-        found = self.profiler_.estimate(self._read(frame_of_texts(X))).answers[_TARGET].estimates
+        found = self.profiler_.estimate(self._read(frame_of_texts(X))).targets[_TARGET].estimates
         (model,) = self.profiler_.models.values()
         return np.where(np.isnan(found), model.targets[_TARGET].calibration.guess(), found)
 

@@ -35,7 +35,7 @@ def test_unfamiliar_text_is_drawn_towards_the_training_shares():
     [
         (INCOME, 0, np.inf),
         (-INCOME, -np.inf, 0),
-        ((5 + 12 * pl.col("open")).round().clip(1, 9), 1, 9),
+        ((5 + 10 * pl.col("open")).round().clip(1, 9), 1, 9),
     ],
 )
 def test_intervals_stay_on_the_labels_scale(label, lowest, highest):
@@ -105,12 +105,12 @@ def test_an_answer_about_one_text_comes_with_the_accuracy_at_its_length(caplog):
     assert not caplog.records
     with caplog.at_level(logging.WARNING):
         model.predict(["Back to the orchard today, cheers."], evidence=True)
-        model.predict(["Hi"], evidence=True)
+        model.predict(["today"], evidence=True)
     stated, too_short = caplog.messages
     assert " to 63 characters" in stated and "Cllr" in stated
     assert float(stated.split("accuracy ")[1].split()[0]) == pytest.approx(right, abs=0.08)
     assert right < model.scores.filter(measure="accuracy")["value"].item() - 0.3
-    assert "not measured on texts as short as 2 characters" in too_short
+    assert "not measured on texts as short as 5 characters" in too_short
 
 
 @pytest.mark.parametrize("selection", [np.array([7, 2, 4]), np.arange(9) % 2 == 0])

@@ -39,6 +39,8 @@ def length_note(target: FittedTarget, size: int) -> str:
     return (
         f"{target.name}, on {counted(band.measures[0].authors, 'held-out text')} of "
         f"{band.shortest:,} to {band.longest:,} characters: {measures}."
+        + " That is not shown to beat the baseline."
+        * (not band.beats_baseline)
     )
 
 

@@ -51,9 +51,9 @@ def check_column_names(corpus: Corpus) -> None:
 
 @dataclass(frozen=True)
 class Predictions:
-    """Arrays with a row per text. `answers[target].estimates` is NaN where there is no answer."""
+    """Arrays with a row per text. `targets[name].estimates` is NaN where there is no answer."""
 
-    answers: dict[str, TargetPredictions]
+    targets: dict[str, TargetPredictions]
     answered: Mask
     unfamiliar: Mask
 
@@ -67,17 +67,17 @@ class Predictions:
         found = model.estimate(raw)
         chosen = model.choose(found)
         for name, estimates in found.items():
-            answers, fitted = self.answers[name], model.targets[name]
+            answers, fitted = self.targets[name], model.targets[name]
             columns = [answers.truth.classes.index(label) for label in fitted.classes] or None
             record(answers, rows, estimates, fitted.calibration, columns, chosen.get(name))
 
     def take(self, rows: NDArray) -> "Predictions":
-        answers = {name: one.take(rows) for name, one in self.answers.items()}
+        answers = {name: one.take(rows) for name, one in self.targets.items()}
         return Predictions(answers, self.answered[rows], self.unfamiliar[rows])
 
     def paste(self, rows: NDArray, part: "Predictions") -> None:
         self.answered[rows], self.unfamiliar[rows] = part.answered, part.unfamiliar
-        for ours, theirs in zip(self.answers.values(), part.answers.values(), strict=True):
+        for ours, theirs in zip(self.targets.values(), part.targets.values(), strict=True):
             ours.estimates[rows], ours.guesses[rows] = theirs.estimates, theirs.guesses
             ours.chosen[rows] = theirs.chosen
             if ours.evidence is not None:
@@ -85,7 +85,7 @@ class Predictions:
 
     def table(self, ids: pl.Series, min_confidence: float, evidence: bool) -> pl.DataFrame:
         columns = [ids]
-        for name, answers in self.answers.items():
+        for name, answers in self.targets.items():
             classes, values = answers.truth.classes, answers.estimates
             names = column_names(name, classes, evidence)
             if classes:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sociolect.stats.intervals import Bootstrap
-from sociolect.stats.measures import Measure, TargetPredictions, measure
+from sociolect.stats.measures import Measure, TargetPredictions, beats_baseline, measure
 
 _FEWEST_TEXTS = 40
 _MEASURES = ("accuracy", "Cllr", "RMSE", "interval coverage")
@@ -18,6 +18,7 @@ class LengthBand(NamedTuple):
     shortest: int
     longest: int
     measures: list[Measure]
+    beats_baseline: bool
 
 
 def by_length(
@@ -39,9 +40,9 @@ def by_length(
     bands = []
     for run in runs:
         rows = scored[np.isin(octaves, run)]
-        bootstrap = Bootstrap(groups[rows], seed, coarse=True)
-        found = measure([predictions.take(rows)], bootstrap, _MEASURES)
-        bands.append(LengthBand(2 ** run[0], 2 ** (run[-1] + 1) - 1, found))
+        own, bootstrap = predictions.take(rows), Bootstrap(groups[rows], seed, coarse=True)
+        found = measure([own], bootstrap, _MEASURES), bool(beats_baseline(own, bootstrap))
+        bands.append(LengthBand(2 ** run[0], 2 ** (run[-1] + 1) - 1, *found))
     return bands
 
 

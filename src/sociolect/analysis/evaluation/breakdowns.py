@@ -22,7 +22,7 @@ _COVERAGE = "interval coverage"
 def by_length(trial: Trial, seed: int) -> Records:
     """Accuracy or RMSE of the authors and their excerpts, by number of characters."""
     bootstrap = Bootstrap(trial.groups[trial.owners], seed)
-    for predictions in trial.predictions.answers.values():
+    for predictions in trial.predictions.targets.values():
         name = "RMSE" if predictions.truth.is_numeric else "accuracy"
         for low, high in pairwise(_LENGTH_EDGES):
             inside = predictions.only((low <= trial.sizes) & (trial.sizes < high))

@@ -43,7 +43,7 @@ class Trial:
     def of_authors(self) -> list[TargetPredictions]:
         """For whole authors, a target at a time."""
         whole = np.arange(len(self.authors))
-        return [one.take(whole) for one in self.predictions.answers.values()]
+        return [one.take(whole) for one in self.predictions.targets.values()]
 
 
 def blank_rows(tested: Dataset) -> Predictions:
@@ -69,7 +69,7 @@ def train_and_predict(
         search = model.search
     for target in training.targets:
         if target.known.any() and not is_learnable(target):
-            _enter_guess(predictions.answers[target.name], target, training.groups)
+            _enter_guess(predictions.targets[target.name], target, training.groups)
     return predictions, search
 
 

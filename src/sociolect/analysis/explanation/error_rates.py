@@ -33,14 +33,10 @@ def error_rates(target: FittedTarget, size: int, in_characters: bool) -> ErrorRa
         for name in "value", "low", "high", "baseline":
             row[name] = None if math.isnan(value := getattr(one, name)) else value
         rows.append(row | dict(zip(("shortest", "longest"), lengths, strict=True)))
-    is_better = any(
-        one.low > one.baseline if one.measure == "accuracy" else one.high < one.baseline
-        for one in band.measures
-    )
     notes = []
     if in_characters and size > band.longest:
         notes.append(
             f"{target.name}: not measured on texts of {counted(size, 'character')}, so the figures "
             "are those of the next shorter ones."
         )
-    return ErrorRates(rows, is_better and target.beats_baseline, notes)
+    return ErrorRates(rows, band.beats_baseline and target.beats_baseline, notes)

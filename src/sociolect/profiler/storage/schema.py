@@ -93,7 +93,13 @@ _TARGET = Record(
     calibration=OneOf({"classes": _OF_CLASSES, "number": _OF_A_NUMBER}),
     beats_baseline=FLAG,
     by_length=Several(
-        Record(LengthBand, shortest=COUNT, longest=COUNT, measures=Several(_MEASURE))
+        Record(
+            LengthBand,
+            shortest=COUNT,
+            longest=COUNT,
+            measures=Several(_MEASURE),
+            beats_baseline=FLAG,
+        )
     ),
     reference=Maybe(_REFERENCE),
 )
