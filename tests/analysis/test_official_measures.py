@@ -32,7 +32,7 @@ def overall(table):
             "gender age_group",
             "MALE 65-xx",
             "female 18-24",
-            {"ranking 2014": 0.25, "ranking 2016": 0.5},
+            {"ranking": 0.25, "ranking 2016": 0.5},
         ),
         ("gender variety", "male canada", "female ireland", {"ranking": 0.5}),
         ("type gender", "human male", "bot bot", {"ranking": 0.625}),
@@ -106,3 +106,13 @@ def test_an_initial_in_an_answer_file_is_wrong(tmp_path, caplog):
     answers = answer_folder(tmp_path, {"gender": "M"}, {"gender": "Male"})
     assert sociolect.score(answers, truth_file(tmp_path, "M", "M"))["value"].to_list() == [0.5]
     assert "not the M or F of 1 answer" in caplog.text
+
+
+def test_tweets_with_the_bands_of_2014_are_ranked_as_in_2016():
+    truth = pl.DataFrame(
+        {"author": [*"ab"], "gender": ["female", "male"], "age": ["18-24", "65-xx"]}
+    )
+    table = sociolect.score(
+        truth.with_columns(age=pl.lit("18-24")), truth.with_columns(genre=pl.lit("twitter"))
+    )
+    assert overall(table) == pytest.approx({"ranking": 2 / 3, "ranking 2014": 0.5})

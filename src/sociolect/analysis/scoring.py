@@ -65,7 +65,7 @@ def score(predictions: Any, corpus: Any) -> pl.DataFrame:
         scores[language] |= _global(scores[language], len(own)) if complete else {}
     if len(scores) > 1:
         scores["all"] = _means(list(scores.values()))
-    rankings = _rankings(targets) if complete and not is_2015 else {}
+    rankings = _rankings(targets, set(corpus.genres)) if complete and not is_2015 else {}
     rows = [
         (language, *key, *one.interval, one.authors)
         for language, own_scores in scores.items()
@@ -189,7 +189,7 @@ def _global(scores: dict[Key, Score], authors: int) -> dict[Key, Score]:
     return {("traits", "RMSE"): error, ("overall", "global"): overall}
 
 
-def _rankings(targets: list[Target]) -> dict[str, list[Key]]:
+def _rankings(targets: list[Target], genres: set[str]) -> dict[str, list[Key]]:
     """The rankings of the editions with these labels, each as the measures that it averages."""
     classes = {target.name: set(target.classes) for target in targets if not target.is_numeric}
     accuracies = [(name, "accuracy") for name in classes]
@@ -198,9 +198,11 @@ def _rankings(targets: list[Target]) -> dict[str, list[Key]]:
     with_joint = [*accuracies, _JOINT_ACCURACY]
     if classes.keys() == {"gender", "age"} and classes["age"] <= _AGES_OF_2013:
         return {"ranking": [_JOINT_ACCURACY]}
-    # Nothing in the files tells these two apart: they have the same labels, genres and XML.
+    # These two have the same labels and XML. Only 2016 trained on tweets alone.
     if classes.keys() == {"gender", "age"} and classes["age"] <= _AGES_OF_2014:
-        return {"ranking 2014": [_JOINT_ACCURACY], "ranking 2016": with_joint}
+        if genres == {"twitter"}:
+            return {"ranking": with_joint, "ranking 2014": [_JOINT_ACCURACY]}
+        return {"ranking": [_JOINT_ACCURACY], "ranking 2016": with_joint}
     return {"ranking": with_joint}
 
 

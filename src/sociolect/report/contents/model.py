@@ -29,7 +29,7 @@ def of_profiler(model: Profiler, details: bool) -> Blocks:
             {"language": language, **one._asdict(), "shortest": low, "longest": high}
             for language, own in model.models.items()
             for target in own.targets.values()
-            for low, high, measures in target.by_length
+            for low, high, measures, _ in target.by_length
             for one in measures
             if own.familiarity is not None  # A model of rates has no lengths.
         ]
