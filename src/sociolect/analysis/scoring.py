@@ -14,7 +14,6 @@ from sociolect._base.wording import counted, listing, option
 from sociolect.corpus import Corpus, Target
 from sociolect.corpus.columns import TRAITS, column_key
 from sociolect.corpus.labels.spelling import to_number
-from sociolect.io import read_corpus
 from sociolect.io.predictions import read_predictions
 from sociolect.stats.formulas import Formula, joint_accuracy, rmse
 from sociolect.stats.intervals import Bootstrap, Interval, percentile_interval
@@ -43,14 +42,14 @@ class Score(NamedTuple):
     draws: Floats
 
 
-def score(predictions: Any, corpus: Any) -> pl.DataFrame:
+def score(predictions: Any, corpus: Corpus) -> pl.DataFrame:
     """Score a table of predictions, or a folder of PAN answers, against a corpus's labels.
 
     An author with no answer is wrong; for a number, by as much as the range of the labels allows,
     but for PAN 2015's traits, where its scorer adds no error.
     With several languages, the rows of the language "all" are the means over them.
     """
-    answers, corpus = read_predictions(predictions), read_corpus(corpus, scoring=True)
+    answers = read_predictions(predictions)
     targets = _targets(answers, corpus)
     answers = _in_order_of(corpus, answers)
     is_2015 = corpus.edition == "pan15" or set(TRAITS) <= set(corpus.targets)

@@ -37,6 +37,8 @@ def fold(text: str) -> str:
 
 
 def fold_column(texts: pl.Series) -> pl.Series:
+    if len(texts) < 200:  # Polars takes as long to build its matcher as Python to fold these.
+        return pl.Series([fold(text) for text in texts], dtype=pl.String)
     return texts.str.replace_many(list(_FOLDS), list(_FOLDS.values()), leftmost=True)
 
 

@@ -18,7 +18,7 @@ from sociolect.analysis.audit.flaws import (
 )
 from sociolect.analysis.audit.links import links_between, links_within
 from sociolect.analysis.audit.written_labels import written_labels
-from sociolect.io import read_corpus
+from sociolect.corpus import Corpus
 from sociolect.links.pairs import components
 from sociolect.links.same_person import same_person
 from sociolect.links.shared_text import shared_text
@@ -38,13 +38,7 @@ class Audit(Displayed):
         return {**fields.pop("description"), "other": fields.pop("other"), **fields}
 
 
-def check(corpus: Any, other: Any = None) -> Audit:
-    """Describe a corpus and list what would mislead, including its links to a test corpus.
-
-    Each is a Corpus, or anything that `read_corpus` takes.
-    """
-    corpus = read_corpus(corpus, auditing=True)
-    other = None if other is None else read_corpus(other, auditing=True)
+def check(corpus: Corpus, other: Corpus | None = None) -> Audit:
     words = count_words(corpus)
     copies, people = shared_text([corpus]), same_person([corpus])
     groups = components(np.concatenate([copies.pairs, people.pairs]), len(corpus))
