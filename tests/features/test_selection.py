@@ -12,6 +12,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from sociolect import features
 from sociolect._base.errors import SociolectError
 from sociolect.solvers.discriminant import Discriminant
+from sociolect.solvers.landmarks import LandmarkSvm
 from sociolect.solvers.nu_svm import NuSvm
 
 LEARNED = ["SvmRfe", "InformationGain", "OddsRatio", "ForwardBackward"]
@@ -19,6 +20,10 @@ LEARNED = ["SvmRfe", "InformationGain", "OddsRatio", "ForwardBackward"]
 
 def selector(name, **options):
     return getattr(features, f"{name}Selector")(**options)
+
+
+def voted(svm, rows):
+    return (svm.margins(rows) > 0).sum(axis=2).argmax(axis=1)
 
 
 def authors(count=90, classes=3, width=10, gap=1.0, seed=0):
@@ -38,20 +43,20 @@ def test_nu_svm_agrees_with_libsvm(nu, classes):
     margins = ours.margins(new)[:, *np.triu_indices(classes, 1)]
     theirs = peer.decision_function(new)
     assert margins == pytest.approx(theirs if classes > 2 else -theirs[:, None], abs=2e-3)
-    assert np.array_equal(ours.predict(new), peer.predict(new))
+    assert np.array_equal(voted(ours, new), peer.predict(new))
 
 
 def test_nu_svm_survives_an_infeasible_nu_and_equal_rows():
     rows, labels = authors(gap=5, classes=2)
     labels[0], rows[0] = 2, 9
-    assert np.array_equal(NuSvm.fit(rows, labels, 0.9).predict(rows[1:]), labels[1:])
-    assert np.isfinite(NuSvm.fit(rows * 0, labels, 0.01).scores(rows)).all()
+    assert np.array_equal(LandmarkSvm.fit(rows, labels, 0.9, seed=0).predict(rows[1:]), labels[1:])
+    assert np.isfinite(LandmarkSvm.fit(rows * 0, labels, 0.01, seed=0).scores(rows)).all()
 
 
 def test_many_authors_are_fitted_in_parts():
     (rows, labels), (new, truth) = authors(2500, gap=4), authors(300, gap=4, seed=1)
     labels[0] = 3
-    assert (NuSvm.fit(rows, labels, 0.01).predict(new) == truth).mean() > 0.97
+    assert (LandmarkSvm.fit(rows, labels, 0.01, seed=0).predict(new) == truth).mean() > 0.97
 
 
 def test_held_out_predictions_are_those_of_a_refit():
@@ -61,7 +66,18 @@ def test_held_out_predictions_are_those_of_a_refit():
     predicted = NuSvm.held_out(rows, labels, folds, 0.2)
     for fold in folds:
         refit = NuSvm.fit(rows[~fold], labels[~fold], 0.2)
-        assert np.array_equal(predicted[fold], refit.predict(rows[fold]))
+        assert np.array_equal(predicted[fold], voted(refit, rows[fold]))
+
+
+@pytest.mark.parametrize(("classes", "width"), [(2, 2), (4, 10), (3, 60)])
+def test_landmarks_follow_the_svm_and_are_no_authors_row(classes, width):
+    (rows, labels), (new, _) = (authors(120, classes, width, 2, seed) for seed in (0, 1))
+    exact = NuSvm.fit(rows, labels, 0.3).margins(new)
+    ours = LandmarkSvm.fit(rows, labels, 0.3, seed=0)
+    assert np.corrcoef(ours.margins(new).ravel(), exact.ravel())[0, 1] > 0.95
+    # Other authors with the same mean and covariance give the same landmarks.
+    others = 2 * rows.mean(axis=0) - rows
+    assert LandmarkSvm.fit(others, labels, 0.3, seed=0).landmarks == pytest.approx(ours.landmarks)
 
 
 def test_lda_agrees_with_scikit_learn():

@@ -108,8 +108,9 @@ def test_held_out_scores_are_those_of_authors_and_excerpts_never_learned_from():
     np.testing.assert_array_equal(scored[:60], scored[60:])
     np.testing.assert_array_equal(scored[0::2], scored[1::2])
     np.testing.assert_array_equal(scored, ~np.isnan(held_out["age"][:, 0, 0]))
-    own = {name for name in method.indicators("kind").names if name.startswith("own")}
-    assert own == {f"own{row}" for row in np.flatnonzero(~scored[:60])}
+    own = method.extract(Authors([f"own{row}" for row in range(60)]))["tokens"]
+    known = method.models["kind"].vocabulary.columns(np.concatenate(own)) >= 0
+    np.testing.assert_array_equal(known, ~scored[:60])
 
 
 def test_validation_is_a_stratified_tenth_and_follows_sparse_labels():

@@ -115,8 +115,8 @@ def test_attribution_adds_up_and_points_at_the_telling_words(variant):
 
 
 def test_terms_are_the_papers():
-    texts = [f"Don't well-known :) !{DOCUMENT_BREAK}" * 3 + "rare"] * 2
-    method = fitted(texts, Target("kind", ("a", "b"), np.array([0.0, 1.0])))
+    texts = [f"Don't well-known :) !{DOCUMENT_BREAK}" * 3 for _ in range(6)]
+    method = fitted([*texts, "rare"], Target("kind", ("a", "b"), np.arange(7) % 2.0))
     assert set(method.indicators("kind").names) == {"don't", "well-known", ":)", "!"}
 
 

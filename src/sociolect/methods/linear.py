@@ -11,11 +11,12 @@ from sociolect._base.arrays import Floats, Floats32, Integers, shaped
 from sociolect.corpus import Target
 from sociolect.methods.base import Attribution, Indicators, State
 from sociolect.text.ngrams.counting import Analyzer
-from sociolect.text.ngrams.tracing import locate, name_ngrams
+from sociolect.text.ngrams.tracing import locate
 from sociolect.text.ngrams.vocabulary import Vocabulary
+from sociolect.text.privacy import public_names
 
-# Named features kept for each output and direction of each analyzer.
-_INDICATORS_KEPT = 50
+# Named features kept for each output and direction of each analyzer, and those tried for them.
+_INDICATORS_KEPT, _CANDIDATES = 50, 200
 
 
 class Linear(NamedTuple):
@@ -93,23 +94,27 @@ def label_slopes(rows: Any, labels: NDArray) -> NDArray:
 
 
 def top_ngrams(
-    effects: Mapping[str, NDArray], vocabulary: Vocabulary, analyzer: Analyzer, texts: Sequence[str]
+    effects: Mapping[str, NDArray],
+    vocabulary: Vocabulary,
+    analyzer: Analyzer,
+    texts: Sequence[str],
+    prepare: Callable[[list[str]], list[str]] = list,
 ) -> dict[str, State]:
-    """For each target, the names and effects (n-grams × outputs) of the strongest n-grams.
+    """For each target, the names and effects (n-grams × outputs) of the strongest public n-grams.
 
-    The effects may have a last axis of score columns.
+    The effects may have a last axis of score columns. See `public_names` for the rest.
     """
-    chosen = {target: _extremes(effect) for target, effect in effects.items()}
-    columns = np.unique(np.concatenate(list(chosen.values())))
-    names = dict(zip(columns, name_ngrams(vocabulary.keys[columns], texts, analyzer), strict=True))
+    strong = [_extremes(effect, _CANDIDATES) for effect in effects.values()]
+    columns = np.unique(np.concatenate(strong))
+    public = public_names(vocabulary.keys[columns], texts, analyzer, prepare)
     mark = "‹{}›" if analyzer.unit == "char" else "{}"
-    return {
-        target: {
-            "names": [mark.format(names[column].replace("\n", "¶")) for column in kept],
-            "amounts": effects[target][kept].astype(np.float32),
-        }
-        for target, kept in chosen.items()
-    }
+    names = [mark.format(name.replace("\n", "¶")) for name in public.values()]
+    top_features = {}
+    for target, effect in effects.items():
+        amounts = effect[columns[list(public)]].astype(np.float32)
+        kept = _extremes(amounts, _INDICATORS_KEPT)
+        top_features[target] = {"names": [names[row] for row in kept], "amounts": amounts[kept]}
+    return top_features
 
 
 def restore_top_ngrams(state: State) -> dict[str, State]:
@@ -125,10 +130,10 @@ def indicators(top_features: Iterable[State]) -> Indicators:
     return Indicators([name for part in parts for name in part["names"]], np.atleast_3d(amounts))
 
 
-def _extremes(effects: NDArray) -> Integers:
-    if len(effects) <= 2 * _INDICATORS_KEPT:
+def _extremes(effects: NDArray, count: int) -> Integers:
+    if len(effects) <= 2 * count:
         return np.arange(len(effects))
     effects = effects.sum(axis=2) if effects.ndim == 3 else effects
     directions = effects.T if effects.shape[1] > 1 else (effects[:, 0], -effects[:, 0])
-    best = [np.argpartition(one, -_INDICATORS_KEPT)[-_INDICATORS_KEPT:] for one in directions]
+    best = [np.argpartition(one, -count)[-count:] for one in directions]
     return np.unique(best)

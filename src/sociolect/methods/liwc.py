@@ -24,13 +24,14 @@ from sociolect.methods.base import (
     output_count,
 )
 from sociolect.solvers.discriminant import Discriminant
-from sociolect.solvers.nu_svm import NuSvm
+from sociolect.solvers.landmarks import LandmarkSvm
 from sociolect.stats.levels import as_levels
 from sociolect.text.dictionaries.categories import (
     IN_DICTIONARY,
     CompiledDictionary,
     load_dictionary,
 )
+from sociolect.text.privacy import FEWEST_AUTHORS
 
 # The paper does not print its manual list. These are the markers of gender and age that its
 # introduction cites, under our names and then under LIWC's.
@@ -69,7 +70,7 @@ class Model(NamedTuple):
     """One target's chosen columns and classifier. With a single class there is no classifier."""
 
     columns: Integers
-    classifier: NuSvm | Discriminant | None
+    classifier: LandmarkSvm | Discriminant | None
     meanings: Floats  # the target's class, or the number, that each class of the classifier is
     outputs: int
     is_numeric: bool
@@ -95,7 +96,9 @@ class Model(NamedTuple):
         }
 
     @classmethod
-    def restore(cls, state: State, kind: type[NuSvm | Discriminant], features: int) -> "Model":
+    def restore(
+        cls, state: State, kind: type[LandmarkSvm | Discriminant], features: int
+    ) -> "Model":
         columns, stored = positions(state["columns"], features), state["classifier"]
         meanings = shaped(state["meanings"], len(state["meanings"]) if stored else 1)
         if not state["is_numeric"]:
@@ -144,24 +147,26 @@ class Liwc(Method):
 
     def _fit_target(self, rows: Floats, target: Target, groups: Integers) -> Model:
         if target.is_numeric:
-            levels, meanings = as_levels(target)
+            levels, meanings = as_levels(target, FEWEST_AUTHORS)
             labels = levels.values.astype(np.int64)
         else:
             meanings, labels = np.unique(target.values, return_inverse=True)
         columns = self._candidates()
         columns = columns[(rows[:, columns] != rows[:1, columns]).any(axis=0)]
-        classifier: NuSvm | Discriminant | None = None
+        classifier: LandmarkSvm | Discriminant | None = None
         if len(meanings) < 2 or not len(columns):
             commonest = meanings[np.bincount(labels).argmax()] if len(labels) else 0.0
             columns, meanings = columns[:0], np.array([commonest])
         else:
             if selector := self._selector(target):
-                y = target.values if target.is_numeric else labels
+                y = meanings[labels] if target.is_numeric else labels
                 columns = columns[selector.fit(rows[:, columns], y, groups).columns_]
             if self.settings.classifier == "lda":
                 classifier = Discriminant.fit(rows[:, columns], labels)
             else:
-                classifier = NuSvm.fit(rows[:, columns], labels, self.settings.nu)
+                classifier = LandmarkSvm.fit(
+                    rows[:, columns], labels, self.settings.nu, self.context.seed
+                )
         return Model(columns, classifier, meanings, output_count(target), target.is_numeric)
 
     def _candidates(self) -> Integers:
@@ -192,8 +197,7 @@ class Liwc(Method):
             "odds-ratio": selection.OddsRatioSelector,
             "forward-backward": selection.ForwardBackwardSelector,
         }[name]
-        seed = self.context.seed % 2**32
-        return kind(settings.size, settings.classifier, settings.nu, random_state=seed)
+        return kind(settings.size, settings.classifier, settings.nu, random_state=self.context.seed)
 
     def _rates(self, features: Features) -> Floats:
         columns = {column_key(name): column for name, column in _by_name(features).items()}
@@ -245,7 +249,7 @@ class Liwc(Method):
         self.dictionary = source and CompiledDictionary(source, "the model's dictionary")
         self.means = shaped(state["means"], len(self.names))
         self.deviations = shaped(state["deviations"], len(self.names))
-        kind = Discriminant if self.settings.classifier == "lda" else NuSvm
+        kind = Discriminant if self.settings.classifier == "lda" else LandmarkSvm
         stored = state["models"].items()
         self.models = {name: Model.restore(one, kind, len(self.names)) for name, one in stored}
 

@@ -70,7 +70,9 @@ class Ngram(NgramMethod):
         table = fit_sparse_svms(rows, labels, c, self.context.seed, _TOLERANCE, is_number)
         self.model = linear.Linear(table[:-1], table[-1])
         if self.names_features:
-            self._name_features(linear.label_slopes(rows, labels), training.texts)
+            slopes = linear.label_slopes(rows, labels)
+            del rows
+            self._name_features(slopes, training.texts)
 
     def _name_features(self, slopes: NDArray, texts: list[str]) -> None:
         self.top_features, effects = {}, linear.effects(self.model.weights, slopes)

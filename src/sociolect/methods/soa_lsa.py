@@ -34,6 +34,7 @@ from sociolect.text.ngrams.counting import Analyzer, Bags
 from sociolect.text.ngrams.streams import BREAK_SYMBOL, Block, Stream
 from sociolect.text.ngrams.tfidf import Tfidf, learn_idf
 from sociolect.text.ngrams.vocabulary import Vocabulary
+from sociolect.text.privacy import FEWEST_AUTHORS
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,7 @@ class SoaLsa(NgramMethod):
 
     def _fit_target(self, authors: Described, target: Target) -> Classifier:
         settings, seed = self.settings, self.context.seed
-        target, levels = as_levels(target) if target.is_numeric else (target, None)
+        target, levels = as_levels(target, FEWEST_AUTHORS) if target.is_numeric else (target, None)
         profiles, known = np.zeros((len(self.axes), 0), np.float32), np.flatnonzero(target.known)
         if "soa" in settings.variant and len(known) and len(self.axes):
             labelled = authors.counts[known], target.values[known]

@@ -4,12 +4,12 @@ The problem and the stopping rule are LIBSVM's. Feature selection solves million
 problems, where a call into a library costs far more than the solution, so the solver is here.
 """
 
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect._base.arrays import Floats, Integers, Mask, positions, shaped
+from sociolect._base.arrays import Floats, Integers, Mask
 from sociolect._base.kernels import helper, kernel
 from sociolect._base.parallel import thread_map
 
@@ -24,7 +24,7 @@ _FLAT = 1e-12
 
 
 class NuSvm(NamedTuple):
-    """Classes are numbered from 0, and each has an author."""
+    """Classes are numbered from 0, and each has an author. The vectors are authors' own rows."""
 
     vectors: Floats
     owners: Integers  # each vector's class
@@ -53,33 +53,10 @@ class NuSvm(NamedTuple):
     def margins(self, rows: Floats) -> Floats:
         """Rows × classes × classes: how far each class wins against each other."""
         pulls = np.zeros((len(rows), *self.biases.shape))
-        step = max(1, _KERNEL_CELLS_AT_A_TIME // len(self.vectors))
         for label in range(len(self.biases)):
-            vectors, weights = (part[self.owners == label] for part in (self.vectors, self.weights))
-            for start in range(0, len(rows), step):
-                some = slice(start, start + step)
-                pulls[some, label] = radial(rows[some], vectors) @ weights
+            own = self.owners == label
+            pulls[:, label] = radial_sums(rows, self.vectors[own], self.weights[own])
         return pulls - pulls.transpose(0, 2, 1) + self.biases
-
-    def predict(self, rows: Floats) -> Integers:
-        """The class that wins most pairs."""
-        return (self.margins(rows) > 0).sum(axis=2).argmax(axis=1)
-
-    def scores(self, rows: Floats) -> Floats:
-        """Each class's worst margin, which is positive only for a class that wins every pair."""
-        others = ~np.eye(len(self.biases), dtype=bool)
-        return self.margins(rows).min(axis=2, where=others, initial=np.inf)
-
-    def state(self) -> dict[str, Any]:
-        vectors, owners, weights, biases = self
-        return {"vectors": vectors, "owners": owners, "weights": weights, "biases": biases}
-
-    @classmethod
-    def restore(cls, state: dict[str, Any], features: int, classes: int) -> Self:
-        owners = positions(state["owners"], classes)
-        vectors = shaped(state["vectors"], len(owners), features)
-        weights = shaped(state["weights"], len(owners), classes)
-        return cls(vectors, owners, weights, shaped(state["biases"], classes, classes))
 
     @staticmethod
     def held_out(rows: Floats, labels: Integers, folds: Mask, nu: float) -> Integers:
@@ -87,6 +64,12 @@ class NuSvm(NamedTuple):
         predicted = np.zeros(len(labels), np.int64)
         _hold_out(radial(rows, rows), labels, folds, nu, predicted)
         return predicted
+
+
+def radial_sums(rows: Floats, others: Floats, weights: Floats) -> Floats:
+    """`radial(rows, others) @ weights`, in bounded memory."""
+    parts = np.array_split(rows, len(rows) * len(others) // _KERNEL_CELLS_AT_A_TIME + 1)
+    return np.vstack([radial(part, others) @ weights for part in parts])
 
 
 def radial(rows: Floats, others: Floats) -> Floats:

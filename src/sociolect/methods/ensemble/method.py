@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -104,13 +105,9 @@ class Ensemble(NgramMethod):
             }
         self.numbers = [target.name for target in training.targets if target.is_numeric]
         if self.names_features:
-            content = self.reader.content(training.texts)
-
-            def name(view: str) -> tuple[str, dict[str, State]]:
-                texts = features[TAG_TEXTS][: len(training)].tolist() if view == "tags" else content
-                return view, self._top_ngrams(view, texts)
-
-            self.top_features = dict(thread_map(name, list(self.analyzers)))
+            name = partial(self._top_ngrams, features, training)
+            views = list(self.analyzers)
+            self.top_features = dict(zip(views, thread_map(name, views), strict=True))
 
     def _fit_panels(
         self, features: Features, training: Training, genres: Integers, count: int
@@ -181,7 +178,7 @@ class Ensemble(NgramMethod):
         for weight, genre in zip(weights, self.panels, strict=True):
             yield weight, genre[view].idf, genre[view].voters[target]
 
-    def _top_ngrams(self, view: str, texts: list[str]) -> dict[str, State]:
+    def _top_ngrams(self, features: Features, training: Training, view: str) -> dict[str, State]:
         """Among the columns that some voter uses, by their effects on the vote."""
         voters = [voter for genre in self.panels for voter in genre[view].voters.values()]
         columns, effects = np.unique(np.concatenate([voter.columns for voter in voters])), {}
@@ -189,8 +186,11 @@ class Ensemble(NgramMethod):
             effects[target] = np.zeros((len(columns), len(first.model.bias)), np.float32)
             for weight, _, voter in self._voters(view, target):
                 effects[target][np.searchsorted(columns, voter.columns)] += weight * voter.effects
-        used = Vocabulary(self.vocabularies[view].keys[columns])
-        return linear.top_ngrams(effects, used, self.analyzers[view], texts)
+        used, analyzer = Vocabulary(self.vocabularies[view].keys[columns]), self.analyzers[view]
+        if view == "tags":
+            tags = features[TAG_TEXTS][: len(training)].tolist()
+            return linear.top_ngrams(effects, used, analyzer, tags)
+        return linear.top_ngrams(effects, used, analyzer, training.texts, self.reader.content)
 
     def details(self) -> dict[str, Any]:
         weights = {

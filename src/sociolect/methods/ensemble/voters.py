@@ -102,7 +102,8 @@ def _regress(rows: Any, target: Target, c: float) -> Linear:
         sizes = linear.class_sizes(target)
         odds = np.log(sizes.clip(1) / (len(values) - sizes).clip(1))
         return linear.one_against_rest(logistic, rows, target, np.where(sizes, odds, _NEVER))
-    weights, bias = np.zeros(rows.shape[1]), values.sum() / max(1, len(values))
+    # One author's number is not kept. Zero is the mean of all the authors.
+    weights, bias = np.zeros(rows.shape[1]), values.mean() if len(values) > 1 else 0
     if len(values) > 1 and rows.shape[1]:
         ridge = Ridge(alpha=1 / c).fit(rows[np.flatnonzero(target.known)], values)
         weights, bias = ridge.coef_, ridge.intercept_

@@ -1,11 +1,13 @@
 """From the state of each earlier format to that of the next. The constants here never change."""
 
+import re
 from collections.abc import Callable
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
-from sociolect._base.arrays import shaped
+from sociolect._base.arrays import one_hot, positions, shaped
 from sociolect.corpus import Target
 from sociolect.profiler.storage.schema import VERSION, summaries_of
 
@@ -23,6 +25,11 @@ _MEMBER_KEYS = ("name", "unit", "ngram_range", "lowercase", "once_per_document",
 # Where format 1 has these among a style's habits and scripts.
 _OTHER_SIGNS, _HABITS_OF_FORMAT_1, _KANA_AND_HAN = 195, 210, slice(24, 26)
 _SIGN_COLUMNS = {sign: at for at, sign in enumerate(".,!?:;'\"()-*/", _OTHER_SIGNS + 1)}
+# What shows a stored name to be part of a mention, an address, a link or a phone number.
+_PRIVATE_NAME = re.compile(
+    r"@|http|ttps?\b|ps?:/|//|www|\w\.\w*/|\. ?(co|com|org|net|edu|gov)\b|\.co/|(\d[ ().-]*){6}",
+    re.I,
+)
 
 
 def migrated(state: State, version: int) -> State:
@@ -56,9 +63,16 @@ def _styles(model: State) -> list[State]:
 def _method_from_1(name: str, model: State) -> State:
     state, settings = model["method"], model["settings"]
     common = {"once_per_document": False, "respelling": _allow_for_folding(model)}
+    for one in _named(state.get("named")):
+        public = [not _PRIVATE_NAME.search(name.strip("‹›")) for name in one["names"]]
+        amounts = shaped(one["amounts"], len(public), *one["amounts"].shape[1:])
+        one |= {"names": list(compress(one["names"], public)), "amounts": amounts[public]}
     if name == "stack":
         return _stack_from_1(state, common)
     if name == "liwc":
+        for one in state["models"].values():
+            if one["classifier"] and settings["classifier"] == "svm":
+                one["classifier"] = _svm_from_1(one["classifier"])
         return state
     if name == "cnn":
         for one in state["models"].values():
@@ -117,6 +131,15 @@ def _analyzers_of_format_1(method: str, settings: State) -> dict[str, tuple[str,
         length = 2 if settings["input"] == "char" else 1
         return {"tokens": (settings["input"], [length, length], False)}
     return {"terms": ("word", [1, 1], True)}
+
+
+def _svm_from_1(svm: State) -> State:
+    """The support vectors become the landmarks, since the answers rest on them."""
+    classes = len(svm["biases"])
+    owners = one_hot(positions(svm["owners"], classes), classes)
+    weights, (first, second) = shaped(svm["weights"], *owners.shape), np.triu_indices(classes, 1)
+    by_pair = owners[:, first] * weights[:, second] - owners[:, second] * weights[:, first]
+    return {"landmarks": svm["vectors"], "weights": by_pair, "biases": svm["biases"]}
 
 
 def _stack_from_1(state: State, common: State) -> State:

@@ -1,0 +1,57 @@
+"""Which n-grams may be named: those that several authors use outside of names and addresses."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import polars as pl
+
+from sociolect._base.sparse import SparseRows
+from sociolect.text.ngrams.counting import Analyzer, Keys, count_ngrams
+from sociolect.text.ngrams.tfidf import document_frequencies
+from sociolect.text.ngrams.tracing import name_ngrams
+from sociolect.text.ngrams.vocabulary import Vocabulary
+
+# What fewer authors share is never stored or shown as such.
+FEWEST_AUTHORS = 5
+
+# `\w` without the scripts that put no space between a name and the next word.
+_WORD = r"\w--\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
+_HOST = r"(?:[a-zA-Z0-9-]+\.)+"
+_LINK = rf"(?:[a-zA-Z]+://|[wW]{{3}}\.|{_HOST}[a-zA-Z]{{2,4}}/)[!-~[{_WORD}]]*"
+_MENTION_OR_EMAIL = rf"[a-zA-Z0-9_.+-]*@[{_WORD}]+(?:[.-][{_WORD}]+)*"
+_BARE_HOST = rf"{_HOST}(?:com|org|net|edu|gov|info|co\.[a-z]{{2}})(?-u:\b)"
+_PHONE_NUMBER = r"\+?\(?\d(?:[ ()./-]{0,2}\d){6,}"
+# A word that nobody writes, so that the neighbours of a masked token form no n-gram.
+_MASK = "\ua66e\ua66e"
+# An n-gram that too few authors use in this much text is too rare to explain a model.
+_MOST_CHARACTERS, _OF_ONE_AUTHOR = 4_000_000, 10_000
+
+
+def public_names(
+    keys: Keys,
+    texts: Sequence[str],
+    analyzer: Analyzer,
+    prepare: Callable[[list[str]], list[str]] = list,
+) -> dict[int, str]:
+    """The text of the keys that may be named, by their position.
+
+    `prepare` does to texts what the method does before it counts them.
+    """
+    order = np.random.default_rng(0).permutation(len(texts)).tolist()
+    share = max(_OF_ONE_AUTHOR, _MOST_CHARACTERS // max(1, len(texts)))
+    sizes = np.minimum([len(texts[row]) for row in order], share)
+    order = order[: np.searchsorted(sizes.cumsum(), _MOST_CHARACTERS) + 1]
+    sample = prepare(_masked([texts[row][:share] for row in order], analyzer))
+    bags = count_ngrams(sample, {"": analyzer})[""]
+    users = document_frequencies(SparseRows.of(Vocabulary(keys).matrix(bags)))
+    public = np.flatnonzero(users >= FEWEST_AUTHORS)
+    return dict(zip(public.tolist(), name_ngrams(keys[public], sample, analyzer), strict=True))
+
+
+def _masked(texts: list[str], analyzer: Analyzer) -> list[str]:
+    """The scanner's words have one token for all links, which names none of them and so stays."""
+    link = "www.a" if analyzer.unit == "word" else _MASK
+    column = pl.Series(texts, dtype=pl.String).str.replace_all(_LINK, link)
+    return column.str.replace_all(
+        f"{_MENTION_OR_EMAIL}|{_BARE_HOST}|{_PHONE_NUMBER}", _MASK
+    ).to_list()
