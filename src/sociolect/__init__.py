@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from sociolect.profiler import Profiler as Profiler
     from sociolect.profiler import load as load
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _MODULES = {
     "Corpus": "corpus",
