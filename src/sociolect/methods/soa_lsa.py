@@ -166,9 +166,8 @@ class SoaLsa(NgramMethod):
                 parts = parts @ (levels - levels.mean())[:, None]
             slopes = linear.label_slopes(authors.tfidf, target.columns())
             effects[target.name] = linear.effects(parts / usual, slopes)
-        return linear.top_ngrams(
-            effects, self.tfidf.vocabulary, self.analyzers["terms"], training.texts
-        )
+        vocabulary, analyzer = self.tfidf.vocabulary, self.analyzers["terms"]
+        return linear.top_ngrams(effects, vocabulary, analyzer, training.texts)
 
     def details(self) -> dict[str, Any]:
         profiles = {target: one.profiles.shape[1] for target, one in self.classifiers.items()}

@@ -74,10 +74,8 @@ def fit_sparse_svms(
         weights, duals, biases = lane_rows(rows.shape[1] + 1), np.zeros_like(low), np.zeros(LANES)
         generator = np.random.default_rng(seed)
         for _ in range(_MOST_PASSES):
-            if (
-                _descend(*problem, generator.permutation(count), duals, weights, biases)
-                <= tolerance
-            ):
+            order = generator.permutation(count)
+            if _descend(*problem, order, duals, weights, biases) <= tolerance:
                 break
         weights[-1] = biases
         return weights[:, : own.shape[1]]

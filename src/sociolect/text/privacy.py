@@ -52,6 +52,5 @@ def _masked(texts: list[str], analyzer: Analyzer) -> list[str]:
     """The scanner's words have one token for all links, which names none of them and so stays."""
     link = "www.a" if analyzer.unit == "word" else _MASK
     column = pl.Series(texts, dtype=pl.String).str.replace_all(_LINK, link)
-    return column.str.replace_all(
-        f"{_MENTION_OR_EMAIL}|{_BARE_HOST}|{_PHONE_NUMBER}", _MASK
-    ).to_list()
+    private = f"{_MENTION_OR_EMAIL}|{_BARE_HOST}|{_PHONE_NUMBER}"
+    return column.str.replace_all(private, _MASK).to_list()

@@ -80,9 +80,8 @@ class Ensemble(NgramMethod):
         Folds and genres share the columns but learn nothing from them: each has its own idf,
         which is zero for the n-grams that its own authors do not support.
         """
-
         if isinstance(features, dict) and any(isinstance(v, Counts) for v in features.values()):
-            return features
+            return features  # They are indexed already.
         min_df, indexed = self.settings.min_df, {}
         for view in self.analyzers:
             vocabulary, counts = Vocabulary.learn_and_count(features, view, authors, min_df)
@@ -137,9 +136,8 @@ class Ensemble(NgramMethod):
             panels = self._fit_panels(
                 take(features, inside), training.take(inside), genres[inside], len(self.panels)
             )
-            for target, opinions in opinions_of(
-                panels, self._counts(take(features, outside))
-            ).items():
+            unseen = self._counts(take(features, outside))
+            for target, opinions in opinions_of(panels, unseen).items():
                 held_out[target][outside] = opinions
         return held_out
 
@@ -214,10 +212,7 @@ class Ensemble(NgramMethod):
         super().restore(state)
         self.vocabularies = {view: Vocabulary(state["keys"][view]) for view in self.analyzers}
         self.panels = [
-            {
-                view: Panel.restore(one[view], len(self.vocabularies[view]))
-                for view in self.analyzers
-            }
+            {view: Panel.restore(one[view], len(own)) for view, own in self.vocabularies.items()}
             for one in state["panels"]
         ]
         voters = len(self.panels), len(self.analyzers)

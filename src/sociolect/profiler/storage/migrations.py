@@ -94,14 +94,12 @@ def _allow_for_folding(model: State) -> list[str]:
     Its style check then ignores those signs, and its analyzers get a respelling: the full-width
     signs of Chinese and Japanese, or the curly apostrophe if that is the one in its n-grams' names.
     """
-    respelling = []
+    respelling, named = [], _named(model["method"].get("named"))
+    names = "".join(name for one in named for name in one["names"])
     for place, style in enumerate(_styles(model)):
         rates = shaped(style["norms"]["rates"], _HABITS_OF_FORMAT_1)
         spreads, other = shaped(style["norms"]["spreads"], len(rates)), rates[_OTHER_SIGNS]
         scarce = {sign: at for sign, at in _SIGN_COLUMNS.items() if rates[at] < other / 10}
-        names = "".join(
-            name for one in _named(model["method"].get("named")) for name in one["names"]
-        )
         pairs = ["'’"] * (names.count("’") > names.count("'"))
         pairs += ["!！", "?？", ",，"] * bool(style["scripts"][_KANA_AND_HAN].any())
         pairs = [pair for pair in pairs if pair[0] in scarce]
