@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from sociolect._base.arrays import Floats, Integers, positions, shaped
 from sociolect._base.errors import SociolectError
@@ -143,7 +144,8 @@ class Liwc(Method):
             rows, groups = z_scores[target.known], training.groups[target.known]
             return target.name, self._fit_target(rows, target.take(target.known), groups)
 
-        self.models = dict(thread_map(fit_target, training.targets))
+        with threadpool_limits(1, "blas"):  # Its idle threads would spin against ours.
+            self.models = dict(thread_map(fit_target, training.targets))
 
     def _fit_target(self, rows: Floats, target: Target, groups: Integers) -> Model:
         if target.is_numeric:
