@@ -71,12 +71,12 @@ def test_a_manual_list_is_used_as_given_and_explained():
 
 def test_targets_with_nothing_to_learn_get_constant_scores():
     targets = [
-        Target("one", ("a", "b"), np.ones(10)),
-        Target("none", ("a", "b"), np.full(10, np.nan)),
-        Target("no number", (), np.full(10, np.nan)),
-        Target("number", (), np.array([0.1] * 7 + [0.3] * 3)),
+        Target("one", ("a", "b"), np.ones(12)),
+        Target("none", ("a", "b"), np.full(12, np.nan)),
+        Target("no number", (), np.full(12, np.nan)),
+        Target("number", (), np.array([0.1] * 7 + [0.3] * 5)),
     ]
-    method = fitted(Authors([""] * 10), targets)
+    method = fitted(Authors([""] * 12), targets)
     scores = method.score(method.extract(Authors(["we", ""])))
     assert scores["one"].argmax(axis=1).ravel().tolist() == [1, 1]
     assert scores["number"].ravel() == pytest.approx([0.1, 0.1])
