@@ -17,6 +17,7 @@ from typing import Any
 import llvmlite
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from sociolect import __version__
@@ -32,8 +33,10 @@ class KernelCache(FunctionCache):
         self._cache_file = _Files(Path(self.cache_path), name, _edition(function.__module__))
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first import its whole compiler. Machine code needs only the runtime."""
+        rtsys.initialize(context)
         with suppress(OSError):
-            return super().load_overload(signature, context)
+            return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):
