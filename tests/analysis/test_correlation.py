@@ -170,3 +170,16 @@ def test_a_frame_is_read_like_a_corpus():
     assert sociolect.correlate(posts, "open").equals(
         sociolect.correlate(sociolect.read_corpus(posts), "open")
     )
+
+
+def test_no_mention_or_address_is_named():
+    said = {"a": "kayak @jo_smith 0201234567", "b": "tea @al_jones jo@example.com"}
+    frame = pl.DataFrame(
+        {"author": f"{label}{n}", "text": f"{text} {'so ' * n}", "side": label}
+        for label, text in said.items()
+        for n in range(10)
+    )
+    named = set(sociolect.correlate(frame, "side", group="none")["feature"])
+    assert {"kayak", "tea"} <= named
+    assert not [name for name in named if "@" in name.strip("@") or name[1:].isdigit()]
+    assert not named & {"@jo_smith", "@al_jones"}

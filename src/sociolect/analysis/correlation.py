@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,7 @@ from sociolect.text.ngrams.counting import Analyzer, count_ngrams
 from sociolect.text.ngrams.tfidf import document_frequencies
 from sociolect.text.ngrams.tracing import name_ngrams
 from sociolect.text.ngrams.vocabulary import Vocabulary
+from sociolect.text.privacy import are_personal
 
 # Unless the user says otherwise, a feature needs this many users, and this part of all authors.
 MIN_DF, SMALLEST_PART = 5, 0.01
@@ -167,9 +169,10 @@ def _word_rates(corpus: Corpus, min_df: int) -> _Features:
     bags, breaks = bags[:-1], bags.keys[bags.starts[-1] : bags.ends[-1]]
     bags.counts[np.isin(bags.keys, breaks)] = 0
     keys = np.setdiff1d(Vocabulary.learn(bags, min_df).keys, breaks)
-    tokens = np.maximum(bags.totals(), 1)
-    rates = diags_array(1 / tokens) @ Vocabulary(keys).matrix(bags)
-    return _Features(name_ngrams(keys, texts, _WORDS), np.arange(len(corpus)), csr_array(rates))
+    names = name_ngrams(keys, texts, _WORDS)
+    public, tokens = ~are_personal(names), np.maximum(bags.totals(), 1)
+    rates = diags_array(1 / tokens) @ Vocabulary(keys[public]).matrix(bags)
+    return _Features(list(compress(names, public)), np.arange(len(corpus)), csr_array(rates))
 
 
 def _categories(corpus: Corpus, dictionary: Dictionary, min_df: int) -> list[_Features]:

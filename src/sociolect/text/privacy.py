@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import polars as pl
 
+from sociolect._base.arrays import Mask
 from sociolect._base.sparse import SparseRows
 from sociolect.text.ngrams.counting import Analyzer, Keys, count_ngrams
 from sociolect.text.ngrams.tfidf import document_frequencies
@@ -21,6 +22,7 @@ _LINK = rf"(?:[a-zA-Z]+://|[wW]{{3}}\.|{_HOST}[a-zA-Z]{{2,4}}/)[!-~[{_WORD}]]*"
 _MENTION_OR_EMAIL = rf"[a-zA-Z0-9_.+-]*@[{_WORD}]+(?:[.-][{_WORD}]+)*"
 _BARE_HOST = rf"{_HOST}(?:com|org|net|edu|gov|info|co\.[a-z]{{2}})(?-u:\b)"
 _PHONE_NUMBER = r"\+?\(?\d(?:[ ()./-]{0,2}\d){6,}"
+_PERSONAL = f"{_MENTION_OR_EMAIL}|{_BARE_HOST}|{_PHONE_NUMBER}"
 # A word that nobody writes, so that the neighbours of a masked token form no n-gram.
 _MASK = "\ua66e\ua66e"
 # An n-gram that too few authors use in this much text is too rare to explain a model.
@@ -48,9 +50,13 @@ def public_names(
     return dict(zip(public.tolist(), name_ngrams(keys[public], sample, analyzer), strict=True))
 
 
+def are_personal(words: Sequence[str]) -> Mask:
+    """Which of the scanner's words are a mention, an address or a phone number."""
+    return pl.Series(words, dtype=pl.String).str.contains(_PERSONAL).to_numpy()
+
+
 def _masked(texts: list[str], analyzer: Analyzer) -> list[str]:
     """The scanner's words have one token for all links, which names none of them and so stays."""
     link = "www.a" if analyzer.unit == "word" else _MASK
     column = pl.Series(texts, dtype=pl.String).str.replace_all(_LINK, link)
-    private = f"{_MENTION_OR_EMAIL}|{_BARE_HOST}|{_PHONE_NUMBER}"
-    return column.str.replace_all(private, _MASK).to_list()
+    return column.str.replace_all(_PERSONAL, _MASK).to_list()
