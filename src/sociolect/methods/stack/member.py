@@ -6,7 +6,15 @@ from dataclasses import dataclass
 from typing import ClassVar, Self
 
 from sociolect._base.arrays import Integers
-from sociolect.methods.base import Attribution, Features, Indicators, Scores, State, Training
+from sociolect.methods.base import (
+    Attribution,
+    Authors,
+    Features,
+    Indicators,
+    Scores,
+    State,
+    Training,
+)
 
 
 @dataclass(frozen=True)
@@ -21,6 +29,10 @@ class Member(ABC):
     kind: ClassVar[str]
     name: str  # of its raw features
     columns: int
+
+    def extract(self, authors: Authors) -> Features:
+        """Raw features of its own; see `Method.extract`. N-grams are counted for all at once."""
+        return {}
 
     @abstractmethod
     def fit(

@@ -26,45 +26,14 @@ from sociolect.methods.base import (
     Training,
     held_out_folds,
 )
+from sociolect.methods.stack.defaults import default_members
 from sociolect.methods.stack.member import Member, Settings
 from sociolect.methods.stack.ngram_member import NgramMember
-from sociolect.methods.stack.problems import Regression
-from sociolect.text.ngrams.counting import Analyzer, CountsOnDemand
+from sociolect.text.ngrams.counting import CountsOnDemand
 
 MEMBER_KINDS: dict[str, type[Member]] = {NgramMember.kind: NgramMember}
 # Held-out authors cost little here, and the blend gains from more of them.
 _ENOUGH_HELD_OUT = 2000
-
-
-def default_members() -> list[Member]:
-    """Those of a new model. The largest comes first, while memory is emptiest."""
-    by_labels = Regression(rarity=0, supervision=2, penalty=0.7)
-    return [
-        NgramMember(
-            "stems",
-            Analyzer("char", 4, 4, once_per_document=True),
-            [by_labels, Regression(rarity=1, supervision=0, penalty=0.15)],
-            rarest=400,
-        ),
-        NgramMember(
-            "signs",
-            Analyzer("char", 3, 3, lowercase=False),
-            [Regression(rarity=0.8, supervision=0, penalty=0.05)],
-            rarest=800,
-        ),
-        NgramMember(
-            "phrases",
-            Analyzer("word", 1, 2, once_per_document=True),
-            [by_labels, Regression(rarity=1, supervision=0.5, penalty=0.15)],
-            rarest=1000,
-        ),
-        NgramMember(
-            "words",
-            Analyzer("word"),
-            [Regression(rarity=0, supervision=0, penalty=0.1)],
-            rarest=1500,
-        ),
-    ]
 
 
 class Stack(Method):
@@ -76,7 +45,8 @@ class Stack(Method):
 
     def extract(self, authors: Authors) -> Features:
         counting = (one for one in self.members if isinstance(one, NgramMember))
-        return CountsOnDemand(authors.texts, {one.name: one.analyzer for one in counting})
+        others = {name: own for one in self.members for name, own in one.extract(authors).items()}
+        return CountsOnDemand(authors.texts, {one.name: one.analyzer for one in counting}, others)
 
     def fit(self, features: Features, training: Training) -> None:
         self._fit(features, np.arange(len(training)), training, folds=[])
