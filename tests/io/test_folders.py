@@ -116,7 +116,7 @@ def test_blogs_need_not_be_xml_or_utf8(tmp_path):
     blog = "".join(f"<date>0{n},May,2004</date>\n<post>{p}</post>\n" for n, p in enumerate(posts))
     content = f"<Blog>\n{blog.removesuffix('</post>' + chr(10))}".encode("cp1252")
     corpus = read_corpus(write(tmp_path, {"12.male.17.Non-Profit.Leo.xml": content}))
-    assert corpus.documents["text"].to_list() == ["R&B < jazz, I don’t know what that is", "last"]
+    assert corpus.documents["text"].to_list() == ["R&B < jazz, I don't know what that is", "last"]
     assert corpus.label_rows() == [("male", "17", "non-profit", "leo")]
     assert list(corpus.targets) == ["gender", "age"]
     assert list(corpus.split_by("date")) == ["00,May,2004", "02,May,2004"]
@@ -216,3 +216,15 @@ def test_a_word_document_is_named(tmp_path):
     write(tmp_path, {"essay.docx": zipped({"word/document.xml": "<w:document/>"})})
     with pytest.raises(SociolectError, match=r"a Word document.*plain text"):
         read_corpus(tmp_path / "essay.docx")
+
+
+def test_only_finished_files_count_and_a_survey_counts_once(tmp_path):
+    rows = "author,text\na,x\n"
+    write(tmp_path, {"job/_temporary/0.csv": rows, "both/s.csv": rows, "both/s.sav": "$FL2"})
+    with pytest.raises(SociolectError, match="holds no PAN"):
+        read_corpus(tmp_path / "job")
+    assert read_corpus(tmp_path / "both").texts() == ["x"]
+
+
+def test_a_text_file_may_hold_a_web_page(tmp_path):
+    assert read_corpus(write(tmp_path, {"a.txt": "<html><p>x</p></html>"})).texts() == ["x"]
