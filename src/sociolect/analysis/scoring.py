@@ -14,7 +14,6 @@ from sociolect._base.wording import counted, listing, option
 from sociolect.corpus import Corpus, Target
 from sociolect.corpus.columns import TRAITS, column_key
 from sociolect.corpus.labels.spelling import to_number
-from sociolect.io import read_corpus
 from sociolect.io.predictions import read_predictions
 from sociolect.stats.formulas import Formula, joint_accuracy, rmse
 from sociolect.stats.intervals import Bootstrap, Interval, percentile_interval
@@ -43,14 +42,14 @@ class Score(NamedTuple):
     draws: Floats
 
 
-def score(predictions: Any, corpus: Any) -> pl.DataFrame:
+def score(predictions: Any, corpus: Corpus) -> pl.DataFrame:
     """Score a table of predictions, or a folder of PAN answers, against a corpus's labels.
 
     An author with no answer is wrong; for a number, by as much as the range of the labels allows,
     but for PAN 2015's traits, where its scorer adds no error.
     With several languages, the rows of the language "all" are the means over them.
     """
-    answers, corpus = read_predictions(predictions), read_corpus(corpus, scoring=True)
+    answers = read_predictions(predictions)
     targets = _targets(answers, corpus)
     answers = _in_order_of(corpus, answers)
     is_2015 = corpus.edition == "pan15" or set(TRAITS) <= set(corpus.targets)
@@ -65,7 +64,7 @@ def score(predictions: Any, corpus: Any) -> pl.DataFrame:
         scores[language] |= _global(scores[language], len(own)) if complete else {}
     if len(scores) > 1:
         scores["all"] = _means(list(scores.values()))
-    rankings = _rankings(targets) if complete and not is_2015 else {}
+    rankings = _rankings(targets, set(corpus.genres)) if complete and not is_2015 else {}
     rows = [
         (language, *key, *one.interval, one.authors)
         for language, own_scores in scores.items()
@@ -189,7 +188,7 @@ def _global(scores: dict[Key, Score], authors: int) -> dict[Key, Score]:
     return {("traits", "RMSE"): error, ("overall", "global"): overall}
 
 
-def _rankings(targets: list[Target]) -> dict[str, list[Key]]:
+def _rankings(targets: list[Target], genres: set[str]) -> dict[str, list[Key]]:
     """The rankings of the editions with these labels, each as the measures that it averages."""
     classes = {target.name: set(target.classes) for target in targets if not target.is_numeric}
     accuracies = [(name, "accuracy") for name in classes]
@@ -198,9 +197,11 @@ def _rankings(targets: list[Target]) -> dict[str, list[Key]]:
     with_joint = [*accuracies, _JOINT_ACCURACY]
     if classes.keys() == {"gender", "age"} and classes["age"] <= _AGES_OF_2013:
         return {"ranking": [_JOINT_ACCURACY]}
-    # Nothing in the files tells these two apart: they have the same labels, genres and XML.
+    # These two have the same labels and XML. Only 2016 trained on tweets alone.
     if classes.keys() == {"gender", "age"} and classes["age"] <= _AGES_OF_2014:
-        return {"ranking 2014": [_JOINT_ACCURACY], "ranking 2016": with_joint}
+        if genres == {"twitter"}:
+            return {"ranking": with_joint, "ranking 2014": [_JOINT_ACCURACY]}
+        return {"ranking": [_JOINT_ACCURACY], "ranking 2016": with_joint}
     return {"ranking": with_joint}
 
 
