@@ -17,7 +17,7 @@ test: .venv/all
 # These two need SOCIOLECT_DATA, and each takes an hour or more. Every script also runs alone.
 bench: .venv/all
 	for script in speed accuracy scale corners reading categories solvers cnn_steps \
-			shares intervals duplicates strays; do \
+			shares intervals duplicates strays sources encoders overlap lexicons; do \
 		$(BIN)/python benchmarks/$$script.py || exit; \
 	done
 
@@ -33,5 +33,5 @@ reproduce: .venv/all
 	touch $@
 
 .venv/all: .venv/core
-	$(INSTALL) ".[bench,cluster,cnn,dev,pos]"
+	$(INSTALL) ".[bench,cluster,cnn,dev,encoders,pos]"
 	touch $@

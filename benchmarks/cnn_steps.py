@@ -12,11 +12,11 @@ from harness import data
 from torch import nn
 
 from sociolect.io import read_corpus
-from sociolect.methods.cnn.devices import open_device, training_precision
 from sociolect.methods.cnn.network import Batch, Network
 from sociolect.methods.cnn.sequences import FIRST_WORD, Sequences, learn_vocabulary, read_tokens
 from sociolect.methods.cnn.settings import Settings
 from sociolect.methods.cnn.stepping import Stepper
+from sociolect.methods.devices import open_device, training_precision
 from sociolect.text.ngrams.counting import Analyzer
 
 CLASSES, STEPS, PREDICTED_AUTHORS, ROUNDS = 6, 6, 100, 3

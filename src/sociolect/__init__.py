@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from sociolect.api.demo import demo as demo
     from sociolect.api.evaluate import evaluate as evaluate
     from sociolect.api.explain import explain as explain
+    from sociolect.api.lexicon import lexicon as lexicon
     from sociolect.api.predict import predict as predict
     from sociolect.api.predict import predict_on_cluster as predict_on_cluster
     from sociolect.api.report import write_report as write_report
@@ -45,6 +46,7 @@ _MODULES = {
     "demo": "api.demo",
     "evaluate": "api.evaluate",
     "explain": "api.explain",
+    "lexicon": "api.lexicon",
     "load": "profiler",
     "predict": "api.predict",
     "predict_on_cluster": "api.predict",

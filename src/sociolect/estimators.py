@@ -19,6 +19,7 @@ from sociolect.io.formats.text_lists import frame_of_texts
 from sociolect.links.groups import AUTO
 from sociolect.methods import DEFAULT
 from sociolect.profiler import Profiler
+from sociolect.sources.opening import Use
 
 Texts = Iterable[str | Iterable[str] | None]
 _TARGET = "y"
@@ -30,12 +31,14 @@ class _ProfilerEstimator(BaseEstimator):
         method: str = DEFAULT,
         settings: Mapping[str, Any] | None = None,
         *,
+        use: Use = None,
         lang: str | None = None,
         seed: int = 0,
         device: str = "auto",
     ) -> None:
         self.method = method
         self.settings = settings
+        self.use = use
         self.lang = lang
         self.seed = seed
         self.device = device
@@ -62,7 +65,12 @@ class _ProfilerEstimator(BaseEstimator):
             frame = frame.with_columns(group=pl.Series(names).rank("dense"))
         group = AUTO if groups is None else "group"
         profiler = Profiler(
-            self.method, self.settings, seed=self.seed, group=group, device=self.device
+            self.method,
+            self.settings,
+            use=self.use,
+            seed=self.seed,
+            group=group,
+            device=self.device,
         )
         self.profiler_ = profiler.fit(self._read(frame).with_targets([target]))
         return self

@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import polars as pl
 import psutil
@@ -120,6 +121,21 @@ def test_folds_on_a_cluster_give_the_same_scores(cluster):
         for where in (None, cluster.scheduler_address)
     )
     assert_frame_equal(here, there)
+
+
+def test_sources_reach_the_workers(cluster, tmp_path):
+    (tmp_path / "words.csv").write_text("term,weight\nwonder,1\nback,-1\n")
+    use = [Path(__file__).parent.parent / "models/format-1/stack.sociolect", tmp_path / "words.csv"]
+    corpus, address = made_up_posts(16, 5), cluster.scheduler_address
+    here, there = (
+        sociolect.evaluate(corpus, folds=2, use=use, cluster=where) for where in (None, address)
+    )
+    assert len(there.about()["sources"]) == 2
+    assert_frame_equal(here.table(), there.table())
+    corpus.write_parquet(tmp_path / "few.parquet")
+    model = sociolect.train(corpus, use=use)
+    answers = sociolect.predict(model, tmp_path / "few.parquet", cluster=address)
+    assert_frame_equal(answers, model.predict(corpus), abs_tol=1e-4)
 
 
 def test_rows_left_out_are_counted_over_all_workers(cluster, folder, posts, tmp_path, caplog):

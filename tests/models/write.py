@@ -1,13 +1,16 @@
 """Store a small model of each method, trained on made-up text, with its answers.
 
-Run this once when the format version goes up. The folders of earlier versions stay as they are.
+Run this when the format version goes up. It writes only what is missing.
 """
 
+import sys
+import tempfile
 from pathlib import Path
 
 import sociolect
 from sociolect.corpus.made_up import made_up_posts
 from sociolect.methods import NAMES
+from sociolect.profiler.storage.container import read_state, write_state
 from sociolect.profiler.storage.schema import VERSION
 
 SMALL = {
@@ -18,10 +21,32 @@ SMALL = {
 }
 
 folder = Path(__file__).parent / f"format-{VERSION}"
-folder.mkdir()
+folder.mkdir(exist_ok=True)
 posts = folder / "made-up-posts.csv"
-sociolect.write_table([made_up_posts(4, seed=1, prefix="new").select("author", "text")], posts)
+if not posts.exists():
+    sociolect.write_table([made_up_posts(4, seed=1, prefix="new").select("author", "text")], posts)
+
+
+def store(model, path):
+    model.save(path)
+    sociolect.write_table([model.predict(posts, evidence=True)], path.with_suffix(".csv"))
+
+
 for method in NAMES:
-    model = sociolect.Profiler(method, SMALL.get(method)).fit(made_up_posts(40, seed=0))
-    model.save(folder / f"{method}.sociolect")
-    sociolect.write_table([model.predict(posts, evidence=True)], folder / f"{method}.csv")
+    if not (path := folder / f"{method}.sociolect").exists():
+        store(sociolect.Profiler(method, SMALL.get(method)).fit(made_up_posts(40, seed=0)), path)
+
+if not (path := folder / "with-sources" / "stack.sociolect").exists():
+    sys.path.append(str(folder.parent.parent))
+    from tiny_encoder import write_tiny_encoder
+
+    encoder = write_tiny_encoder(path.with_name("encoder"), width=8, layers=1)
+    with tempfile.TemporaryDirectory() as scratch:
+        lexicon = Path(scratch, "open.csv")
+        lexicon.write_text("term,weight\n_intercept,-0.2\nwonder,9\nnever tried,9\nback,-9\n")
+        sources = [folder / "soa-lsa.sociolect", lexicon, encoder]
+        store(sociolect.train(made_up_posts(24, seed=2), use=sources), path)
+    # The encoder is found beside the model, and this machine's path stays out of the file.
+    state, _ = read_state(path, VERSION)
+    state["languages"][0]["method"]["sources"][-1]["files"]["place"] = encoder.name
+    write_state(state, VERSION, path)

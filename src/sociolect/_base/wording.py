@@ -11,6 +11,7 @@ _REPEATED = {
     "methods": "--method",
     "slices": "--slice",
     "targets": "--target",
+    "use": "--use",
 }
 _RENAMED = {"output": "-o", "settings": "--set", "test_columns": "--test-column"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -27,6 +28,15 @@ def option(name: str, value: object = None) -> str:
         )
     flag = (_REPEATED | _RENAMED).get(name) or f"--{name.replace('_', '-')}"
     return flag if value is None or value is True else f"{flag} {shlex.quote(str(value))}"
+
+
+def shell_command(*words: str, **flags: str | bool) -> str:
+    """A command of another program, ready to be pasted into a shell."""
+    line = [*words]
+    for name, value in flags.items():
+        flag = f"--{name.replace('_', '-')}"
+        line += [flag, value] if isinstance(value, str) else [flag] * value
+    return shlex.join(line)
 
 
 def in_command() -> bool:

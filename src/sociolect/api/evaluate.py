@@ -16,6 +16,7 @@ from sociolect.io import read_corpus
 from sociolect.io.options import CorpusLike, TargetOptions
 from sociolect.links.groups import AUTO, group_column
 from sociolect.methods import DEFAULT
+from sociolect.sources.opening import Use
 
 
 @expand_keywords
@@ -31,6 +32,7 @@ def evaluate(
     group: str | None = AUTO,
     settings: Mapping[str, Any] | None = None,
     dictionary: PathLike | None = None,
+    use: Use = None,
     slices: Sequence[str] | str = (),
     adapt: bool = False,
     seed: int = 0,
@@ -50,6 +52,7 @@ def evaluate(
         by: Instead, leave out each value of this column, such as "genre", in turn.
         group: As for `Profiler`.
         settings: Each goes to the methods that have it; `liwc.selection` goes to one.
+        use: As for `Profiler`. The sources go to `stack`.
         slices: Also score each value of these columns.
         adapt: Adapt to each test corpus or left-out genre; see `Profiler.adapted`.
         cluster: A Dask scheduler's address, "local" or a client, to spread the folds over.
@@ -60,10 +63,11 @@ def evaluate(
         if given is not None and (test is None or isinstance(test, Corpus)):
             raise SociolectError(f"{option(name)} needs a file or a frame as {option('test')}.")
     if report is not None:
-        inputs = input_paths(corpus, test, test_labels, dictionary, options.get("labels"))
+        inputs = input_paths(corpus, test, test_labels, dictionary, use, options.get("labels"))
         check_report_path(report, inputs)
     protocol = Protocol(folds, test is not None, by, group, adapt, cluster)
-    recipes = recipes_of(as_list(methods), with_dictionary(settings, dictionary), seed, device)
+    settings = with_dictionary(settings, dictionary)
+    recipes = recipes_of(as_list(methods), settings, seed, device, use)
     keep = [name for name in (group_column(group), by, *as_list(slices)) if name]
     # The options are for whichever corpus is still to be read.
     for_test_alone = isinstance(corpus, Corpus) and not (test is None or isinstance(test, Corpus))

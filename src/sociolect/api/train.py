@@ -10,6 +10,7 @@ from sociolect.io.options import CorpusLike, TargetOptions
 from sociolect.io.writing import check_output
 from sociolect.links.groups import AUTO
 from sociolect.profiler import Profiler
+from sociolect.sources.opening import Use
 
 
 @expand_keywords
@@ -20,6 +21,7 @@ def train(
     method: str = methods.DEFAULT,
     settings: Mapping[str, Any] | None = None,
     dictionary: PathLike | None = None,
+    use: Use = None,
     group: str | None = AUTO,
     seed: int = 0,
     device: str = "auto",
@@ -27,9 +29,10 @@ def train(
 ) -> Profiler:
     """Fit a `Profiler` with these parameters and options, and save it to `output` if given."""
     if output is not None:
-        check_output(os.fspath(output), input_paths(corpus, options.get("labels"), dictionary))
+        check_output(os.fspath(output), input_paths(corpus, options.get("labels"), dictionary, use))
     settings = with_dictionary(settings, dictionary)
-    model = Profiler(method, settings, seed=seed, group=group, device=device).fit(corpus, **options)
+    model = Profiler(method, settings, use=use, seed=seed, group=group, device=device)
+    model.fit(corpus, **options)
     if output is not None:
         model.save(os.fspath(output))
         log.info(

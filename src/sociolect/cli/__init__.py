@@ -27,6 +27,7 @@ COMMANDS = [
     "shares",
     "features",
     "correlate",
+    "lexicon",
 ]
 _ENDING_SIGNALS = [one for one in signal.Signals if one.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
 

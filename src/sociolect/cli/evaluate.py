@@ -36,6 +36,7 @@ def evaluate(
     targets: options.Targets = None,
     settings: options.Settings = None,
     dictionary: options.Dictionary = None,
+    use: options.Use = None,
     group: options.Group = "auto",
     slices: Annotated[
         list[str] | None, Option("--slice", metavar="COLUMN", help="Also score each subgroup.")
@@ -63,6 +64,7 @@ def evaluate(
         group=group,
         settings=options.parse_pairs("--set", settings),
         dictionary=dictionary,
+        use=use,
         slices=slices or [],
         adapt=adapt,
         seed=seed,

@@ -10,7 +10,7 @@ def features(
     output: options.Table = None,
     dictionary: options.Dictionary = None,
 ) -> None:
-    """Write each author's word-category rates."""
+    """Write each author's word-category rates, or a weighted lexicon's scores."""
     sociolect.category_rates(
         source, dictionary, output=options.or_standard_output(output), **reading
     )

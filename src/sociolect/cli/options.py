@@ -35,7 +35,20 @@ Settings = Annotated[
     ),
 ]
 Dictionary = Annotated[
-    Path | None, text_option("--dictionary", "FILE", "Word categories, as .dic or .dicx.")
+    Path | None,
+    text_option(
+        "--dictionary",
+        "FILE",
+        "Word categories, as .dic or .dicx. `features` also takes a weighted lexicon.",
+    ),
+]
+Use = Annotated[
+    list[str] | None,
+    text_option(
+        "--use",
+        "SOURCE",
+        "Blend in a model file, a weighted lexicon, an encoder's folder or hf:NAME. Repeatable.",
+    ),
 ]
 Group = Annotated[
     str,
@@ -46,7 +59,9 @@ Group = Annotated[
     ),
 ]
 Seed = Annotated[int, Option("--seed", help="Decides folds and all else that is random.")]
-Device = Annotated[str, Option("--device", help="For cnn: auto, cpu, cuda, cuda:N or mps.")]
+Device = Annotated[
+    str, Option("--device", help="For cnn and encoders: auto, cpu, cuda, cuda:N or mps.")
+]
 Cluster = Annotated[
     str | None, text_option("--cluster", "ADDRESS", "A Dask scheduler, or `local`.")
 ]

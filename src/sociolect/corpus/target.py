@@ -37,6 +37,13 @@ class Target:
         """The target for some authors, with all its classes."""
         return replace(self, values=self.values[rows])
 
+    def without_empty_classes(self) -> "Target":
+        if self.is_numeric:
+            return self
+        present = np.unique(self.values[self.known])
+        values = np.where(self.known, np.searchsorted(present, self.values), np.nan)
+        return Target(self.name, tuple(self.classes[int(index)] for index in present), values)
+
     def columns(self) -> Floats:
         """The number as one column, or the classes as one-hot columns. NaN if it is missing."""
         values = self.values[:, None]

@@ -1,16 +1,17 @@
 """What a method is: something that turns authors into scores."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect._base.arrays import Floats, Integers
+from sociolect._base.arrays import Floats, Integers, Mask
 from sociolect._base.progress import track
 from sociolect.corpus import Target
+from sociolect.methods.source import Source
 
 # Raw features by name. Each value has a row per text and can be indexed by an array of rows.
 Features = Mapping[str, Any]
@@ -40,6 +41,7 @@ class Context:
     seed: int = 0
     device: str = "auto"
     method: str = ""  # its name in `methods.NAMES`
+    sources: tuple[Source, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,7 @@ class Method(ABC):
     extraction_settings: ClassVar[frozenset[str]] = frozenset()
     reads_rates: ClassVar[bool] = False
     uses_device: ClassVar[bool] = False
+    uses_sources: ClassVar[bool] = False
 
     def __init__(self, settings: Any, context: Context) -> None:
         self.settings = settings
@@ -132,6 +135,14 @@ class Method(ABC):
     def details(self) -> dict[str, Any]:
         """What a user should see of the fit, such as the chosen categories, as JSON values."""
         return {}
+
+    def source_columns(self, target: str) -> dict[str, Mask]:
+        """For each source, by name, which of the target's score columns come from it."""
+        return {}
+
+    @classmethod
+    def uses_device_with(cls, sources: Sequence[Source]) -> bool:
+        return cls.uses_device or any(source.uses_device for source in sources)
 
     def expected_seconds(self, characters: int, targets: int) -> float:
         """A rough time for one training, from a method that can take hours."""

@@ -26,7 +26,14 @@ _MOST_CALIBRATION_CELLS = 60_000
 class Calibrator:
     """One target's held-out scores, for authors and excerpts."""
 
-    def __init__(self, target: Target, scores: NDArray, dataset: Dataset, allowed: Mask) -> None:
+    def __init__(
+        self,
+        target: Target,
+        scores: NDArray,
+        dataset: Dataset,
+        allowed: Mask,
+        sources: dict[str, Mask],
+    ) -> None:
         self.target, self.groups = target, dataset.groups
         self.truth = target.take(dataset.owners)
         usable = allowed & target.known & np.isfinite(scores[: len(dataset)]).all(axis=(1, 2))
@@ -36,13 +43,20 @@ class Calibrator:
         self.rows = np.flatnonzero(usable[dataset.owners])
         self.owners = dataset.owners[self.rows]
         columns = scores[self.rows], dataset.sizes[self.rows], target.values[self.owners]
-        self.examples = HeldOutScores(*columns, self.owners)
+        self.examples = HeldOutScores(*columns, self.owners, list(sources.values()))
+        self.sources, self.of_authors = sources, scores[: len(dataset)][usable]
         self.usual_size = float(np.quantile(dataset.sizes[: len(dataset)][target.known], 0.75))
 
     def fitted(self) -> FittedTarget:
         target = self.target
         calibration = calibrate(target, self.groups, self.examples, self.usual_size)
-        return FittedTarget(target.name, target.classes, int(target.known.sum()), calibration)
+        parts = {
+            name: calibration.blend.part_of(columns, self.of_authors, self.usual_size)
+            for name, columns in self.sources.items()
+            if len(self.of_authors)
+        }
+        authors = int(target.known.sum())
+        return FittedTarget(target.name, target.classes, authors, calibration, sources=parts)
 
     def cross_fitted(self, folds: Integers, seed: int) -> TargetPredictions:
         """For authors and excerpts, each from a calibration fitted without the author's fold."""

@@ -61,9 +61,12 @@ class Dataset:
         """The method's raw features of every row, or of the authors alone."""
         rows = self._rows if excerpts else self._rows[: len(self)]
         settings = (getattr(method.settings, name) for name in sorted(method.extraction_settings))
-        key = (type(method), method.context.language, *settings)
+        sources = tuple(source.name for source in method.context.sources)
+        key = (sources, type(method), method.context.language, *settings)
         if key not in self._extracted:
-            self._extracted.clear()  # Keeping one set at a time bounds memory.
+            # Keeping one set at a time bounds memory. One with sources may have taken an hour.
+            for earlier in [one for one in self._extracted if not one[0]]:
+                del self._extracted[earlier]
             self._extracted[key] = extract(method, self._authors)
         if np.array_equal(rows, np.arange(len(self._authors.texts))):
             return self._extracted[key]

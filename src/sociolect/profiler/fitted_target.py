@@ -29,6 +29,8 @@ class FittedTarget:
     beats_baseline: bool = False
     by_length: list[LengthBand] = field(default_factory=list)
     reference: Reference | None = None
+    # Each source's part of the blend, from 0 to 1.
+    sources: dict[str, float] = field(default_factory=dict)
 
     @property
     def is_numeric(self) -> bool:

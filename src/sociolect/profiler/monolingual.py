@@ -57,6 +57,8 @@ class MonolingualModel:
             return self.score_features(extract(self.method, authors), batch.sizes, style_counts)
 
         limit = np.clip(corpus.sizes.sum() / thread_count(), _BATCH_SIZE / 8, _BATCH_SIZE)
+        if any(source.uses_device for source in self.method.context.sources):
+            limit = corpus.sizes.sum() + 1  # An encoder has its own threads, batches and progress.
         return RawScores.join(list(thread_map(score_batch, slices_by_size(corpus.sizes, limit))))
 
     def score_features(

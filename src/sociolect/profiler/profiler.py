@@ -35,10 +35,12 @@ from sociolect.profiler.predictions import (
     check_column_names,
 )
 from sociolect.profiler.recipe import Recipe
+from sociolect.profiler.sources import sources_for, without_overlap
 from sociolect.profiler.storage import read_model, write_model
 from sociolect.profiler.storage.migrations import migrated
 from sociolect.profiler.storage.schema import VERSION, model_of, state_of
 from sociolect.profiler.training import train_languages
+from sociolect.sources.opening import Use
 from sociolect.stats.measures import Measure
 
 
@@ -48,9 +50,11 @@ class Profiler(Displayed):
     Args:
         method: One of `sociolect.methods.NAMES`.
         settings: The method's settings. A list of values is a grid, searched on validation authors.
+        use: Sources to blend in: model files, weighted lexicons, and encoders as a folder or
+            "hf:NAME". One that was trained on these same authors is left out.
         group: A column whose groups of authors stay together when authors are held out. "auto"
             keeps together only authors found to be linked, and "none" nobody.
-        device: Where the `cnn` method runs.
+        device: Where the `cnn` method or an encoder runs.
     """
 
     def __init__(
@@ -58,12 +62,14 @@ class Profiler(Displayed):
         method: str = methods.DEFAULT,
         settings: Mapping[str, Any] | None = None,
         *,
+        use: Use = None,
         seed: int = 0,
         group: str | None = AUTO,
         device: str = "auto",
     ) -> None:
         self.method = method
         self.settings = settings
+        self.use = use
         self.seed = seed
         self.group = group
         self.device = device
@@ -74,11 +80,15 @@ class Profiler(Displayed):
 
         `targets` names the label columns. The other options are those of `read_corpus`.
         """
-        recipe = Recipe.of(self.method, self.settings, self.seed, self.device)
+        sources = sources_for([self.method], self.use, self.device)
+        recipe = Recipe.of(self.method, self.settings, self.seed, self.device, sources)
         keep, labelled_only = group_column(self.group), "labels" in options
         corpus = read_corpus(corpus, **options, keep=keep, labelled_only=labelled_only)
         routes = training_routes(corpus)
         check_column_names(corpus)
+        recipe, notes = without_overlap(recipe, corpus)
+        for note in notes:
+            log.warning(note)
         recipe.announce(int(corpus.sizes.sum()), len(corpus.targets))
         linked = author_groups(corpus, self.group)
         for reason in linked.reasons:
@@ -173,6 +183,7 @@ class Profiler(Displayed):
         profiler = cls(
             context.method, settings, seed=context.seed, group=model.group, device=context.device
         )
+        profiler.use = [source.name for source in context.sources] or None
         profiler.model_ = model
         return profiler
 

@@ -1,6 +1,6 @@
 """A method with its settings, and the search among several settings."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -15,6 +15,7 @@ from sociolect.corpus import Target
 from sociolect.methods import method_class
 from sociolect.methods.base import Context, Method, Training
 from sociolect.methods.settings import candidates
+from sociolect.methods.source import Source
 from sociolect.profiler.dataset import Dataset
 from sociolect.stats.formulas import rmse
 from sociolect.stats.intervals import Bootstrap, percentile_interval
@@ -28,24 +29,33 @@ class Recipe:
     grid: list[Any]  # of the method's Settings
     seed: int
     device: str
+    sources: tuple[Source, ...] = ()
 
     @classmethod
-    def of(cls, name: str, settings: Mapping[str, Any] | None, seed: int, device: str) -> "Recipe":
+    def of(
+        cls,
+        name: str,
+        settings: Mapping[str, Any] | None,
+        seed: int,
+        device: str,
+        sources: Sequence[Source] = (),
+    ) -> "Recipe":
         if not 0 <= seed < 2**32:
             raise SociolectError(
                 f"The seed cannot be {seed}. Give a whole number from 0 to 2**32 - 1."
             )
-        if device not in ("auto", "cpu") and not method_class(name).uses_device:
+        kind = method_class(name)
+        if device not in ("auto", "cpu") and not kind.uses_device_with(sources):
             raise SociolectError(
                 f"{option('device', device)} does not apply to the method {name}, which runs on "
                 "the CPU. Leave it out."
             )
-        return cls(name, candidates(method_class(name).Settings, settings or {}), seed, device)
+        return cls(name, candidates(kind.Settings, settings or {}), seed, device, tuple(sources))
 
     def method(self, settings: Any, language: str | None) -> Method:
-        return method_class(self.name)(
-            settings, Context(language, self.seed, self.device, self.name)
-        )
+        sources = tuple(source.for_language(language) for source in self.sources)
+        context = Context(language, self.seed, self.device, self.name, sources)
+        return method_class(self.name)(settings, context)
 
     def announce(self, corpus_size: int, targets: int, trainings: int = 1) -> None:
         """Say at the start if the work will take very long."""
@@ -79,6 +89,11 @@ class Recipe:
             method = self.method(settings, language)
             method.fit(learners.features(method, excerpts=False), training.take(inside))
             scores = method.score(judges.features(method, excerpts=False))
+            for name, own in scores.items():  # No setting changes a source, whose scale differs.
+                borrowed = np.any(
+                    [np.zeros(own.shape[2]), *method.source_columns(name).values()], 0
+                )
+                scores[name] = own[..., ~borrowed]
             merits = [_merit(scores[t.name], t, bootstrap) for t in tested if t.known.any()]
             merit = percentile_interval(np.mean(merits, axis=0))
             shown = {name: getattr(settings, name) for name in varied}

@@ -36,7 +36,7 @@ def train_languages(
 
 def train(dataset: Dataset, recipe: Recipe, language: str | None, assess: bool) -> MonolingualModel:
     """A model of the targets that can be learned from this dataset."""
-    targets = [_without_empty_classes(t) for t in dataset.targets if is_learnable(t)]
+    targets = [t.without_empty_classes() for t in dataset.targets if is_learnable(t)]
     if len(np.unique(dataset.groups)) < 2:
         raise SociolectError(
             "The authors to train on are all one group, so none can be held out to calibrate the "
@@ -54,7 +54,10 @@ def train(dataset: Dataset, recipe: Recipe, language: str | None, assess: bool) 
     method = recipe.method(settings, language)
     scores = method.fit_and_hold_out(dataset.features(method), dataset.owners, training)
     # Authors who chose the settings flatter them, so they neither calibrate nor score the model.
-    calibrators = [Calibrator(t, scores[t.name], dataset, ~chose_settings) for t in targets]
+    calibrators = [
+        Calibrator(t, scores[t.name], dataset, ~chose_settings, method.source_columns(t.name))
+        for t in targets
+    ]
     familiarity = None
     if dataset.style_counts is not None:
         familiarity = Familiarity.fit(
@@ -87,11 +90,3 @@ def _standardised(target: Target) -> Target:
         return target
     centred = target.values - np.nanmean(target.values)
     return replace(target, values=centred / np.nanstd(centred))
-
-
-def _without_empty_classes(target: Target) -> Target:
-    if target.is_numeric:
-        return target
-    present = np.unique(target.values[target.known])
-    values = np.where(target.known, np.searchsorted(present, target.values), np.nan)
-    return Target(target.name, tuple(target.classes[int(index)] for index in present), values)

@@ -4,9 +4,10 @@ from sociolect._base.display import Details, Displayed
 from sociolect.analysis.audit import Audit
 from sociolect.analysis.evaluation.results import Evaluation
 from sociolect.analysis.explanation import AuthorExplanation, ModelExplanation
+from sociolect.analysis.lexicon import LearnedLexicon
 from sociolect.profiler import Profiler
 from sociolect.report.blocks import Blocks
-from sociolect.report.contents import audit, evaluation, explanation, model
+from sociolect.report.contents import audit, evaluation, explanation, lexicon, model
 
 
 def contents(result: Displayed, details: bool = False) -> Blocks:
@@ -21,6 +22,8 @@ def contents(result: Displayed, details: bool = False) -> Blocks:
             return explanation.of_author(result, details)
         case ModelExplanation():
             return explanation.of_model(result, details)
+        case LearnedLexicon():
+            return lexicon.of_lexicon(result)
         case Profiler():
             return model.of_profiler(result, details)
     raise TypeError(type(result))

@@ -51,6 +51,11 @@ def public_names(
 def _masked(texts: list[str], analyzer: Analyzer) -> list[str]:
     """The scanner's words have one token for all links, which names none of them and so stays."""
     link = "www.a" if analyzer.unit == "word" else _MASK
+    return without_addresses(texts, link, _MASK)
+
+
+def without_addresses(texts: Sequence[str], link: str, other: str) -> list[str]:
+    """With these in place of each link, and of each mention, address, host or phone number."""
     column = pl.Series(texts, dtype=pl.String).str.replace_all(_LINK, link)
     private = f"{_MENTION_OR_EMAIL}|{_BARE_HOST}|{_PHONE_NUMBER}"
-    return column.str.replace_all(private, _MASK).to_list()
+    return column.str.replace_all(private, other).to_list()

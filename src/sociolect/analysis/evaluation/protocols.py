@@ -18,6 +18,8 @@ from sociolect.links.groups import author_groups
 from sociolect.methods.settings import field_name, setting_names
 from sociolect.profiler.languages import training_routes, with_enough_groups
 from sociolect.profiler.recipe import Recipe
+from sociolect.profiler.sources import sources_for, without_overlap
+from sociolect.sources.opening import Use
 
 DEFAULT_FOLDS = 10
 
@@ -64,6 +66,8 @@ def run_evaluation(
     linked = author_groups(corpus, group)
     routes = with_enough_groups(routes, linked.groups, 2 if test_sets else 3)
     groups = max(len(np.unique(linked.groups[rows])) for rows in routes.values())
+    checked = [without_overlap(one, corpus, *([] if test is None else [tested])) for one in recipes]
+    recipes = [recipe for recipe, _ in checked]
     for recipe in recipes:
         trainings = len(test_sets) or min(splits.fold_count(folds), groups)
         recipe.announce(int(corpus.sizes.sum()), len(corpus.targets), trainings)
@@ -75,6 +79,7 @@ def run_evaluation(
     result = Evaluation(
         corpus, tested, protocol, recipes, group, adapt, subgroups, [*linked.reasons]
     )
+    result.notes.extend(note for _, notes in checked for note in notes)
     with mapper(plan.cluster) as spread:
         run = Run(corpus, recipes, folds, group, adapt, recipes[0].seed, spread, result)
         for language, rows in routes.items():
@@ -109,7 +114,7 @@ def _notes_on_scores(result: Evaluation) -> Iterator[str]:
 
 
 def recipes_of(
-    names: list[str], settings: Mapping[str, Any], seed: int, device: str
+    names: list[str], settings: Mapping[str, Any], seed: int, device: str, use: Use = None
 ) -> list[Recipe]:
     if not names:
         raise SociolectError(f"No method was given. Choose from: {listing(method_table.NAMES)}.")
@@ -124,8 +129,11 @@ def recipes_of(
         for name in takers:
             own[name][setting] = value
     # The device is for the methods that can use one. If there are none, a recipe refuses it.
-    users = [name for name in names if method_table.method_class(name).uses_device] or names
-    return [Recipe.of(n, own[n], seed, device if n in users else "auto") for n in names]
+    kinds = {name: method_table.method_class(name) for name in names}
+    opened = sources_for(names, use, device)
+    sources = {name: opened if kind.uses_sources else () for name, kind in kinds.items()}
+    users = [n for n in names if kinds[n].uses_device_with(sources[n])] or names
+    return [Recipe.of(n, own[n], seed, device if n in users else "auto", sources[n]) for n in names]
 
 
 def _having(names: list[str], setting: str) -> Iterator[str]:

@@ -172,6 +172,7 @@ class Evaluation(Displayed):
             "methods": {
                 one.name: [asdict(settings) for settings in one.grid] for one in self.recipes
             },
+            "sources": [source.name for one in self.recipes for source in one.sources],
         }
 
     def to_dict(self) -> dict[str, Any]:

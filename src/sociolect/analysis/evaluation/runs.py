@@ -79,6 +79,8 @@ class Run:
             dataset.sizes,
             predictions,
         )
+        if recipe.sources:  # Here, so that the workers of a cluster do not each repeat it.
+            dataset.features(recipe.method(recipe.grid[0], language))
         predicted = self.spread(partial(_predict_fold, recipe, language), dataset, folds)
         for number, (part, search) in enumerate(
             track(predicted, f"Evaluating {recipe.name}", len(folds))

@@ -51,6 +51,7 @@ class ExplainedPrediction:
         passages: From the highest amount to the lowest.
         remainder: Where the split is exact, what the passages lack to add up to `total`: the
             `other_text`, the model's `start`, and the `calibration` of its confidence or range.
+        sources: Each source's part of `total`, which the passages and the remainder then lack.
     """
 
     target: str
@@ -66,6 +67,7 @@ class ExplainedPrediction:
     basis: Basis | None = None
     passages: list[Passage] = field(default_factory=list)
     remainder: dict[str, float] | None = None
+    sources: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, repr=False)
@@ -200,7 +202,10 @@ class _Text:
             return self._by_removal(answer, readout)
         passages, rest = split_passages(self.text, self.spans, attribution, readout, self.top)
         rest["calibration"] = answer.total - readout.offset - float(readout.amounts(scores))
-        return replace(answer, basis="split", passages=passages, remainder=rest)
+        columns = self.method.source_columns(answer.target)
+        sources = {name: float(readout.amounts(scores * own)) for name, own in columns.items()}
+        rest["start"] -= sum(sources.values())
+        return replace(answer, basis="split", passages=passages, remainder=rest, sources=sources)
 
     def _by_removal(self, answer: ExplainedPrediction, readout: Readout) -> ExplainedPrediction:
         basis: Basis = "removal"

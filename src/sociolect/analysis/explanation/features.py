@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,6 +49,7 @@ def corpus_features(
 ) -> dict[str | None, dict[str, FeatureLists]]:
     """By language and target, from a model that is fitted on the whole corpus for this alone."""
     groups, found = author_groups(corpus, group).groups, {}
+    recipe = replace(recipe, sources=())  # They have no features to list.
     for language, rows in training_routes(corpus).items():
         try:
             (model,) = train_languages(corpus, {language: rows}, groups, recipe, assess=False)

@@ -29,7 +29,8 @@ class ModelExplanation(Displayed):
     """The top features of every target.
 
     Attributes:
-        model: The method, and for each language its settings, details and training authors.
+        model: The method, and for each language its settings, details, training authors, and
+            for each target the part of the blend that each of its `sources` has.
         scores: The rows of `Profiler.scores`.
     """
 
@@ -73,6 +74,7 @@ def about_model(model: Profiler) -> dict[str, Any]:
             "authors": fitted.authors,
             "settings": asdict(fitted.method.settings),
             "details": fitted.method.details(),
+            "sources": {name: one.sources for name, one in fitted.targets.items() if one.sources},
         }
         for language, fitted in model.models.items()
     ]

@@ -1,4 +1,4 @@
-"""The convolutional network of Sierra et al. (PAN 2017). Only this package imports PyTorch."""
+"""The convolutional network of Sierra et al. (PAN 2017). It needs PyTorch."""
 
 from sociolect._base.errors import SociolectError
 

@@ -20,13 +20,13 @@ from sociolect.methods.base import (
 )
 from sociolect.methods.cnn import validation
 from sociolect.methods.cnn.cost import seconds_per_network
-from sociolect.methods.cnn.devices import open_device
 from sociolect.methods.cnn.epochs import LabelledSequences, train
 from sociolect.methods.cnn.model import Model
 from sociolect.methods.cnn.network import Network
 from sociolect.methods.cnn.sequences import FIRST_WORD, TokenKeys, learn_vocabulary, read_tokens
 from sociolect.methods.cnn.settings import Settings
 from sociolect.methods.cnn.vectors import Vectors, read_vectors
+from sociolect.methods.devices import open_device
 from sociolect.methods.ngram_method import NgramMethod
 from sociolect.text.ngrams.counting import Analyzer
 from sociolect.text.ngrams.tracing import name_ngrams

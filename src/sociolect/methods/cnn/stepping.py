@@ -5,9 +5,9 @@ from torch import Tensor
 from torch.nn import functional
 from torch.optim.adam import adam
 
-from sociolect.methods.cnn.devices import training_precision
 from sociolect.methods.cnn.network import Batch, Network
 from sociolect.methods.cnn.settings import Settings
+from sociolect.methods.devices import training_precision
 
 
 class Stepper:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sociolect._base.arrays import Mask
 from sociolect._base.errors import SociolectError
 from sociolect._base.parallel import thread_map
 from sociolect._base.progress import track
@@ -30,19 +31,21 @@ from sociolect.methods.base import (
 from sociolect.methods.stack.defaults import default_members
 from sociolect.methods.stack.member import Member, Settings
 from sociolect.methods.stack.ngram_member import NgramMember
+from sociolect.methods.stack.source_member import SourceMember
 from sociolect.text.ngrams.counting import CountsOnDemand
 
-MEMBER_KINDS: dict[str, type[Member]] = {NgramMember.kind: NgramMember}
+MEMBER_KINDS: dict[str, type[Member]] = {one.kind: one for one in (NgramMember, SourceMember)}
 # Held-out authors cost little here, and the blend gains from more of them.
 _ENOUGH_HELD_OUT = 2000
 
 
 class Stack(Method):
     Settings = Settings
+    uses_sources = True
 
     def __init__(self, settings: Any, context: Context) -> None:
         super().__init__(settings, context)
-        self.members = default_members()
+        self.members = [*default_members(), *map(SourceMember, context.sources)]
 
     def extract(self, authors: Authors) -> Features:
         counting = (one for one in self.members if isinstance(one, NgramMember))
@@ -109,6 +112,15 @@ class Stack(Method):
         around = sum(counts[:place]), sum(counts[place + 1 :])
         return self._with_trends(np.pad(amounts, [(0, 0), (0, 0), around]), target)
 
+    def source_columns(self, target: str) -> dict[str, Mask]:
+        places = np.repeat(range(len(self.members)), [one.columns for one in self.members])
+        places = np.tile(places, 1 + (target in self.ordered))
+        return {
+            member.source.name: places == place
+            for place, member in enumerate(self.members)
+            if isinstance(member, SourceMember)
+        }
+
     def state(self) -> State:
         members = [{"kind": member.kind, **member.state()} for member in self.members]
         return {"members": members, "ordered": self.ordered}
@@ -119,7 +131,8 @@ class Stack(Method):
                 f"The model has a member of the kind {kind!r}, from a newer sociolect. "
                 "Upgrade sociolect."
             )
-        self.members = [MEMBER_KINDS[one["kind"]].restore(one) for one in state["members"]]
+        given = {"sources": self.context.sources}
+        self.members = [MEMBER_KINDS[one["kind"]].restore(one | given) for one in state["members"]]
         self.ordered = state["ordered"]
 
 

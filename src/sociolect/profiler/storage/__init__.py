@@ -16,7 +16,7 @@ def write_model(model: FittedModel, path: str | Path) -> None:
 def read_model(path: str | Path, device: str) -> FittedModel:
     state, version = read_state(path, VERSION)
     try:
-        return model_of(migrated(state, version), device)
+        return model_of(migrated(state, version), device, Path(path).absolute().parent)
     except SociolectError:
         raise
     except MISFITS as error:

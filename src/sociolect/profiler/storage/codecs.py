@@ -81,6 +81,10 @@ class Maybe(Codec):
         return None if stored is None else self.item.read(stored, axes)
 
 
+class IfAny(ByName):
+    """A dict that a record leaves out if it is empty."""
+
+
 class Record(Codec):
     """An object with these attributes, which `make` takes as keywords."""
 
@@ -88,9 +92,11 @@ class Record(Codec):
         self.make, self.fields = make, fields
 
     def write(self, value: Any) -> Any:
-        return {key: codec.write(getattr(value, key)) for key, codec in self.fields.items()}
+        stored = {key: codec.write(getattr(value, key)) for key, codec in self.fields.items()}
+        return {k: one for k, one in stored.items() if not isinstance(self.fields[k], IfAny) or one}
 
     def read(self, stored: Any, axes: Axes) -> Any:
+        stored = {key: {} for key, one in self.fields.items() if isinstance(one, IfAny)} | stored
         return self.make(**{key: one.read(stored[key], axes) for key, one in self.fields.items()})
 
 

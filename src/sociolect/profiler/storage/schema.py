@@ -1,6 +1,8 @@
 """What a model file holds. To change a key or its meaning, raise VERSION and add a migration."""
 
 from dataclasses import asdict
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ from sociolect.familiarity.drift import ClassMeans, WordUse
 from sociolect.familiarity.style import HABITS, SCRIPTS
 from sociolect.familiarity.usual_style import Norms, UsualStyle
 from sociolect.methods.base import Method, State
+from sociolect.methods.source import Source
 from sociolect.profiler.fitted_target import FittedTarget, blank_predictions, record
 from sociolect.profiler.monolingual import FittedModel, MonolingualModel
 from sociolect.profiler.recipe import Recipe
@@ -20,12 +23,18 @@ from sociolect.profiler.storage.codecs import (
     Axes,
     ByName,
     Codec,
+    IfAny,
     Maybe,
     OneOf,
     Plain,
     Record,
     Several,
 )
+from sociolect.sources.encoder import EncoderSource
+from sociolect.sources.encoder_files import EncoderFiles
+from sociolect.sources.lexicon import LexiconSource
+from sociolect.sources.model import ModelSource
+from sociolect.sources.opening import on_device
 from sociolect.stats.calibration.blending import Blend
 from sociolect.stats.calibration.calibrators import ClassCalibration, NumberCalibration
 from sociolect.stats.combinations import RuledOut
@@ -102,6 +111,7 @@ _TARGET = Record(
         )
     ),
     reference=Maybe(_REFERENCE),
+    sources=IfAny(NUMBER),
 )
 _STYLE = Record(
     UsualStyle,
@@ -125,29 +135,67 @@ _WORD_USE = Record(
 _RULED_OUT = Record(RuledOut, first=TEXT, second=TEXT, pairs=Several(Several(TEXT, kind=tuple)))
 
 
+_LEXICON = Record(
+    LexiconSource,
+    name=TEXT,
+    terms=Several(TEXT, "terms"),
+    categories=Several(TEXT, "categories"),
+    weights=Array("terms", "categories"),
+    intercepts=Array("categories"),
+)
+_ENCODER_FILES = Record(EncoderFiles, place=TEXT, revision=Maybe(TEXT), sha256=TEXT)
+
+
+class _Source(Codec):
+    """A model or a lexicon is stored whole, and an encoder by its name and checksum."""
+
+    def __init__(self, device: str, folder: Path | None) -> None:
+        self.device, self.folder = device, folder
+
+    def _record(self, kind: str, device: str) -> Record:
+        if kind == ModelSource.kind:
+            return Record(ModelSource, name=TEXT, languages=Several(_language(device, self.folder)))
+        make = partial(EncoderSource, device=device, beside=self.folder)
+        encoder = Record(make, name=TEXT, files=_ENCODER_FILES, layers=COUNT, most_characters=COUNT)
+        return {LexiconSource.kind: _LEXICON, EncoderSource.kind: encoder}[kind]
+
+    def write(self, value: Source) -> State:
+        return {"kind": value.kind, **self._record(value.kind, self.device).write(value)}
+
+    def read(self, stored: State, axes: Axes) -> Source:
+        def read(device: str) -> Any:
+            return self._record(stored["kind"], device).read(stored, {})
+
+        is_model = stored["kind"] == ModelSource.kind
+        return on_device(read, self.device) if is_model else read(self.device)
+
+
 class _Method(Codec):
     """A method gives its own keys. Its settings are stored under the names that users type."""
 
-    def __init__(self, device: str) -> None:
-        self.device = device
+    def __init__(self, device: str, folder: Path | None) -> None:
+        self.device, self.sources = device, Several(_Source(device, folder))
 
     def write(self, value: Method) -> State:
         context, settings = value.context, asdict(value.settings)
         made_with = {"language": context.language, "seed": context.seed, "settings": settings}
+        if context.sources:
+            made_with["sources"] = self.sources.write(context.sources)
         return {"name": context.method, **made_with, "state": value.state()}
 
     def read(self, stored: State, axes: Axes) -> Method:
         given = {k: tuple(v) if isinstance(v, list) else v for k, v in stored["settings"].items()}
-        recipe = Recipe.of(stored["name"], given, stored["seed"], self.device)
+        sources = self.sources.read(stored.get("sources", []), {})
+        recipe = Recipe.of(stored["name"], given, stored["seed"], self.device, sources)
         method = recipe.method(recipe.grid[0], stored["language"])
         method.restore(stored["state"])
         return method
 
 
-def _model(device: str) -> Record:
-    language = Record(
+def _language(device: str, folder: Path | None) -> Record:
+    return Record(
         MonolingualModel,
-        method=_Method(device),
+        method=_Method(device, folder),
         targets=ByName(_TARGET),
         familiarity=Maybe(Record(Familiarity, styles=Several(_STYLE))),
         word_use=Maybe(_WORD_USE),
@@ -157,13 +205,16 @@ def _model(device: str) -> Record:
         measures=Several(_MEASURE),
         search=Several(Plain(dict)),
     )
+
+
+def _model(device: str, folder: Path | None = None) -> Record:
     return Record(
         FittedModel,
         trained_by=TEXT,
         group=Maybe(TEXT),
         edition=Maybe(TEXT),
         links=Several(TEXT),
-        languages=Several(language),
+        languages=Several(_language(device, folder)),
     )
 
 
@@ -171,8 +222,9 @@ def state_of(model: FittedModel) -> dict[str, Any]:
     return _model("auto").write(model)
 
 
-def model_of(state: dict[str, Any], device: str) -> FittedModel:
-    model = _model(device).read(state, {})
+def model_of(state: dict[str, Any], device: str, folder: Path | None = None) -> FittedModel:
+    """`folder` is that of the model file, where an encoder's folder may lie too."""
+    model = _model(device, folder).read(state, {})
     for one in model.models.values():
         one.check_parts()
     return model

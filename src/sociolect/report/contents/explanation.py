@@ -5,7 +5,14 @@ import polars as pl
 from sociolect._base.wording import counted
 from sociolect.analysis.explanation import AuthorExplanation, ExplainedPrediction, ModelExplanation
 from sociolect.report.blocks import Blocks, Entries
-from sociolect.report.contents.model import at_lengths, held_out, of_fit, of_language, pointer_to
+from sociolect.report.contents.model import (
+    at_lengths,
+    held_out,
+    of_fit,
+    of_language,
+    of_sources,
+    pointer_to,
+)
 from sociolect.report.formatting import figure, probability, signed
 
 CAUTION = "These answers are uncertain estimates, and no ground for a decision about a person."
@@ -22,6 +29,7 @@ def of_model(result: ModelExplanation, details: bool) -> Blocks:
         ]
         yield Entries(target.target + of_language(target.language, result.model) + flag, entries)
     yield f"The strongest features come first. {NOTATION}"
+    yield from of_sources(result.model)
     table = pl.DataFrame(result.scores, infer_schema_length=None)
     yield from held_out(result.model["method"], table, details)
     if details:
@@ -37,6 +45,8 @@ def of_author(result: AuthorExplanation, details: bool) -> Blocks:
     yield from error_rates(result)
     for answer in result.answers if result.characters is not None else ():
         entries = [(signed(passage.amount), passage.text) for passage in answer.passages]
+        sources = answer.sources.items()
+        entries += [(signed(part), f"(the whole text, by {name})") for name, part in sources]
         entries.append(("", meaning(answer) if entries else "No passage moved this answer."))
         if details and (parts := ledger(answer)):
             terms = ", ".join(f"{signed(amount)} from {name}" for name, amount in parts)
@@ -92,6 +102,7 @@ def ledger(answer: ExplainedPrediction) -> list[tuple[str, float]]:
     limits = "limits on the range" if answer.runner_up is None else "calibration of confidence"
     return [
         ("the model's start", answer.remainder["start"]),
+        *((f"the source {name}", amount) for name, amount in answer.sources.items()),
         ("these passages", sum(passage.amount for passage in answer.passages)),
         ("the other text", round(answer.remainder["other_text"], 9)),
         (limits, round(answer.remainder["calibration"], 9)),

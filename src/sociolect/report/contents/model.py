@@ -22,6 +22,7 @@ def of_profiler(model: Profiler, details: bool) -> Blocks:
         yield f"Profiler({', '.join(given)}), not trained"
         return
     yield from held_out(model.fitted.context.method, model.scores, details)
+    yield from of_sources(about_model(model))
     tried = [{"language": key} | row for key, own in model.models.items() for row in own.search]
     yield from scores(SEARCH_TITLE, pl.DataFrame(tried, infer_schema_length=None))
     if details:
@@ -56,6 +57,18 @@ def at_lengths(title: str, table: pl.DataFrame) -> Blocks:
     figures = "measure", "value", "low", "high", "baseline", "texts"
     keys = ["language", "target", *([names] if names.count() else [])]
     yield from scores(title, table.select(*keys, *figures))
+
+
+def of_sources(model: dict[str, Any]) -> Blocks:
+    for own in model["languages"]:
+        entries = [
+            (f"{target}:", ", ".join(f"{name} {part:.0%}" for name, part in parts.items()))
+            for target, parts in own["sources"].items()
+        ]
+        if entries:
+            yield Entries(
+                f"Each source's part of the blend{of_language(own['language'], model)}", entries
+            )
 
 
 def of_fit(model: dict[str, Any]) -> Blocks:

@@ -4,14 +4,16 @@ Weights are fitted at a few lengths, the knots, and interpolated between them. T
 negative: held-out scores run against shuffled labels, and a free blend would learn from that.
 """
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import log_softmax
 
-from sociolect._base.arrays import Floats
+from sociolect._base.arrays import Floats, Mask
+from sociolect.stats.calibration.newton import Derivatives, Loss, minimise
+from sociolect.stats.calibration.source_prior import minimise_with_sources, source_precision
 
 _KNOT_SPACING = np.log(5)
 _MOST_KNOTS = 5
@@ -27,7 +29,7 @@ _GAMMA_PRIOR_POWER = 0.5
 # The likeliest blend is overconfident where authors are few: it counts for n / (n + this).
 _SHRINKAGE_AUTHORS = 5
 # For a standardised number the best total weight is a correlation, which is below 1.
-_NUMBER_SCALE = 0.2
+_NUMBER_SCALE, _NUMBER_SCALE_OF_A_SOURCE = 0.2, 0.4
 
 
 def choose_knots(sizes: NDArray, usual_size: float) -> Floats:
@@ -57,6 +59,13 @@ class Blend:
         shares = _faded_shares(self.knots, sizes, self.fading)
         return shares @ self.weights, shares @ self.offsets + self.shift
 
+    def part_of(self, columns: Mask, scores: NDArray, size: float) -> float:
+        """The part of the blend's variance that these columns account for, at one length."""
+        weighted = (scores - scores.mean(axis=0)) * self.at(np.array([size]))[0]
+        whole = weighted.sum(axis=2)
+        part = (weighted[..., columns].sum(axis=2) * whole).sum() / (np.square(whole).sum() or 1)
+        return float(np.clip(part, 0, 1))
+
     def apply(self, scores: NDArray, sizes: NDArray) -> Floats:
         weights, offsets = self.at(sizes)
         return np.einsum("nkv,nv->nk", scores, weights) + offsets
@@ -69,19 +78,20 @@ def blend_classes(
     classes: NDArray,
     log_prior: Floats,
     authors: float,
+    sources: Sequence[Mask] = (),
 ) -> Blend:
     """The blend that, added to the log prior, best gives the log odds of the classes."""
-    design = _Design(scores - scores.mean(axis=1, keepdims=True), sizes, knots)
+    design = _Design(scores - scores.mean(axis=1, keepdims=True), sizes, knots, sources)
     rows, (count, outputs, width) = np.arange(len(classes)), design.columns.shape
     shares = design.shares
 
-    is_weight = np.arange(width + len(knots) * outputs) < width
+    is_own = design.own_weights
 
     def log_probabilities(parameters: Floats) -> Floats:
         return log_softmax(design.apply(parameters) + log_prior, axis=1)
 
     def loss(parameters: Floats) -> float:
-        if (total := parameters[:width].sum()) <= 0:
+        if (total := parameters[is_own].sum()) <= 0:
             return np.inf
         return -log_probabilities(parameters)[rows, classes].sum() - _GAMMA_PRIOR_POWER * np.log(
             total
@@ -98,7 +108,7 @@ def blend_classes(
         offsets = np.repeat(shares.T @ by_knot, outputs, axis=0) * same_output - by_knot.T @ by_knot
         mixed = (shares.T @ weighted.reshape(count, -1)).reshape(-1, width)
         weights = weighted.reshape(-1, width).T @ centred.reshape(-1, width)
-        lift = is_weight / parameters[:width].sum()
+        lift = is_own / parameters[is_own].sum()
         curvature = np.block(
             [[weights, mixed.T], [mixed, offsets]]
         ) + _GAMMA_PRIOR_POWER * np.outer(lift, lift)
@@ -110,9 +120,11 @@ def blend_classes(
     return replace(blend, weights=trust * blend.weights, offsets=trust * blend.offsets)
 
 
-def blend_numbers(scores: NDArray, sizes: NDArray, knots: Floats, values: Floats) -> Blend:
+def blend_numbers(
+    scores: NDArray, sizes: NDArray, knots: Floats, values: Floats, sources: Sequence[Mask] = ()
+) -> Blend:
     """The blend that best gives the values, which should have mean 0 and deviation 1."""
-    design = _Design(scores, sizes, knots)
+    design = _Design(scores, sizes, knots, sources)
     inputs = np.hstack([design.columns[:, 0], design.shares])
     curvature = inputs.T @ inputs
     return design.fit(
@@ -120,6 +132,7 @@ def blend_numbers(scores: NDArray, sizes: NDArray, knots: Floats, values: Floats
         lambda at: (curvature @ at - values @ inputs, curvature),
         _NUMBER_SCALE,
         _OFFSET,
+        _NUMBER_SCALE_OF_A_SOURCE,
     )
 
 
@@ -131,7 +144,9 @@ def _faded_shares(knots: Floats, sizes: NDArray, fading: float = _FADING) -> Flo
 class _Design:
     """Scores standardised at each knot. Parameters are the weights and then the offsets, flat."""
 
-    def __init__(self, scores: NDArray, sizes: NDArray, knots: Floats) -> None:
+    def __init__(
+        self, scores: NDArray, sizes: NDArray, knots: Floats, sources: Sequence[Mask]
+    ) -> None:
         self.knots, self.shares = knots, _faded_shares(knots, sizes)
         # A trace of every text keeps a knot with no text near it defined.
         near = knot_shares(knots, sizes) + 1e-3 / len(sizes)
@@ -145,6 +160,11 @@ class _Design:
         columns = scores[:, :, None, :] - self.centres.transpose(1, 0, 2)
         columns *= (self.shares[:, :, None] * self.scales)[:, None]
         self.columns = columns.reshape(*scores.shape[:2], -1)
+        # Masks of the parameters. A source's column that never varies says nothing of its use.
+        offsets = np.zeros(len(knots) * scores.shape[1], np.bool_)
+        is_own = ~np.any([np.zeros(scores.shape[2]), *sources], axis=0)
+        self.own_weights = np.append(np.tile(is_own, len(knots)), offsets)
+        self.source_weights = [np.append(varies & source, offsets) for source in sources]
 
     def apply(self, parameters: Floats) -> Floats:
         count, _, width = self.columns.shape
@@ -156,18 +176,24 @@ class _Design:
 
     def fit(
         self,
-        loss: Callable[[Floats], float],
-        derivatives: Callable[[Floats], tuple[Floats, Floats]],
+        loss: Loss,
+        derivatives: Derivatives,
         weight_scale: float,
         offset_scale: float,
+        source_scale: float = 1.0,
     ) -> Blend:
         knots, outputs, columns = self.centres.shape
         penalty = np.eye(knots * (columns + outputs)) / offset_scale**2
-        penalty[: knots * columns, : knots * columns] = (
-            _weight_precision(knots, columns) / weight_scale**2
+        own = self.own_weights
+        penalty[: knots * columns, : knots * columns] = np.kron(
+            source_precision(knots) / source_scale**2, np.diag(~own[:columns])
         )
+        penalty[np.ix_(own, own)] = _weight_precision(knots, own.sum() // knots) / weight_scale**2
         start = np.where(np.arange(len(penalty)) < knots * columns, weight_scale / columns, 0)
-        best = _minimise(loss, derivatives, penalty, start)
+        if sources := self.source_weights:
+            best = minimise_with_sources(loss, derivatives, penalty, start, own, sources)
+        else:
+            best = minimise(loss, derivatives, penalty, start)
         weights = best[: knots * columns].reshape(knots, columns) * self.scales
         offsets = best[knots * columns :].reshape(knots, outputs)
         offsets = offsets - np.einsum("jkv,jv->jk", self.centres, weights)
@@ -181,40 +207,3 @@ def _weight_precision(knots: int, columns: int) -> Floats:
     level = total / _TOTAL_WEIGHT**2 + deviation / _COLUMN_DEVIATION**2
     change = total / _TOTAL_STEP**2 + deviation / _COLUMN_STEP**2
     return np.kron(np.eye(knots) / knots, level) + np.kron(steps.T @ steps, change)
-
-
-def _minimise(
-    loss: Callable[[Floats], float],
-    derivatives: Callable[[Floats], tuple[Floats, Floats]],
-    penalty: Floats,
-    start: Floats,
-) -> Floats:
-    """Newton's method on a penalised loss. Parameters that start above zero never go below it."""
-    point, bounded = start, start > 0
-    value = loss(point) + point @ penalty @ point / 2
-    for _ in range(50):
-        slope, curvature = derivatives(point)
-        step = _bounded_step(slope + penalty @ point, curvature + penalty, point, bounded)
-        for shrink in 0.5 ** np.arange(20):
-            trial = point + shrink * step
-            trial_value = loss(trial) + trial @ penalty @ trial / 2
-            if trial_value <= value:
-                break
-        gain, point, value = value - trial_value, trial, trial_value
-        if gain < 0.05:  # in log likelihood; the next step would gain about its square
-            break
-    return point
-
-
-def _bounded_step(slope: Floats, curvature: Floats, point: Floats, bounded: NDArray) -> Floats:
-    """The step to the bottom of the local parabola within the bounds, by swapping active sets."""
-    pinned = bounded & (point <= 0) & (slope > 0)
-    for _ in range(30):
-        step, free = np.where(pinned, -point, 0.0), ~pinned
-        pull = (slope + curvature @ step)[free]
-        step[free] = -np.linalg.solve(curvature[np.ix_(free, free)], pull)
-        wanted = bounded & np.where(pinned, slope + curvature @ step > 0, point + step < 0)
-        if np.array_equal(wanted, pinned):
-            break
-        pinned = wanted
-    return np.where(bounded, np.maximum(step, -point), step)

@@ -1,5 +1,6 @@
 """From held-out scores to probabilities for classes and 90% intervals for numbers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import ceil, floor
 from typing import NamedTuple, Self
@@ -7,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect._base.arrays import Floats, Integers
+from sociolect._base.arrays import Floats, Integers, Mask
 from sociolect.stats.calibration.blending import (
     Blend,
     blend_classes,
@@ -32,15 +33,21 @@ _MOST_POINTS_OF_A_SCALE = 101
 
 
 class HeldOutScores(NamedTuple):
-    """Held-out scores (texts × outputs × columns) with each text's length, label and author."""
+    """Held-out scores (texts × outputs × columns) with each text's length, label and author.
+
+    `sources` has a mask of the columns that come from each source.
+    """
 
     scores: NDArray[np.floating]
     sizes: Integers
     values: Floats
     authors: Integers
+    sources: Sequence[Mask] = ()
 
     def take(self, rows: NDArray) -> "HeldOutScores":
-        return HeldOutScores(*(column[rows] for column in self))
+        return HeldOutScores(
+            self.scores[rows], self.sizes[rows], self.values[rows], self.authors[rows], self.sources
+        )
 
 
 def _neutral_blend(examples: HeldOutScores, usual_size: float) -> Blend:
@@ -74,7 +81,9 @@ class ClassCalibration:
         if np.count_nonzero(support) > 1:
             (scores, sizes, *_), log_prior = examples, np.log(prior)
             knots = choose_knots(sizes, usual_size)
-            blend = blend_classes(scores, sizes, knots, classes, log_prior, support.sum())
+            blend = blend_classes(
+                scores, sizes, knots, classes, log_prior, support.sum(), examples.sources
+            )
             mixture = fit_mixture(
                 blend.apply(scores, sizes), log_prior, knot_shares(knots, sizes), classes
             )
@@ -156,7 +165,7 @@ class NumberCalibration:
             return cls(blend, mean, deviation, 0.0, margins, usual, limits, limits)
         values = (examples.values - mean) / deviation
         knots = choose_knots(examples.sizes, usual_size)
-        blend = blend_numbers(examples.scores, examples.sizes, knots, values)
+        blend = blend_numbers(examples.scores, examples.sizes, knots, values, examples.sources)
         estimates = blend.apply(examples.scores, examples.sizes)[:, 0]
         estimates = np.clip(estimates, *(limits - mean) / deviation)
         widening = _widening(estimates, np.abs(values - estimates), authors / design_effect)

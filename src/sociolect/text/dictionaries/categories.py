@@ -19,6 +19,7 @@ from sociolect.text import characters as char
 from sociolect.text.dictionaries.matching import folding, match
 from sociolect.text.dictionaries.parsing import parse_dictionary, why_encrypted_files_fail
 from sociolect.text.dictionaries.terms import compile_terms
+from sociolect.text.dictionaries.weighted import is_weighted_lexicon
 from sociolect.text.ngrams.counting import pieces, runs
 from sociolect.text.scanner import Classes, Kind, Points, Tokens, padded_points, scan_points
 
@@ -60,7 +61,10 @@ class CompiledDictionary:
     def __init__(self, source: str, name: str) -> None:
         dictionary = parse_dictionary(source, name)
         self.source, self.notes = source, dictionary.notes
-        self.columns = [*_BEFORE_CATEGORIES, *_distinct_names(dictionary.categories)]
+        self.columns = [
+            *_BEFORE_CATEGORIES,
+            *distinct_names(dictionary.categories, _BEFORE_CATEGORIES),
+        ]
         self._tables = compile_terms(dictionary)
 
     def counts(self, texts: Sequence[str]) -> Floats:
@@ -98,6 +102,11 @@ def load_dictionary(
     """The user's dictionary, or else ours for the language. Each is parsed only once."""
     if path is None:
         return _shipped(language)
+    if is_weighted_lexicon(path):
+        raise SociolectError(
+            f"{path} is a weighted lexicon, not a dictionary of categories. Score it with the "
+            f"command features, or blend it into a model with {option('use')}."
+        )
     try:
         return _from_file(Path(path).expanduser().read_bytes(), os.fspath(path))
     except OSError as error:
@@ -136,9 +145,9 @@ def _from_file(content: bytes, name: str) -> CompiledDictionary:
     return compiled
 
 
-def _distinct_names(categories: list[str]) -> list[str]:
+def distinct_names(categories: list[str], others: list[str]) -> list[str]:
     """Names that differ, in any case, from each other and from the other columns of a table."""
-    taken = {"author", "lang", *_BEFORE_CATEGORIES}
+    taken = {"author", "lang", *others}
     names = []
     for category in categories:
         name, copy = category, 1

@@ -1,4 +1,4 @@
-"""Where the network runs."""
+"""Where a network runs. This imports PyTorch."""
 
 import os
 import re

@@ -1,0 +1,1 @@
+"""Knowledge from elsewhere: another model, a weighted lexicon or a pretrained encoder."""
