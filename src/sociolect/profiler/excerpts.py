@@ -14,7 +14,7 @@ _POST = 300
 def excerpts(text: str, seed: int) -> list[str]:
     """Two random parts of a text, a shorter and a longer, from one post up to half of it."""
     longest = min(len(text) / 2, _LONGEST)
-    if longest < 2 * _SHORTEST:
+    if longest < 2 * _SHORTEST or (len(text) <= _POST and DOCUMENT_BREAK not in text):
         return []
     generator = random.Random(zlib.crc32(f"{seed} {len(text)} {text[:80]}".encode()))
     documents = text.split(DOCUMENT_BREAK)

@@ -4,11 +4,11 @@ The lanes of `_base.lanes` are the problems: an output of a target, trained with
 pass over the matrix serves them all, so time and memory are linear in the number of authors.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from sociolect._base.arrays import Floats32, Mask
 from sociolect._base.kernels import kernel, prefetch
@@ -16,10 +16,14 @@ from sociolect._base.lanes import LANES, lane_rows, load, multiply_add, splat, s
 from sociolect._base.sparse import SparseRows
 
 Lanes = Floats32
+Sparse: TypeAlias = csr_array | csc_array
 
 _LOOK_AHEAD = np.uint64(16)
 _ONE = np.uint64(1)
 _HALF = LANES // 2
+_LEAST_PENALTY = 1e-5  # Below it, the steps could overflow single precision.
+# The lanes of more authors than this are far from fitting in the processor's cache.
+_MOST_CACHED_AUTHORS = 30_000
 
 
 class Fit(NamedTuple):
@@ -31,22 +35,37 @@ class Fit(NamedTuple):
     sums: Lanes
 
 
-def products(rows: csr_array, lanes: Lanes, power: int = 1) -> Lanes:
+def columns_of(rows: csr_array) -> Sparse:
+    """Features × authors, laid out so that the lanes that are read out of order are in the cache.
+
+    Those are the authors' or, if there are very many, the features', of which few are frequent.
+    """
+    return rows.T if rows.shape[0] > _MOST_CACHED_AUTHORS else rows.T.tocsr()
+
+
+def products(rows: Sparse, lanes: Lanes, power: int = 1) -> Lanes:
     """`rows ** power @ lanes`, for a power of 0 (presence), 1 or 2."""
     result = lane_rows(rows.shape[0])
-    _products(SparseRows.of(rows), power, lanes, result)
+    if isinstance(rows, csr_array):
+        _products(SparseRows.of(rows), power, lanes, result)
+    else:
+        _transposed_products(SparseRows.of(rows.T), power, lanes, result)
     return result
 
 
-def unit_scales(rows: csr_array, importance: Lanes) -> Lanes:
+def unit_scales(rows: Sparse, importance: Lanes) -> Lanes:
     """What brings each row to unit length, once column c is scaled by `sqrt(importance[c])`."""
     return _inverse_root(products(rows, importance, power=2))
 
 
-def gram_product(columns: csr_array, importance: Lanes, inputs: NDArray) -> Lanes:
-    """`X @ (importance * (X.T @ inputs))`, where `columns` is X.T, in one pass over it."""
+def gram_product(columns: Sparse, importance: Lanes, inputs: Lanes) -> Lanes:
+    """`X @ (importance * (X.T @ inputs))`, where `columns` is X.T."""
+    if isinstance(columns, csc_array):
+        weights = products(columns, inputs)
+        weights *= importance
+        return products(columns.T, weights)
     result = lane_rows(len(inputs))
-    _gram_product(SparseRows.of(columns), importance, lane_rows(len(inputs), inputs), result)
+    _gram_product(SparseRows.of(columns), importance, inputs, result)
     return result
 
 
@@ -75,44 +94,57 @@ def apply(rows: csr_array, blocks: list[Lanes]) -> tuple[NDArray, NDArray]:
 
 
 def solve(
-    columns: csr_array,
+    columns: Sparse,
     importance: Lanes,
     labels: Lanes,
     included: Lanes,
     penalty: Lanes,
     steps: int,
 ) -> Fit:
-    """Ridge regressions on rows of unit length, by conjugate gradients on the dual problem.
+    """Ridge regressions on rows of unit length, by conjugate gradients.
 
     `columns` has a row per feature. `included` is 1 for the authors that a lane learns from, and
     the others have no effect on it. `penalty` is an author's inverse weight.
+
+    The steps are those of the primal problem, so each one improves the fit however many authors
+    there are; those of the dual can make it worse. Every vector of weights is a sum of rows, and is
+    kept as that sum's coefficients.
     """
-    squares = lane_rows(len(labels))
-    _column_squares(SparseRows.of(columns), importance, squares)
-    scales = _inverse_root(squares)
-    share = included / np.maximum(included.sum(axis=0), 1)
+    scales = unit_scales(columns.T, importance)
+    precision = included / np.maximum(penalty, _LEAST_PENALTY)
+    share = precision / np.maximum(precision.sum(axis=0, dtype=float), 1e-30).astype(np.float32)
 
-    def centred(values: Lanes) -> Lanes:
-        return (values - (values * share).sum(axis=0)) * included
+    def weighted(errors: Lanes) -> Lanes:
+        centred = errors - _dots(errors, share)
+        return np.multiply(centred, precision, out=centred)
 
-    residual = centred(labels)
-    direction, size = residual.copy(), np.square(residual).sum(axis=0)
-    duals, fitted, solved = np.zeros_like(labels), np.zeros_like(labels), 1e-8 * size
-    for _ in range(steps):
+    gradient, inputs = weighted(labels), lane_rows(len(labels))
+    duals, fitted, direction, change = np.zeros((4, *labels.shape), np.float32)
+    size = solved = np.zeros(LANES, np.float32)
+    for done in range(steps):
+        scores = gram_product(columns, importance, np.multiply(gradient, scales, out=inputs))
+        scores *= scales
+        size, earlier = _dots(gradient, scores), size
+        solved = solved if done else 1e-8 * size
         active = size > solved
         if not active.any():
             break
-        change = scales * gram_product(columns, importance, direction * scales)
-        pull = centred(change + penalty * direction)
-        step = _ratio(size, (direction * pull).sum(axis=0), active)
-        duals += step * direction
-        fitted += step * change
-        residual -= step * pull
-        size, earlier = np.square(residual).sum(axis=0), size
-        direction = residual + _ratio(size, earlier, active) * direction
-    weights = products(columns, lane_rows(len(duals), duals * scales))
+        kept = _ratio(size, earlier, active)
+        _add_multiple(gradient, kept, direction, direction)
+        _add_multiple(scores, kept, change, change)
+        pull = weighted(change)
+        pull += direction
+        step = _ratio(size, _dots(change, pull), active)
+        _add_multiple(duals, step, direction, duals)
+        _add_multiple(fitted, step, change, fitted)
+        _add_multiple(gradient, -step, pull, gradient)
+    weights = products(columns, np.multiply(duals, scales, out=inputs))
     weights *= importance
-    return Fit(weights, ((labels - fitted - penalty * duals) * share).sum(axis=0), scales, fitted)
+    return Fit(weights, _dots(labels - fitted, share), scales, fitted)
+
+
+def _dots(left: Lanes, right: Lanes) -> Floats32:
+    return np.einsum("al,al->l", left, right)
 
 
 def _inverse_root(squares: NDArray) -> Floats32:
@@ -153,13 +185,23 @@ def _two_products(rows: SparseRows, lanes: Lanes, sums: Lanes, squares: Lanes) -
 
 
 @kernel
-def _column_squares(columns: SparseRows, importance: Lanes, result: Lanes) -> None:
-    starts, ends, authors, values, _ = columns
-    for feature in range(len(starts)):
-        own = load(importance, feature)
-        for entry in range(starts[feature], ends[feature]):
-            author, square = authors[entry], values[entry] * values[entry]
-            store(result, author, multiply_add(splat(square), own, load(result, author)))
+def _transposed_products(rows: SparseRows, power: int, lanes: Lanes, result: Lanes) -> None:
+    starts, ends, columns, values, _ = rows
+    last = np.uint64(len(columns) - 1)
+    for row in range(len(starts)):
+        own = load(lanes, row)
+        for entry in range(starts[row], ends[row]):
+            prefetch(result, columns[min(entry + _LOOK_AHEAD, last)] * LANES)
+            value, column = values[entry] if power else np.float32(1), columns[entry]
+            value = value * value if power == 2 else value
+            store(result, column, multiply_add(splat(value), own, load(result, column)))
+
+
+@kernel
+def _add_multiple(base: Lanes, factors: Floats32, added: Lanes, result: Lanes) -> None:
+    own = load(factors, 0)
+    for row in range(len(base)):
+        store(result, row, multiply_add(own, load(added, row), load(base, row)))
 
 
 @kernel

@@ -23,7 +23,7 @@ from sociolect.text.ngrams.vocabulary import Vocabulary
 class NgramMember(Member):
     """Its tables have a column for each regression and output.
 
-    An n-gram counts if one author in `rarest` uses it, and at least two do.
+    An n-gram needs two users, and one for each `rarest` timelines of text; see `Problems`.
     """
 
     kind = "ngrams"
@@ -75,14 +75,14 @@ class NgramMember(Member):
         vars(self).pop("weights", None)
         return self.outputs.scores(held_out)
 
-    def _matrices(self, features: Features, problems: Problems) -> tuple[csr_array, csr_array]:
+    def _matrices(self, features: Features, problems: Problems) -> tuple[ridge.Sparse, csr_array]:
         """Features × authors, and excerpts × features."""
         authors, min_df = len(problems.training), int(problems.min_df.min())
         self.vocabulary, counts = Vocabulary.learn_and_count(features, self.name, authors, min_df)
         rows = _rooted(counts)
         end = rows.indptr[authors]
         whole = rows.data[:end], rows.indices[:end], rows.indptr[: authors + 1]  # Slicing copies.
-        return csr_array(whole, (authors, len(self.vocabulary))).T.tocsr(), rows[authors:]
+        return ridge.columns_of(csr_array(whole, (authors, len(self.vocabulary)))), rows[authors:]
 
     def name_features(self, texts: Sequence[str]) -> None:
         effects = self.outputs.scores(vars(self).pop("_effects"))

@@ -4,23 +4,28 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from sociolect._base.lanes import LANES, lane_rows
 from sociolect.methods.base import Training
 from sociolect.methods.outputs import Outputs, label_columns
-from sociolect.solvers.ridge import Lanes, products
+from sociolect.solvers.ridge import Lanes, Sparse, products
 from sociolect.text.ngrams.tfidf import smooth_idf
 
-# A feature's class shares start from a prior of this many users with the overall shares.
-_PSEUDO_COUNT = 4
+# Text is measured in timelines of this many characters, and an author has at most one.
+_TIMELINE = 9000
+# A feature's class shares start from a prior of some users with the overall shares. It grows with
+# the root of the timelines, as more text holds more rare features that follow a class by chance.
+_PSEUDO_COUNTS, _PSEUDO_COUNT_OF_ONE_TIMELINE = (4, 10), 0.28
 # Against several other classes, a feature that a class avoids says less than one that it favours.
 _AVOIDED = 0.2
 _FEATURES_AT_A_TIME = 4096
 
 
 class Regression(NamedTuple):
-    """A feature's squared weight is `idf ** rarity * |log odds ratio| ** supervision`."""
+    """A feature's squared weight is `idf ** rarity * |log odds ratio| ** supervision`.
+
+    The penalty is that for authors who each wrote a timeline.
+    """
 
     rarity: float
     supervision: float
@@ -44,8 +49,9 @@ class Problems:
         self.regressions = np.array(regressions, np.float32)
         self.values = label_columns(training.targets)
         self.classes = Outputs.of(training.targets).classes_of_columns
-        self.log_sizes = np.log([len(text) + 1 for text in training.texts], dtype=np.float32)
-        self.min_df = np.maximum(2, np.count_nonzero(~np.isnan(self.values), axis=0) // rarest)
+        sizes = (np.fromiter(map(len, training.texts), np.float32) + 1) / _TIMELINE
+        self.log_sizes, self.timelines = np.log(sizes), np.minimum(sizes, 1)
+        self.min_df = np.maximum(2, self.timelines @ ~np.isnan(self.values) // rarest)
         self.width = len(regressions) * len(self.classes)
 
     def blocks(self) -> list["LaneProblems"]:
@@ -72,29 +78,32 @@ class LaneProblems:
         for lane, (fold, _) in enumerate(self.places):
             values = problems.values[:, output[lane]]
             inside = ~np.isnan(values) & (problems.training.folds != fold)
-            self.labels[inside, lane], self.included[inside, lane] = values[inside], 1
+            self.labels[:, lane], self.included[:, lane] = np.where(inside, values, 0), inside
         self.authors = np.maximum(self.included.sum(axis=0), 1)
+        # A number's mean without a fold runs against that fold's own, and would blur its scores.
+        self.labels -= self.included * (self.classes == 0) * self.labels.sum(axis=0) / self.authors
 
     def penalties(self) -> Lanes:
         """How little each author counts: a short text is a noisy picture of its writer."""
         log_sizes = self.problems.log_sizes[:, None]
-        shortness = (self.included * log_sizes).sum(axis=0) / self.authors - log_sizes
-        return self.penalty * np.exp(np.clip(shortness / 2, -1, 2))
+        usual = (self.included * log_sizes).sum(axis=0) / self.authors
+        of_all, of_each = np.clip(-usual / 2, -1.2, 3), np.clip((usual - log_sizes) / 2, -1, 2)
+        return self.penalty * np.exp(of_all + of_each)
 
-    def importance(self, columns: csr_array) -> Lanes:
+    def importance(self, columns: Sparse) -> Lanes:
         """Each feature's squared weight; 0 if too few of a lane's authors use it."""
         users = products(columns, self.included, power=0)
         members = products(columns, self._membership(), power=0)
         overall = (members.sum(axis=0) + 1) / (users.sum(axis=0) + 2)
         avoided = np.where(self.classes > 2, _AVOIDED, 1).astype(np.float32)
+        timelines = (self.included * self.problems.timelines[:, None]).sum(axis=0)
+        prior = np.clip(_PSEUDO_COUNT_OF_ONE_TIMELINE * np.sqrt(timelines), *_PSEUDO_COUNTS)
         for start in range(0, len(users), _FEATURES_AT_A_TIME):
             everyone, inside = (
                 table[start : start + _FEATURES_AT_A_TIME] for table in (users, members)
             )
             outside = np.maximum(everyone - inside, 0)
-            log_odds = np.log(
-                (inside / overall + _PSEUDO_COUNT) / (outside / (1 - overall) + _PSEUDO_COUNT)
-            )
+            log_odds = np.log((inside / overall + prior) / (outside / (1 - overall) + prior))
             evidence = np.maximum(log_odds, -avoided * log_odds) + 1e-3
             idf = smooth_idf(everyone, self.authors)
             weight = np.exp(self.rarity * np.log(idf) + self.supervision * np.log(evidence))
