@@ -23,6 +23,9 @@ _FADING = 0.3
 # Prior standard deviations, for scores of unit spread. They matter with few authors: the blend
 # then stays near equal weights, alike at all lengths, and modest.
 _TOTAL_WEIGHT, _COLUMN_DEVIATION, _TOTAL_STEP, _COLUMN_STEP, _OFFSET = 2.0, 0.25, 0.6, 0.2, 0.15
+# Where the evidence is weak, so wide a prior lets chance pick one column. Among few texts, it is
+# therefore narrowed in proportion to the total weight of a first, narrow fit, below this total.
+_FEW_TEXTS, _STRONG_TOTAL, _NARROWEST = 3000, 3.0, 0.1
 # The likeliest total weight can be zero where its posterior mean is not. This power of the total
 # in the prior keeps it near that mean, so that the text still breaks ties between classes.
 _GAMMA_PRIOR_POWER = 0.5
@@ -188,8 +191,19 @@ class _Design:
         penalty[: knots * columns, : knots * columns] = np.kron(
             source_precision(knots) / source_scale**2, np.diag(~own[:columns])
         )
-        penalty[np.ix_(own, own)] = _weight_precision(knots, own.sum() // knots) / weight_scale**2
         start = np.where(np.arange(len(penalty)) < knots * columns, weight_scale / columns, 0)
+
+        def with_width(width: float) -> Floats:
+            precision = _weight_precision(knots, own.sum() // knots, width)
+            penalty[np.ix_(own, own)] = precision / weight_scale**2
+            return penalty
+
+        width = 1.0
+        if len(self.columns) < _FEW_TEXTS:
+            first = minimise(loss, derivatives, with_width(_NARROWEST), start)
+            total = first[own].reshape(knots, -1)[-1].sum() / weight_scale
+            width = np.clip(total / _STRONG_TOTAL, _NARROWEST, 1)
+        penalty = with_width(width)
         if sources := self.source_weights:
             best = minimise_with_sources(loss, derivatives, penalty, start, own, sources)
         else:
@@ -200,9 +214,9 @@ class _Design:
         return Blend(self.knots, weights, offsets, np.zeros(outputs))
 
 
-def _weight_precision(knots: int, columns: int) -> Floats:
+def _weight_precision(knots: int, columns: int, width: float) -> Floats:
     total = np.ones((columns, columns))
-    deviation = np.eye(columns) - total / columns
+    deviation = (np.eye(columns) - total / columns) / width**2
     steps = np.diff(np.eye(knots), axis=0)
     level = total / _TOTAL_WEIGHT**2 + deviation / _COLUMN_DEVIATION**2
     change = total / _TOTAL_STEP**2 + deviation / _COLUMN_STEP**2
