@@ -14,6 +14,8 @@ from sociolect.methods.base import Authors, Context, Training
 from sociolect.profiler.storage.container import read_state, write_state
 from sociolect.profiler.storage.schema import VERSION
 from sociolect.stats.levels import as_levels
+from sociolect.text.dictionaries.categories import load_dictionary
+from sociolect.text.habits import HABITS
 
 QUICK = {"cnn": {"filters": 8, "dimensions": 8, "epochs": 1, "min_df": 1}}
 PRIVATE = [
@@ -44,6 +46,8 @@ def test_no_rare_feature_mention_or_address_is_named(name):
     method = fitted(name, texts, Target("kind", ("a", "b"), np.arange(30) // 15.0))
     names = method.indicators("kind").names
     assert {"kitten", "violin"} <= set(names)
+    fixed = [*HABITS, *load_dictionary(None, "en").columns]  # These are not from the texts.
+    names = set(names) - {f"[{one.replace('_', ' ')}]" for one in fixed}
     assert not [one for one in names if re.search(r"[@zqxj\d/]|vv|kv|vk|ww|yw|http|org|com", one)]
 
 

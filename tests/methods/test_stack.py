@@ -4,32 +4,37 @@ import numpy as np
 import polars as pl
 import pytest
 from made_up_authors import corpus_of, nonsense
-from scipy.sparse import random_array
+from scipy.sparse import csr_array, random_array
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import normalize
 
 import sociolect
 from sociolect._base.lanes import LANES, lane_rows
+from sociolect.corpus import Target
 from sociolect.corpus.made_up import made_up_posts
 from sociolect.methods.base import Authors, Context, Training, take
 from sociolect.methods.stack import method as stack
 from sociolect.methods.stack.method import Settings, Stack
+from sociolect.methods.stack.ngram_member import NgramMember
+from sociolect.methods.stack.problems import Regression
 from sociolect.solvers import ridge
+from sociolect.text.ngrams.counting import Analyzer
 
 CORPUS = sociolect.read_corpus(made_up_posts(100, seed=0))
 ROWS = np.arange(100)
 TRAINING = Training(list(CORPUS.targets.values()), CORPUS.texts(), ROWS, 0 * ROWS, ROWS % 5)
 
 
+@pytest.mark.parametrize("layout", ["csr", "csc"])
 @pytest.mark.parametrize("seed", range(3))
-def test_each_lane_solves_its_own_ridge_regression(seed):
+def test_each_lane_solves_its_own_ridge_regression(seed, layout):
     generator = np.random.default_rng(seed)
     rows = random_array((41, 67), density=0.3, format="csr", dtype=np.float32, rng=generator)
     importance = lane_rows(67, generator.uniform(0.1, 2, (67, LANES)))
     labels = lane_rows(41, generator.normal(size=(41, LANES)))
     included = lane_rows(41, generator.random((41, LANES)) < 0.8)
     penalty = lane_rows(41, generator.uniform(0.1, 1, (41, LANES)))
-    fit = ridge.solve(rows.T.tocsr(), importance, labels, included, penalty, steps=60)
+    fit = ridge.solve(rows.T.asformat(layout), importance, labels, included, penalty, steps=60)
     sums, scales = ridge.apply(rows, ridge.pack(fit.weights, importance))
     for lane in range(LANES):
         weighted = normalize(rows.toarray() * np.sqrt(importance[:, lane]))
@@ -37,6 +42,31 @@ def test_each_lane_solves_its_own_ridge_regression(seed):
         for scores in fit.sums, sums * scales:
             ours = scores[:, lane] + fit.biases[lane]
             assert ours == pytest.approx(reference.predict(weighted), abs=2e-3)
+
+
+def test_every_step_improves_a_fit_to_many_authors_of_few_words():
+    generator = np.random.default_rng(0)
+    rows = csr_array(generator.random((3000, 60)) < 1 / np.arange(1, 61), dtype=np.float32)
+    labels = lane_rows(3000, (rows @ generator.normal(size=(60, LANES))) / 4)
+    labels += generator.normal(size=labels.shape)
+    importance, everyone = lane_rows(60) + 1, lane_rows(3000) + 1
+    losses = []
+    for steps in range(5):
+        fit = ridge.solve(ridge.columns_of(rows), importance, labels, everyone, everyone, steps)
+        losses.append(np.square(fit.sums + fit.biases - labels).sum() + (fit.weights**2).sum())
+    assert (np.diff(losses) < 0).all()
+
+
+def test_rare_words_count_however_many_authors_wrote_a_few_words_each():
+    """Each of 1,500 words has four users, which among as many timelines would be too few."""
+    words = np.array(nonsense(np.random.default_rng(0), 1500))
+    rows = np.arange(6000)
+    target = Target("side", ("a", "b"), rows % 2.0)
+    training = Training([target], words[rows % 1500].tolist(), rows, 0 * rows, rows % 7)
+    method = Stack(Settings(), Context())
+    method.members = [NgramMember("words", Analyzer("word"), [Regression(0, 0, 0.1)], rarest=1000)]
+    held_out = method.fit_and_hold_out(method.extract(Authors(training.texts)), rows, training)
+    assert (held_out["side"][rows % 7 == 0, :, 0].argmax(axis=1) == rows[::7] % 2).all()
 
 
 def test_held_out_scores_are_those_of_a_model_fitted_without_the_fold():
@@ -47,6 +77,13 @@ def test_held_out_scores_are_those_of_a_model_fitted_without_the_fold():
     method.fit(take(features, inside), TRAINING.take(inside))
     for name, scores in method.score(take(features, outside)).items():
         assert held_out[name][outside] == pytest.approx(scores, abs=0.02)
+
+
+@pytest.mark.parametrize("penalty", [1e-30, 1e30])
+def test_any_penalty_gives_scores(penalty):
+    method = Stack(Settings(penalty=penalty), Context())
+    held_out = method.fit_and_hold_out(method.extract(Authors(TRAINING.texts)), ROWS, TRAINING)
+    assert all(np.isfinite(scores).all() for scores in held_out.values())
 
 
 def test_a_folds_own_labels_cannot_reach_its_scores():
@@ -94,7 +131,7 @@ def test_weighting_by_the_labels_finds_rare_markers_among_loud_topics(monkeypatc
         )
 
     weighted, members = accuracy(), stack.default_members()
-    for member in members:
+    for member in (one for one in members if one.kind == "ngrams"):
         member.regressions = [one._replace(supervision=0) for one in member.regressions]
     monkeypatch.setattr(stack, "default_members", lambda: members)
     assert weighted > accuracy() + 0.1

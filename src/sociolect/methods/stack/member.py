@@ -20,7 +20,7 @@ from sociolect.methods.base import (
 @dataclass(frozen=True)
 class Settings:
     penalty: float = 1.0  # multiplies each regression's own
-    steps: int = 16
+    steps: int = 12
 
 
 class Member(ABC):
@@ -29,6 +29,10 @@ class Member(ABC):
     kind: ClassVar[str]
     name: str  # of its raw features
     columns: int
+
+    def suits(self, training: Training) -> bool:
+        """Whether it is worth fitting on these authors. If not, the model goes without it."""
+        return True
 
     def extract(self, authors: Authors) -> Features:
         """Raw features of its own; see `Method.extract`. N-grams are counted for all at once."""

@@ -1,4 +1,4 @@
-"""The default method: ridge regressions on words and characters, each weighting them its own way.
+"""The default method: ridge regressions on words, characters and habits.
 
 Weighted by how unevenly the classes use them, rare words such as place names decide. Unweighted,
 frequent words and signs carry the style. The calibration blends the members' score columns.
@@ -29,12 +29,15 @@ from sociolect.methods.base import (
     held_out_folds,
 )
 from sociolect.methods.stack.defaults import default_members
+from sociolect.methods.stack.habits_member import HabitsMember
 from sociolect.methods.stack.member import Member, Settings
 from sociolect.methods.stack.ngram_member import NgramMember
 from sociolect.methods.stack.source_member import SourceMember
 from sociolect.text.ngrams.counting import CountsOnDemand
 
-MEMBER_KINDS: dict[str, type[Member]] = {one.kind: one for one in (NgramMember, SourceMember)}
+MEMBER_KINDS: dict[str, type[Member]] = {
+    one.kind: one for one in (NgramMember, HabitsMember, SourceMember)
+}
 # Held-out authors cost little here, and the blend gains from more of them.
 _ENOUGH_HELD_OUT = 2000
 
@@ -62,6 +65,7 @@ class Stack(Method):
         self, features: Features, owners: NDArray, training: Training, folds: list[int]
     ) -> Scores:
         self.ordered = [target.name for target in training.targets if _is_ordered(target)]
+        self.members = [member for member in self.members if member.suits(training)]
         held_out = [
             member.fit(features, owners, training, folds, self.settings)
             for member in track(self.members, "Fitting members")

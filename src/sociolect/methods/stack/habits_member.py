@@ -1,0 +1,178 @@
+"""A member of `stack`: a ridge regression on habits of writing and a dictionary's categories.
+
+A few hundred labels cannot show what each rare word means, but they can show it for all the words
+of a category together.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from sociolect._base.arrays import Floats, Integers, shaped
+from sociolect.methods import linear
+from sociolect.methods.base import (
+    Attribution,
+    Authors,
+    Features,
+    Indicators,
+    Scores,
+    State,
+    Training,
+)
+from sociolect.methods.outputs import Outputs, label_columns
+from sociolect.methods.stack.member import Member, Settings
+from sociolect.text.dictionaries.categories import (
+    IN_DICTIONARY,
+    LANGUAGES,
+    CompiledDictionary,
+    load_dictionary,
+)
+from sociolect.text.habits import HABITS, measure_habits
+from sociolect.text.scanner import scan
+
+# With more text or authors, the n-grams know all that this member does.
+_MOST_CHARACTERS, _MOST_AUTHORS = 10_000_000, 20_000
+# Stored models rest on these two: the characters read of a text, and the limit of a z-score.
+_LONGEST, _FARTHEST = 50_000, 3
+_PENALTY, _LEAST_PENALTY = 500, 1e-3
+_SAMPLE_AUTHORS, _SAMPLE_LENGTH = 100, 500
+
+
+class _Fit(NamedTuple):
+    """Each output has its own means and scales, from the authors who have its label."""
+
+    means: Floats  # features × outputs, as are the next two
+    scales: Floats
+    weights: Floats
+    biases: Floats
+
+    def amounts(self, rows: Floats, output: int) -> Floats:
+        z_scores = _z_scores(rows, self.means[:, output], self.scales[:, output])
+        return z_scores * self.weights[:, output]
+
+    def apply(self, rows: Floats) -> Floats:
+        sums = [self.amounts(rows, output).sum(axis=1) for output in range(len(self.biases))]
+        return (np.column_stack(sums) + self.biases).astype(np.float32)
+
+
+class HabitsMember(Member):
+    """It takes the built-in dictionary that knows most of the training texts' words."""
+
+    kind = name = "habits"
+    columns = 1
+
+    def suits(self, training: Training) -> bool:
+        return len(training) <= _MOST_AUTHORS and sum(map(len, training.texts)) <= _MOST_CHARACTERS
+
+    def extract(self, authors: Authors) -> Features:
+        """The texts themselves, since only training decides whether and how they are counted."""
+        return {self.name: np.array(authors.texts, object)}
+
+    def _rows(self, features: Features) -> Floats:
+        texts = [text[:_LONGEST] for text in features[self.name]]
+        return np.hstack([measure_habits(texts), np.sqrt(self.dictionary.rates(texts)[:, 1:])])
+
+    def fit(
+        self,
+        features: Features,
+        owners: Integers,
+        training: Training,
+        folds: Sequence[int],
+        settings: Settings,
+    ) -> Scores:
+        self.dictionary = _likeliest_dictionary(training.texts)
+        self.outputs, labels = Outputs.of(training.targets), label_columns(training.targets)
+        rows, penalty = self._rows(features), max(_PENALTY * settings.penalty, _LEAST_PENALTY)
+        authors, held_out = rows[: len(training)], np.full((len(rows), labels.shape[1]), np.nan)
+        for fold in folds:
+            inside, unseen = training.folds != fold, training.folds[owners] == fold
+            held_out[unseen] = _fit(authors[inside], labels[inside], penalty).apply(rows[unseen])
+        self.fitted = _fit(authors, labels, penalty)
+        slopes = linear.label_slopes(authors - authors.mean(axis=0), labels) * self.fitted.scales
+        self.effects = linear.effects(self.fitted.weights, slopes)
+        return self.outputs.scores(held_out.astype(np.float32))
+
+    def name_features(self, texts: Sequence[str]) -> None:
+        """Their names are not from the texts."""
+
+    def score(self, features: Features) -> Scores:
+        return self.outputs.scores(self.fitted.apply(self._rows(features)))
+
+    def attribute(self, text: str, features: Features, target: str) -> Attribution:
+        """A category's words get what they add to a text without them. The rest is spread out."""
+        row, (_, starts, ends) = self._rows(features), scan(text[:_LONGEST])
+        tokens = [text[start:end] for start, end in zip(starts, ends, strict=True)]
+        distinct, kind_of = np.unique(np.array(tokens, object), return_inverse=True)
+        counts = self.dictionary.counts(distinct.tolist())[kind_of, 1:]
+        shares = counts / np.maximum(counts.sum(axis=0), 1)
+        outputs = range(len(self.outputs))
+        added = np.vstack(
+            [self.fitted.amounts(row, at) - self.fitted.amounts(0 * row, at) for at in outputs]
+        )
+        of_tokens = shares @ added[:, len(HABITS) :].T
+        rest = self.fitted.apply(row) - self.fitted.biases - of_tokens.sum(axis=0)
+        amounts = self.outputs.scores(np.vstack([of_tokens, rest]))[target]
+        base = self.outputs.scores(self.fitted.biases[None])[target][0]
+        return Attribution(np.append(starts, 0), np.append(ends, len(text)), amounts, base)
+
+    def indicators(self, target: str) -> Indicators:
+        names = [*HABITS, *(name.replace("_", " ") for name in self.dictionary.columns[1:])]
+        amounts = self.outputs.scores(self.effects)[target]
+        return Indicators([f"[{name}]" for name in names], amounts)
+
+    def state(self) -> State:
+        return {
+            "dictionary": self.dictionary.source,
+            "outputs": self.outputs.classes,
+            "effects": self.effects,
+            **self.fitted._asdict(),
+        }
+
+    @classmethod
+    def restore(cls, state: State) -> Self:
+        member = cls()
+        member.dictionary = CompiledDictionary(state["dictionary"], "the model's dictionary")
+        member.outputs = Outputs(state["outputs"])
+        shape = len(HABITS) + len(member.dictionary.columns) - 1, len(member.outputs)
+        tables = (shaped(state[key], *shape) for key in ("means", "scales", "weights", "effects"))
+        means, scales, weights, member.effects = tables
+        member.fitted = _Fit(means, scales, weights, shaped(state["biases"], shape[1]))
+        return member
+
+
+def _likeliest_dictionary(texts: Sequence[str]) -> CompiledDictionary:
+    sample = " ".join(text[:_SAMPLE_LENGTH] for text in texts[:: len(texts) // _SAMPLE_AUTHORS + 1])
+    return max(
+        (load_dictionary(None, language) for language in LANGUAGES),
+        key=lambda one: one.counts([sample])[0, one.columns.index(IN_DICTIONARY)],
+    )
+
+
+def _z_scores(rows: Floats, means: Floats, scales: Floats) -> Floats:
+    return np.clip((rows - means) * scales, -_FARTHEST, _FARTHEST)
+
+
+def _fit(rows: Floats, labels: Floats, penalty: float) -> _Fit:
+    """As with n-grams, a feature that follows the labels by itself is penalised less."""
+    tables = np.zeros((3, rows.shape[1], labels.shape[1]))
+    fit = _Fit(tables[0], tables[1], tables[2], np.zeros(labels.shape[1]))
+    known = None
+    for output, values in enumerate(labels.T):
+        if np.isnan(values).all():
+            continue
+        if known is None or (known == np.isnan(values)).any():
+            known = ~np.isnan(values)
+            means, deviations = rows[known].mean(axis=0), rows[known].std(axis=0)
+            scales = (deviations > 1e-6) / np.maximum(deviations, 1e-6)
+            z_scores = _z_scores(rows[known], means, scales)
+            centres = z_scores.mean(axis=0)
+            gram = z_scores.T @ z_scores - known.sum() * np.outer(centres, centres)
+        products = (values[known] - values[known].mean()) @ z_scores
+        importance = 1 + products**2 / (gram.diagonal() * values[known].var() + 1e-9)
+        weights = np.linalg.solve(
+            gram + np.diag(penalty * importance.mean() / importance), products
+        )
+        tables[:, :, output] = means, scales, weights
+        fit.biases[output] = -centres @ weights
+    return fit
