@@ -1,11 +1,16 @@
-"""A method against the peer on the same folds of every corpus, and the honesty of its confidence.
+"""A method against the tuned rival and the peer on every corpus, and the honesty of its confidence.
 
-Usage: accuracy.py [folds] [pan15] [genres] [lengths] [--method NAME] [--seed N]
+Usage: accuracy.py [grid] [folds] [pan15] [genres] [lengths] [--method NAME] [--seed N]
+
+`--corpus NAME` limits `grid` to some corpora. The default's grid with seed 0 is kept in
+grid.csv and drawn in the docs; any other goes to the current folder.
 """
 
 import argparse
 import logging
+from pathlib import Path
 
+import grid
 import numpy as np
 import peer_scores
 import polars as pl
@@ -47,6 +52,16 @@ def hits(corpus: Corpus, answers: dict) -> dict[str, np.ndarray]:
     classes = {name: t.take(corpus.sizes > 0) for name, t in corpus.targets.items() if t.classes}
     right = {name: answers[name] == target.values for name, target in classes.items()}
     return right | {"joint": np.all(list(right.values()), axis=0)}
+
+
+def curves(method: str, seed: int, names: list[str] | None) -> None:
+    results, picture = grid.RESULTS, grid.PICTURE
+    if (method, seed) != ("stack", 0):
+        results, picture = (Path(f"grid-{method}-{seed}.{kind}") for kind in ("csv", "png"))
+    for name in names or grid.CELLS:
+        grid.run(name, method, seed, results)
+    grid.summarise(results)
+    grid.draw(results, picture)
 
 
 def folds(method: str, seed: int) -> None:
@@ -140,10 +155,12 @@ def lengths(method: str, seed: int) -> None:
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (folds, pan15, genres, lengths)}
+    parts["grid"] = lambda method, seed: curves(method, seed, arguments.corpus)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--method", default="stack")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--corpus", action="append", choices=grid.CELLS)
     arguments = parser.parse_args()
     logging.disable(logging.WARNING)
     pl.Config(float_precision=4, tbl_hide_dataframe_shape=True, tbl_hide_column_data_types=True)

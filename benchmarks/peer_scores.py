@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -16,11 +17,15 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "sociolec
 
 def cross_validated(corpus: Corpus, folds: np.ndarray) -> dict[str, np.ndarray]:
     """Each author's class index or number, from the peer trained on the other folds."""
-    key = hashlib.sha256(corpus.fingerprint().encode() + folds.astype(np.int64).tobytes())
-    path = CACHE / f"peer-{key.hexdigest()[:24]}.npz"
+    key = corpus.fingerprint().encode() + folds.astype(np.int64).tobytes()
+    return kept_on_disk("peer", key, lambda: _predict(corpus, folds))
+
+
+def kept_on_disk(system: str, key: bytes, work: Callable[[], dict]) -> dict[str, np.ndarray]:
+    path = CACHE / f"{system}-{hashlib.sha256(key).hexdigest()[:24]}.npz"
     if not path.exists():
         CACHE.mkdir(parents=True, exist_ok=True)
-        np.savez(path, **_predict(corpus, folds))
+        np.savez(path, **work())
     return dict(np.load(path))
 
 
