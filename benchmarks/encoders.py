@@ -92,17 +92,17 @@ def compare(studies: dict[str, list[str]], authors: int, sources) -> None:
 
 
 def speed() -> None:
-    """On one core, with loading left out."""
+    """In processor time on one core, with loading left out."""
     torch.set_num_threads(1)
     ours = encoder(ENGLISH).source
     rivals = {"batches of 32": Plain(32, False), "sorted batches of 8": Plain(8)}
-    for name, authors in {"worry": 64, "chat": 24}.items():
+    for name, authors in {"worry": 48, "chat": 16}.items():
         texts, seconds = study(name, ["gender"], authors).texts, {}
         ours.columns(texts)  # The kernel of each shape is made once for a whole corpus.
         for label, source in {"ours": ours, **rivals}.items():
-            start = time.perf_counter()
+            start = time.process_time()
             source.columns(texts)
-            seconds[label] = time.perf_counter() - start
+            seconds[label] = time.process_time() - start
         ratios = ", ".join(f"{seconds[one] / seconds['ours']:.1f}x {one}" for one in rivals)
         print(f"{name}: {np.sum([*map(len, texts)]) / seconds['ours']:,.0f} characters/s, {ratios}")
 

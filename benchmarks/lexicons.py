@@ -5,6 +5,7 @@ training authors against others whom the command never saw.
 """
 
 import logging
+import sys
 import tempfile
 from pathlib import Path
 
@@ -40,8 +41,8 @@ def attacked(path: Path, corpus, inside, outside) -> float:
 
 
 def main(path: Path) -> None:
-    for name, targets in TARGETS.items():
-        for target in targets:
+    for name in sys.argv[1:] or TARGETS:
+        for target in TARGETS[name]:
             corpus = sociolect.read_corpus(data(name), targets=target)
             (labels,) = corpus.targets.values()
             order = np.random.default_rng(0).permutation(

@@ -1,10 +1,11 @@
 """How often a source that was trained on some of the new authors is noticed, and what a miss costs.
 
 Each source learns from half of a corpus. A new study then draws some of its authors from that half
-and the rest from the other, or all of them from another corpus.
+and the rest from the other, or all of them from another corpus. Arguments pick sources by number.
 """
 
 import logging
+import sys
 
 import numpy as np
 import polars as pl
@@ -45,11 +46,11 @@ def halves(name: str) -> list[pl.DataFrame]:
     return [table[: count // 2], table[count // 2 :]]
 
 
-def main() -> None:
+def main(sources) -> None:
     logging.disable(logging.WARNING)
     tables, chance = {name: halves(name) for name in CORPORA}, np.random.default_rng(0)
     print(f"noticed (and by how much a missed one flatters gender's AUC) at overlaps of {SHARES}")
-    for names, method, targets, longest in SOURCES:
+    for names, method, targets, longest in sources:
         known = pl.concat([tables[name][0] for name in names], how="diagonal")
         posts = known.with_columns(pl.col("text").str.head(longest or 30_000).str.split("\x1e"))
         options = {"targets": targets or CORPORA[names[0]][1], "lang": "en"}
@@ -86,4 +87,4 @@ def auc(model, table: pl.DataFrame, scores, sizes, rows) -> float:
 
 
 if __name__ == "__main__":
-    main()
+    main([SOURCES[int(number)] for number in sys.argv[1:]] or SOURCES)

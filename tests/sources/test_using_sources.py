@@ -121,6 +121,15 @@ def test_a_source_that_knows_the_authors_is_left_out(files, shared, caplog):
     assert_frame_equal(model.scores, Profiler().fit(corpus, targets="sex").scores)
 
 
+def test_a_source_that_is_sure_of_everyone_is_not_taken_to_know_them(tmp_path):
+    def easy(seed):
+        return study(150, seed).with_columns(text=pl.format("{} {} {}", "gender", "text", "gender"))
+
+    source = sociolect.train(easy(5), tmp_path / "easy", group="none")
+    assert source.scores.filter(measure="accuracy")["value"][0] == 1
+    assert Profiler(use=tmp_path / "easy").fit(easy(6)).fitted.context.sources
+
+
 def test_authors_without_labels_or_of_other_genres_do_not_hide_an_overlap(files):
     known, strangers = KNOWN[:40].with_columns(genre=pl.lit("a")), study(700, 4)
     for other in {"genre": pl.lit("b")}, {"genre": pl.lit("a"), "gender": pl.lit(None, pl.String)}:

@@ -28,8 +28,8 @@ _SURE = (0.15, 0.5)
 # Each point of accuracy that their lengths add to the model's usual makes this many more sure.
 _SURE_FOR_ACCURACY = 3.0
 # The final model had more authors than those that were held out from, so it is this much surer,
-# and twice that with this few authors.
-_ALLOWANCE, _FEW_AUTHORS = 1.15, 40
+# also at the cap on its confidence. With this few authors, it has twice as many sure answers.
+_ALLOWANCE, _FEW_AUTHORS = 1.07, 40
 
 
 def sign_of_overlap(model: "MonolingualModel", corpus: Corpus) -> str | None:
@@ -69,9 +69,10 @@ def _too_sure(
     held_out = np.repeat(target.reference.probabilities.max(axis=1), target.reference.counts)
     accuracy = measures["accuracy"]
     easier = max(_at_lengths(target, accuracy, sizes).mean() - accuracy.value, 0)
-    excess = min(_SURE[0] * (_allowance(target) - 1) + _SURE_FOR_ACCURACY * easier, 0.35)
+    excess = min(_SURE[0] * _FEW_AUTHORS / target.authors + _SURE_FOR_ACCURACY * easier, 0.35)
     for part in _SURE:
-        seen, most = np.mean(chances.max(axis=1) > np.quantile(held_out, 1 - part)), part + excess
+        doubt = np.quantile(1 - held_out, part) ** _ALLOWANCE
+        seen, most = np.mean(1 - chances.max(axis=1) < doubt), part + excess
         error = np.sqrt(most * (1 - most) * (1 / len(sizes) + 1 / len(held_out)))
         if seen > most + _SIGNIFICANCE * error:
             return f"it is as sure of {target.name} for {seen:.0%} as for {part:.0%} of strangers"
@@ -90,13 +91,9 @@ def _too_wide(
     ratio = estimates[:, 0].var() / (explained * rmse.baseline**2)
     # The variances of the logarithms of a variance, and of a squared correlation.
     error = np.sqrt(2 / len(sizes) + (2 + 4 * (1 - explained) ** 2 / explained) / rmse.authors)
-    if ratio <= _allowance(target) * np.exp(_SIGNIFICANCE * error):
+    if ratio <= _ALLOWANCE**2 * (1 + _FEW_AUTHORS / target.authors) * np.exp(_SIGNIFICANCE * error):
         return None
     return f"its estimates of {target.name} spread {ratio**0.5:.1f} times as wide as for strangers"
-
-
-def _allowance(target: "FittedTarget") -> float:
-    return _ALLOWANCE * (1 + _FEW_AUTHORS / target.authors)
 
 
 def _at_lengths(target: "FittedTarget", overall: Measure, sizes: Integers) -> NDArray:
