@@ -104,7 +104,7 @@ def speed() -> None:
             source.columns(texts)
             seconds[label] = time.process_time() - start
         ratios = ", ".join(f"{seconds[one] / seconds['ours']:.1f}x {one}" for one in rivals)
-        print(f"{name}: {np.sum([*map(len, texts)]) / seconds['ours']:,.0f} characters/s, {ratios}")
+        print(f"{name}: {sum(map(len, texts)) / seconds['ours']:,.0f} characters/s, {ratios}")
 
 
 if __name__ == "__main__":

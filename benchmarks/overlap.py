@@ -13,7 +13,8 @@ from harness import data
 from sklearn.metrics import roc_auc_score
 
 import sociolect
-from sociolect.sources.overlap import comparable_scores, sign_in_scores
+from sociolect.corpus import Target
+from sociolect.sources.overlap import comparable_scores, signs_in_scores
 
 CORPORA = {
     "worry": ("studies/worry.csv", ["gender", "age:number"], 2000),
@@ -68,7 +69,7 @@ def main(sources) -> None:
                     inside = round(share * count)
                     rows = np.append(chance.permutation(half)[:inside], strangers[inside:])
                     own = {name: one[rows] for name, one in scores.items()}
-                    if sign_in_scores(model, own, sizes[rows]):
+                    if any(signs_in_scores(model, own, sizes[rows], labels(both[rows]))):
                         noticed += 1
                     elif "gender" in scores:
                         gain += auc(model, both, scores, sizes, rows)
@@ -76,9 +77,27 @@ def main(sources) -> None:
                 cells.append(f"{noticed / DRAWS:4.0%} ({gain / max(DRAWS - noticed, 1):+.3f})")
             print(f"  {count} authors:", *cells)
         others = [name for name in CORPORA if name != names[0]]
-        texts = {name: tables[name][1]["text"][:500].to_list() for name in others}
-        alarms = [n for n in others if sign_in_scores(model, *comparable_scores(model, texts[n]))]
+        strangers = {name: tables[name][1][:500] for name in others}
+        alarms = [
+            name
+            for name, own in strangers.items()
+            if any(
+                signs_in_scores(
+                    model, *comparable_scores(model, own["text"].to_list()), labels(own)
+                )
+            )
+        ]
         print(f"  false alarms on {len(others)} other corpora: {alarms or 'none'}", flush=True)
+
+
+def labels(table: pl.DataFrame) -> list[Target]:
+    targets = []
+    for column in table.drop("author", "text"):
+        classes, codes = np.unique(column.to_list(), return_inverse=True)
+        is_number = column.dtype.is_numeric()
+        values = column.to_numpy() if is_number else codes.astype(float)
+        targets.append(Target(column.name, () if is_number else tuple(classes), values))
+    return targets
 
 
 def auc(model, table: pl.DataFrame, scores, sizes, rows) -> float:

@@ -22,6 +22,7 @@ from sociolect.methods.stack.source_member import SourceMember
 from sociolect.profiler.recipe import Recipe
 from sociolect.profiler.sources import sources_for, without_overlap
 from sociolect.solvers import bayesian_ridge
+from sociolect.sources.overlap import comparable_scores, signs_in_scores
 
 STORED = Path(__file__).parent.parent / "models"
 # So many telling words that a few authors cannot show them all.
@@ -119,6 +120,16 @@ def test_a_source_that_knows_the_authors_is_left_out(files, shared, caplog):
     model = Profiler(use=files / "known.sociolect").fit(corpus, targets="sex")
     assert "known.sociolect is left out" in caplog.text
     assert_frame_equal(model.scores, Profiler().fit(corpus, targets="sex").scores)
+
+
+def test_a_source_that_is_no_surer_of_its_authors_but_more_often_right_is_noticed(files):
+    (model,) = sociolect.load(files / "known.sociolect").models.values()
+    scores, sizes = comparable_scores(model, NEW["text"].to_list())
+    truth = sociolect.read_corpus(NEW).targets["gender"]
+    own = model.targets["gender"].calibration.blend.apply(scores["gender"], sizes).argmax(axis=1)
+    assert not list(signs_in_scores(model, scores, sizes, [truth]))
+    (sign,) = signs_in_scores(model, scores, sizes, [Target("sex", ("a", "b"), 1.0 - own)])
+    assert "AUC for sex" in sign
 
 
 def test_a_source_that_is_sure_of_everyone_is_not_taken_to_know_them(tmp_path):
