@@ -85,7 +85,8 @@ def _of_classes(
         error = np.sqrt(max(most * (1 - most), 0) * (1 / authors + 1 / accuracy.authors))
         return seen > most + _SIGNIFICANCE * error
 
-    if (reference := target.reference) is None or not len(reference.counts):
+    reference = target.reference
+    if reference is None or len(np.unique(reference.labels)) < 2:
         return
     held_out = np.repeat(reference.probabilities, reference.counts, axis=0)
     easier = max(at_lengths - accuracy.value, 0)
@@ -95,6 +96,8 @@ def _of_classes(
         seen = np.mean(1 - chances.max(axis=1) < doubt)
         if is_above(seen, part + excess, len(chances)):
             yield f"it is as sure of {target.name} for {seen:.0%} as for {part:.0%} of strangers"
+    if len(np.unique(reference.labels)) < len(target.classes):  # Too few were held out for an AUC.
+        return
     usual = _matched_auc(held_out, np.repeat(reference.labels, reference.counts))
     for truth in alike:
         seen = _matched_auc(chances[truth.known], truth.values[truth.known])
