@@ -140,9 +140,9 @@ def test_weighting_by_the_labels_finds_rare_markers_among_loud_topics(monkeypatc
 @pytest.mark.parametrize(
     ("name", "floors"),
     [
-        ("pan17/ar", {"gender": 0.775, "variety": 0.825}),
+        ("pan17/ar", {"gender": 0.784, "variety": 0.825}),
         ("blogs", {"gender": 0.81, "age": 0.72}),
-        ("studies/worry.csv", {"gender": 0.728, "age": 0.57}),
+        ("studies/worry.csv", {"gender": 0.728, "age": 0.586}),
         ("studies/learners.csv", {"gender": 0.818}),
     ],
 )
