@@ -12,7 +12,7 @@ from harness import SOCIOLECT, compare, in_fresh_process, run
 def write_tables(folder: Path) -> None:
     from grid import posts_as_authors, read
 
-    trained, tested, _ = posts_as_authors(read("pan17/en"), 200_000, seed=0)
+    trained, tested, _ = posts_as_authors(read("pan17/en"), 200_000, seed=1)
     for name, part in ("train", trained), ("test", tested):
         labels = part.targets["variety"].labels()
         table = pl.DataFrame({"author": part.authors, "text": part.texts(), "variety": labels})
