@@ -58,5 +58,10 @@ def are_personal(words: Sequence[str]) -> Mask:
 def _masked(texts: list[str], analyzer: Analyzer) -> list[str]:
     """The scanner's words have one token for all links, which names none of them and so stays."""
     link = "www.a" if analyzer.unit == "word" else _MASK
+    return without_addresses(texts, link, _MASK)
+
+
+def without_addresses(texts: Sequence[str], link: str, other: str) -> list[str]:
+    """With these in place of each link, and of each mention, address, host or phone number."""
     column = pl.Series(texts, dtype=pl.String).str.replace_all(_LINK, link)
-    return column.str.replace_all(_PERSONAL, _MASK).to_list()
+    return column.str.replace_all(_PERSONAL, other).to_list()

@@ -1,4 +1,4 @@
-"""The default method: ridge regressions on words and characters, each weighting them its own way.
+"""The default method: ridge regressions on words, characters and habits.
 
 Weighted by how unevenly the classes use them, rare words such as place names decide. Unweighted,
 frequent words and signs carry the style. The calibration blends the members' score columns.
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sociolect._base.arrays import Mask
 from sociolect._base.errors import SociolectError
 from sociolect._base.parallel import thread_map
 from sociolect._base.progress import track
@@ -27,57 +28,32 @@ from sociolect.methods.base import (
     Training,
     held_out_folds,
 )
+from sociolect.methods.stack.defaults import default_members
+from sociolect.methods.stack.habits_member import HabitsMember
 from sociolect.methods.stack.member import Member, Settings
 from sociolect.methods.stack.ngram_member import NgramMember
-from sociolect.methods.stack.problems import Regression
-from sociolect.text.ngrams.counting import Analyzer, CountsOnDemand
+from sociolect.methods.stack.source_member import SourceMember
+from sociolect.text.ngrams.counting import CountsOnDemand
 
-MEMBER_KINDS: dict[str, type[Member]] = {NgramMember.kind: NgramMember}
+MEMBER_KINDS: dict[str, type[Member]] = {
+    one.kind: one for one in (NgramMember, HabitsMember, SourceMember)
+}
 # Held-out authors cost little here, and the blend gains from more of them.
 _ENOUGH_HELD_OUT = 2000
 
 
-def default_members() -> list[Member]:
-    """Those of a new model. The largest comes first, while memory is emptiest."""
-    by_labels = Regression(rarity=0, supervision=2, penalty=0.7)
-    return [
-        NgramMember(
-            "stems",
-            Analyzer("char", 4, 4, once_per_document=True),
-            [by_labels, Regression(rarity=1, supervision=0, penalty=0.15)],
-            rarest=400,
-        ),
-        NgramMember(
-            "signs",
-            Analyzer("char", 3, 3, lowercase=False),
-            [Regression(rarity=0.8, supervision=0, penalty=0.05)],
-            rarest=800,
-        ),
-        NgramMember(
-            "phrases",
-            Analyzer("word", 1, 2, once_per_document=True),
-            [by_labels, Regression(rarity=1, supervision=0.5, penalty=0.15)],
-            rarest=1000,
-        ),
-        NgramMember(
-            "words",
-            Analyzer("word"),
-            [Regression(rarity=0, supervision=0, penalty=0.1)],
-            rarest=1500,
-        ),
-    ]
-
-
 class Stack(Method):
     Settings = Settings
+    uses_sources = True
 
     def __init__(self, settings: Any, context: Context) -> None:
         super().__init__(settings, context)
-        self.members = default_members()
+        self.members = [*default_members(), *map(SourceMember, context.sources)]
 
     def extract(self, authors: Authors) -> Features:
         counting = (one for one in self.members if isinstance(one, NgramMember))
-        return CountsOnDemand(authors.texts, {one.name: one.analyzer for one in counting})
+        others = {name: own for one in self.members for name, own in one.extract(authors).items()}
+        return CountsOnDemand(authors.texts, {one.name: one.analyzer for one in counting}, others)
 
     def fit(self, features: Features, training: Training) -> None:
         self._fit(features, np.arange(len(training)), training, folds=[])
@@ -89,6 +65,7 @@ class Stack(Method):
         self, features: Features, owners: NDArray, training: Training, folds: list[int]
     ) -> Scores:
         self.ordered = [target.name for target in training.targets if _is_ordered(target)]
+        self.members = [member for member in self.members if member.suits(training)]
         held_out = [
             member.fit(features, owners, training, folds, self.settings)
             for member in track(self.members, "Fitting members")
@@ -139,6 +116,15 @@ class Stack(Method):
         around = sum(counts[:place]), sum(counts[place + 1 :])
         return self._with_trends(np.pad(amounts, [(0, 0), (0, 0), around]), target)
 
+    def source_columns(self, target: str) -> dict[str, Mask]:
+        places = np.repeat(range(len(self.members)), [one.columns for one in self.members])
+        places = np.tile(places, 1 + (target in self.ordered))
+        return {
+            member.source.name: places == place
+            for place, member in enumerate(self.members)
+            if isinstance(member, SourceMember)
+        }
+
     def state(self) -> State:
         members = [{"kind": member.kind, **member.state()} for member in self.members]
         return {"members": members, "ordered": self.ordered}
@@ -149,7 +135,8 @@ class Stack(Method):
                 f"The model has a member of the kind {kind!r}, from a newer sociolect. "
                 "Upgrade sociolect."
             )
-        self.members = [MEMBER_KINDS[one["kind"]].restore(one) for one in state["members"]]
+        given = {"sources": self.context.sources}
+        self.members = [MEMBER_KINDS[one["kind"]].restore(one | given) for one in state["members"]]
         self.ordered = state["ordered"]
 
 
