@@ -22,12 +22,7 @@ from sociolect.methods.base import (
 )
 from sociolect.methods.outputs import Outputs, label_columns
 from sociolect.methods.stack.member import Member, Settings
-from sociolect.text.dictionaries.categories import (
-    IN_DICTIONARY,
-    LANGUAGES,
-    CompiledDictionary,
-    load_dictionary,
-)
+from sociolect.text.dictionaries.categories import CompiledDictionary, likeliest_dictionary
 from sociolect.text.habits import HABITS, measure_habits
 from sociolect.text.scanner import scan
 
@@ -81,7 +76,7 @@ class HabitsMember(Member):
         folds: Sequence[int],
         settings: Settings,
     ) -> Scores:
-        self.dictionary = _likeliest_dictionary(training.texts)
+        self.dictionary = likeliest_dictionary(_sample(training.texts))
         self.outputs, labels = Outputs.of(training.targets), label_columns(training.targets)
         rows, penalty = self._rows(features), max(_PENALTY * settings.penalty, _LEAST_PENALTY)
         authors, held_out = rows[: len(training)], np.full((len(rows), labels.shape[1]), np.nan)
@@ -141,12 +136,8 @@ class HabitsMember(Member):
         return member
 
 
-def _likeliest_dictionary(texts: Sequence[str]) -> CompiledDictionary:
-    sample = " ".join(text[:_SAMPLE_LENGTH] for text in texts[:: len(texts) // _SAMPLE_AUTHORS + 1])
-    return max(
-        (load_dictionary(None, language) for language in LANGUAGES),
-        key=lambda one: one.counts([sample])[0, one.columns.index(IN_DICTIONARY)],
-    )
+def _sample(texts: Sequence[str]) -> str:
+    return " ".join(text[:_SAMPLE_LENGTH] for text in texts[:: len(texts) // _SAMPLE_AUTHORS + 1])
 
 
 def _z_scores(rows: Floats, means: Floats, scales: Floats) -> Floats:

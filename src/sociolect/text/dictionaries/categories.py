@@ -1,6 +1,7 @@
 """How often each author uses each category of a dictionary, and each kind of mark."""
 
 import os
+import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
@@ -127,8 +128,22 @@ def _shipped(language: str | None) -> CompiledDictionary:
             f"{cause} a .dic or .dicx file with {option('dictionary')}. The built-in dictionaries "
             f"are for {', '.join(LANGUAGES)}."
         )
-    file = Path(__file__).with_name(f"{language}.dic")
-    return CompiledDictionary(file.read_text("utf-8"), file.name)
+    return CompiledDictionary(_shipped_source(language), f"{language}.dic")
+
+
+def _shipped_source(language: str) -> str:
+    return Path(__file__).with_name(f"{language}.dic").read_text("utf-8")
+
+
+def likeliest_dictionary(text: str) -> CompiledDictionary:
+    """The built-in one that lists most of the text's words, found without compiling the others."""
+    words = re.findall(r"[^\W\d]{3,}", text.lower())  # Shorter ones stand in any link.
+
+    def listed(language: str) -> int:
+        terms = {line.partition("\t")[0] for line in _shipped_source(language).splitlines()}
+        return sum(word in terms for word in words)
+
+    return _shipped(max(LANGUAGES, key=listed))
 
 
 @lru_cache(maxsize=4)
