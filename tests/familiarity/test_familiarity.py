@@ -1,4 +1,3 @@
-import json
 import random
 import re
 
@@ -146,14 +145,9 @@ def test_training_on_next_to_nothing_accepts_the_same_texts(texts):
     assert flagged(fitted(texts), [*texts, "", "\ud800"]) == 0
 
 
-def test_the_state_is_json_and_arrays_and_rows_are_independent(of_posts):
+def test_rows_are_independent(of_posts):
     profiles, sizes = measured([*writers(5, seed=2), *writers(5, seed=2, language=1), ""])
-    text = json.dumps(of_posts.state(), default=lambda array: {"array": array.tolist()})
-    state = json.loads(
-        text, object_hook=lambda one: np.array(one["array"]) if "array" in one else one
-    )
-    restored = Familiarity.restore(state)
-    alone = [restored.unfamiliar(profiles[[row]], sizes[[row]])[0] for row in range(11)]
+    alone = [of_posts.unfamiliar(profiles[[row]], sizes[[row]])[0] for row in range(11)]
     assert alone == list(of_posts.unfamiliar(profiles, sizes)) == [False] * 5 + [True] * 5 + [False]
 
 

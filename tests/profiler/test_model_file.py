@@ -9,6 +9,7 @@ from safetensors.numpy import load_file, save_file
 
 import sociolect
 from sociolect import SociolectError
+from sociolect.corpus.made_up import made_up_posts
 from sociolect.methods import NAMES
 from sociolect.methods.stack import method as stack
 from sociolect.methods.stack.ngram_member import NgramMember
@@ -150,3 +151,12 @@ def test_a_model_is_for_its_owner_alone_even_over_a_public_file(tmp_path):
     for name in "new", "old":
         sociolect.load(MODEL).save(tmp_path / name)
         assert (tmp_path / name).stat().st_mode & 0o777 == 0o600
+
+
+def test_a_saved_model_finds_the_same_texts_unfamiliar(tmp_path):
+    posts = made_up_posts(40, seed=0)
+    model = sociolect.Profiler().fit(posts, targets="gender")
+    model.save(tmp_path / "model")
+    texts = [posts["text"][:20].to_list(), "Сегодня в саду снова идёт дождь. " * 20]
+    for one in model, sociolect.load(tmp_path / "model"):
+        assert one.predict(texts)["unfamiliar"].to_list() == [False, True]

@@ -137,7 +137,8 @@ def test_a_grid_is_searched_on_authors_who_then_do_not_score_the_model():
         ({"min_df": 2}, True),
     ]
     assert fitted.method.settings.min_df == 2
-    assert set(model.scores["authors"]) == {100 - fitted.search[0]["authors"]}
+    of_everyone = model.scores.filter(~pl.col("measure").str.contains("precision|recall"))
+    assert set(of_everyone["authors"]) == {100 - fitted.search[0]["authors"]}
 
 
 @pytest.mark.parametrize(

@@ -45,6 +45,6 @@ def _gram_product(columns: csr_array, basis: NDArray) -> NDArray:
     ones = lane_rows(columns.shape[0], np.ones((1, LANES)))
 
     def part(start: int) -> NDArray:
-        return gram_product(columns, ones, basis[:, start : start + LANES])
+        return gram_product(columns, ones, lane_rows(len(basis), basis[:, start : start + LANES]))
 
     return np.hstack(list(thread_map(part, range(0, basis.shape[1], LANES))))[:, : basis.shape[1]]
