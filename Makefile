@@ -12,7 +12,7 @@ test: .venv/all
 	$(BIN)/ruff format --check --quiet
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	OPENBLAS_NUM_THREADS=1 OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # These two need SOCIOLECT_DATA, and each takes an hour or more. Every script also runs alone.
 bench: .venv/all
