@@ -27,9 +27,8 @@ def make_tables(corpus: Path, folder: Path) -> None:
     posts.write_csv(folder / "posts.csv")
     posts.write_ndjson(folder / "posts.jsonl")
     posts.write_parquet(folder / "posts.parquet")
-    posts.select("author").unique().head(2000).with_columns(gender=pl.lit("female")).write_csv(
-        folder / "labels.csv"
-    )
+    labelled = posts.select(pl.col("author") + "-0").unique().head(2000)  # `recombined`'s ids
+    labelled.with_columns(gender=pl.lit("female")).write_csv(folder / "labels.csv")
 
 
 def whole(path: Path) -> None:
