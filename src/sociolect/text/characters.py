@@ -16,7 +16,7 @@ _VARIED_PLANES = 0x20000
 
 _BY_CATEGORY = {"L": LETTER, "N": DIGIT, "M": MARK, "P": PUNCTUATION, "Z": SPACE, "S": SYMBOL}
 _SPACES = [(0x09, 0x0D), (0x1C, 0x1F), (0x85, 0x85)]
-# Thai and Lao, Myanmar, Khmer, kana, and Chinese characters
+# Thai and Lao, Myanmar, Khmer, kana, and Chinese characters. Stored models rest on this list.
 _UNSPACED_SCRIPTS = [
     (0x0E00, 0x0EFF),
     (0x1000, 0x109F),
@@ -27,6 +27,8 @@ _UNSPACED_SCRIPTS = [
     (0xFF66, 0xFF9F),
     (0x20000, 0x3FFFF),
 ]
+# The same as a class for Polars' regular expressions
+UNSPACED_PATTERN = f"[{''.join(f'{chr(first)}-{chr(last)}' for first, last in _UNSPACED_SCRIPTS)}]"
 # Whole blocks, so that emoji newer than this Python are still emoji.
 _EMOJI_BLOCKS = [(0x231A, 0x231B), (0x23E9, 0x23FA), (0x2600, 0x27BF), (0x2B05, 0x2B55)]
 _EMOJI_BLOCKS += [(0x1F000, 0x1FAFF)]

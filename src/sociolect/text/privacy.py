@@ -7,6 +7,7 @@ import polars as pl
 
 from sociolect._base.arrays import Mask
 from sociolect._base.sparse import SparseRows
+from sociolect.text.characters import UNSPACED_PATTERN
 from sociolect.text.ngrams.counting import Analyzer, Keys, count_ngrams
 from sociolect.text.ngrams.tfidf import document_frequencies
 from sociolect.text.ngrams.tracing import name_ngrams
@@ -16,7 +17,7 @@ from sociolect.text.ngrams.vocabulary import Vocabulary
 FEWEST_AUTHORS = 5
 
 # `\w` without the scripts that put no space between a name and the next word.
-_WORD = r"\w--\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
+_WORD = rf"\w--{UNSPACED_PATTERN}"
 _HOST = r"(?:[a-zA-Z0-9-]+\.)+"
 _LINK = rf"(?:[a-zA-Z]+://|[wW]{{3}}\.|{_HOST}[a-zA-Z]{{2,4}}/)[!-~[{_WORD}]]*"
 _MENTION_OR_EMAIL = rf"[a-zA-Z0-9_.+-]*@[{_WORD}]+(?:[.-][{_WORD}]+)*"

@@ -12,6 +12,7 @@ from sociolect.analysis.audit.finding import Finding
 from sociolect.corpus import Corpus, Target
 from sociolect.corpus.columns import column_key
 from sociolect.corpus.labels.spelling import format_number, to_number
+from sociolect.text.characters import UNSPACED_PATTERN
 
 # People name their own country: in benchmarks/duplicates.py with a lead of up to 0.5, and in one
 # class 86% of its authors against 7% of the others.
@@ -22,9 +23,8 @@ FEWEST_AUTHORS, SAMPLE_AUTHORS, RIVALS = 15, 1000, 10
 
 _CHARACTERS_AT_A_TIME = 2_000_000
 _SYNONYMS = {"female": ["f", "woman"], "male": ["m", "man"]}
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
 # Digits stand apart, so that `34F` and `age_34` name their labels.
-_TOKEN = rf"\d+|{_UNSPACED}|[\p{{L}}\p{{M}}'’--{_UNSPACED}]+"
+_TOKEN = rf"\d+|{UNSPACED_PATTERN}|[\p{{L}}\p{{M}}'’--{UNSPACED_PATTERN}]+"
 
 
 class Mentions(NamedTuple):

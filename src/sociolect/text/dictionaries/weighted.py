@@ -22,6 +22,7 @@ from sociolect.corpus import DOCUMENT_BREAK
 from sociolect.corpus.typography import fold
 from sociolect.io.bytes.decoding import decode
 from sociolect.io.formats.formulas import restore_text
+from sociolect.text.characters import UNSPACED_PATTERN
 from sociolect.text.ngrams.counting import pieces, runs
 
 INTERCEPT = "_intercept"
@@ -29,8 +30,7 @@ _LONGEST_TERM = 8  # tokens
 
 # Such lexicons were learned on DLATK's tokens, not on those of our scanner. Stored models rest on
 # this pattern too: changing it needs a new format version.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTER = rf"[\w&&[^{_UNSPACED}]]"
+_LETTER = rf"[\w--{UNSPACED_PATTERN}]"
 _REST = rf"[^\s{DOCUMENT_BREAK}]"
 _TOKEN = "|".join(
     [
