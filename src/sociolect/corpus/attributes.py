@@ -76,6 +76,15 @@ class Attributes:
             raise conflict_error(conflicts, key in self.label_names)
         return values
 
+    def all_values(self, key: str) -> Counter[tuple[int, str]]:
+        """On how many rows of any table, with text or without, each author has each value."""
+        spell, rows = self.speller(key, as_label=key == "genre"), Counter[tuple[int, str]]()
+        for table in self.tables:
+            for author, written, count, _ in table.distinct(key):
+                if (value := spell(written)) is not None:
+                    rows[author, value] += count
+        return rows
+
     def targets(self, requests: Iterable[str]) -> tuple[list[Target], list[Conflict]]:
         """Columns as targets, and the conflicts that became missing labels."""
         columns, conflicts = [], []
@@ -86,7 +95,7 @@ class Attributes:
             conflicts += own
         if conflicts and not self.drop_conflicts:
             raise conflict_error(conflicts, are_labels=True)
-        return [self._target(*column) for column in columns], conflicts
+        return [self.interpret(*column) for column in columns], conflicts
 
     def _values(self, key: str, spell: Speller) -> tuple[list[str | None], list[Conflict]]:
         """The one value that each author has, on however many rows; None if these disagree."""
@@ -105,7 +114,7 @@ class Attributes:
                     values[author], first_seen[author] = value, (table, row)
         return values, [Conflict.of(key, pairs)] if pairs else []
 
-    def _target(self, key: str, name: str, kind: str | None, labels: list[str | None]) -> Target:
+    def interpret(self, key: str, name: str, kind: str | None, labels: list[str | None]) -> Target:
         rules, source = self.rules.get(key, []), self._source_of(key)
         target = make_target(source, name, kind, labels, rules)
         if target.is_numeric or any(rule.ranges for rule in rules):

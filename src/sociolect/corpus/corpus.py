@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from logging import INFO
@@ -137,7 +137,7 @@ class Corpus:
         return self._attributes.columns
 
     def column(self, name: str) -> list[str | None]:
-        """Each author's value in a column that does not vary within an author."""
+        """Each author's value in a column that does not vary; for any other, see `Covariate`."""
         match column_key(name):
             case "author":
                 return list(self.authors)
@@ -168,27 +168,46 @@ class Corpus:
         ]
         return list(zip(*columns, strict=True)) if columns else [()] * len(self)
 
+    def all_values(self, column: str) -> Mapping[tuple[int, str], int]:
+        """Each pair of an author's position and a value, with the number of rows that have it."""
+        if self._is_constant(column):
+            return {(row, value): 1 for row, value in enumerate(self.column(column)) if value}
+        return self._attributes.all_values(self._attributes.key_of(column))
+
+    def document_values(self, column: str) -> pl.Series:
+        """The value of a column for each row of `documents`; null where there is none."""
+        key, documents = column_key(column), self._documents
+        if self._is_constant(column) or key not in documents.frame:
+            return pl.Series(key, self.column(column), pl.String).gather(documents.owners)
+        spell = self._attributes.speller(key, as_label=key == "genre")
+        values = respelled(documents.frame[key], spell)
+        if not values.has_nulls():
+            return values
+        # A value that an author has on just some rows, and alone, holds for all of them.
+        sole: dict[int, str | None] = {}
+        for author, value in self.all_values(column):
+            sole[author] = None if author in sole else value
+        filling = pl.Series([sole.get(author) for author in range(len(self))], dtype=pl.String)
+        return values.fill_null(filling.gather(documents.owners))
+
+    def _is_constant(self, column: str) -> bool:
+        return column_key(column) in ("author", "lang", *map(column_key, self.targets))
+
     def split_by(self, column: str) -> dict[str, "Corpus"]:
         """A corpus for each value of a column. An author with several values is in several."""
         key = column_key(column)
-        documents = self._documents.frame
-        per_author = self.rates is not None or key == "lang" or key in self.label_names
-        if per_author or key not in documents.columns:
+        if self.rates is not None or self._is_constant(key) or key not in self._documents.frame:
             values = np.array(self.column(column), dtype=object)
             names = sorted(set(values) - {None}, key=natural_order)
             return {name: self.take(np.flatnonzero(values == name)) for name in names}
-        parts = respelled(documents[key], self._attributes.speller(key, as_label=key == "genre"))
-        if parts.has_nulls():
-            # A value that an author has on just some rows, and alone, holds for all of them.
-            part = pl.col(key)
-            sole = pl.when(part.min() == part.max()).then(part.min()).over("author")
-            parts = documents.select("author", parts).select(part.fill_null(sole)).to_series()
+        parts = self.document_values(column)
         if unplaced := parts.null_count():
             log.warning("Left out %s with no %s.", counted(unplaced, "document"), column)
         names = sorted(parts.drop_nulls().unique(), key=natural_order)
-        return {name: self._with_documents(parts.eq_missing(name)) for name in names}
+        return {name: self.with_documents(parts.eq_missing(name)) for name in names}
 
-    def _with_documents(self, wanted: pl.Series) -> "Corpus":
+    def with_documents(self, wanted: pl.Series) -> "Corpus":
+        """Only the rows of `documents` that a mask marks, and only their authors."""
         documents = self._documents.filter(wanted)
         corpus = replace(self, _documents=documents, sizes=characters(documents), _notes=())
         return corpus.take(np.flatnonzero(documents.counts))
