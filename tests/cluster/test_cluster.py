@@ -1,5 +1,6 @@
 """A real scheduler and two workers, each a process of its own, on loopback."""
 
+import gzip
 import logging
 import os
 import socket
@@ -15,8 +16,9 @@ from polars.testing import assert_frame_equal
 import sociolect
 from sociolect.cli import main
 from sociolect.cluster import connection as clusters
+from sociolect.cluster import planning
 from sociolect.corpus.made_up import made_up_posts
-from sociolect.io import limits
+from sociolect.io import ReadOptions, limits
 
 distributed = pytest.importorskip("distributed")
 
@@ -57,6 +59,13 @@ def folder(tmp_path_factory, posts):
         for number, part in enumerate(rows.drop("lang").iter_slices(700)):
             part.write_parquet(folder / "parts" / f"lang={lang}" / f"{number}.parquet")
     (folder / "parts" / "_SUCCESS").touch()
+    (folder / "mixed").mkdir()
+    csv, zipped, lines, parquet = posts.iter_slices(posts.height // 4 + 1)
+    csv.write_csv(folder / "mixed" / "a.csv", separator=";")
+    (folder / "mixed" / "b.csv.gz").write_bytes(gzip.compress(zipped.write_csv().encode()))
+    lines.write_ndjson(folder / "mixed" / "c.jsonl")
+    parquet.write_parquet(folder / "mixed" / "d.parquet")
+    posts.write_csv(folder / "one.csv")
     return folder
 
 
@@ -76,7 +85,7 @@ def run(*arguments):
     return stop.value.code
 
 
-@pytest.mark.parametrize("source", ["parts", "groups.parquet"])
+@pytest.mark.parametrize("source", ["parts", "groups.parquet", "mixed", "one.csv"])
 def test_the_answers_equal_those_of_one_machine(cluster, folder, expected, source, caplog):
     address = cluster.scheduler_address
     tables = list(sociolect.predict_on_cluster(folder / "model", folder / source, address))
@@ -155,14 +164,19 @@ def test_rows_left_out_are_counted_over_all_workers(cluster, folder, posts, tmp_
 def test_mistakes_arrive_as_our_own_messages(cluster, folder, posts, tmp_path, capfd):
     nameless = pl.when(pl.int_range(pl.len()) < 99).then("author")
     posts.with_columns(author=nameless).write_parquet(tmp_path / "gap.parquet")
-    posts.write_csv(tmp_path / "posts.csv")
+    posts.clear().write_parquet(tmp_path / "empty.parquet")
+    (tmp_path / "prose.txt").write_text("Dear reader")
+    (tmp_path / "broken.csv").write_text('author,text\na,hello\nb,"never closed\n')
     made_up_posts(4, 0).write_csv(tmp_path / "few.csv")
     predict = ["predict", folder / "model"]
     for arguments, message in [
         ([*predict, tmp_path / "gap.parquet"], "gap.parquet, row 100 has no author id"),
         ([*predict, folder / "parts", "--text-column", "body"], "has no column 'body'"),
-        ([*predict, tmp_path / "posts.csv"], "posts.csv is not Parquet"),
-        ([*predict, "-"], "Standard input is not Parquet"),
+        ([*predict, tmp_path / "prose.txt"], "prose.txt is not a table"),
+        ([*predict, tmp_path / "broken.csv"], "broken.csv, row 3 has an unclosed quote"),
+        ([*predict, tmp_path / "empty.parquet"], "empty.parquet has no rows"),
+        ([*predict, folder / "parts", "--encoding", "cp1252"], "--encoding does not apply"),
+        ([*predict, "-"], "Standard input is not a table"),
         ([*predict, tmp_path / "absent"], "Every worker must find it"),
         ([*predict, folder / "parts", "--adapt"], "--adapt works on one machine only"),
         (["evaluate", tmp_path / "few.csv", "--folds", 2, "--target", "gender"], "A split leaves"),
@@ -171,6 +185,26 @@ def test_mistakes_arrive_as_our_own_messages(cluster, folder, posts, tmp_path, c
         shown = capfd.readouterr().err
         assert message in shown
         assert "Traceback" not in shown
+
+
+def test_ids_that_are_numbers_in_one_file_only_are_text_everywhere(cluster, folder, tmp_path):
+    pl.DataFrame({"author": [1, 2], "text": "the cat"}).write_parquet(tmp_path / "a.parquet")
+    numbers = sociolect.predict(folder / "model", tmp_path, cluster=cluster)
+    assert numbers["author"].to_list() == [1, 2]
+    pl.DataFrame({"author": ["2", "x"], "text": "the dog"}).write_csv(tmp_path / "b.csv")
+    mixed = sociolect.predict(folder / "model", tmp_path, cluster=cluster)
+    assert_frame_equal(mixed, sociolect.predict(folder / "model", tmp_path))
+    assert mixed["author"].to_list() == ["1", "2", "x"]
+
+
+def test_a_file_too_large_for_one_worker_is_refused(folder, monkeypatch):
+    zipped = folder / "mixed" / "b.csv.gz"
+    monkeypatch.setattr(planning, "LARGEST_FILE", zipped.stat().st_size + 1)
+    with pytest.raises(sociolect.SociolectError, match=r"one\.csv holds more than"):
+        planning.make_plan(str(folder / "one.csv"), ReadOptions(), 4, 10**6)
+    (part,) = planning.make_plan(str(zipped), ReadOptions(), 4, 10**6).parts
+    with pytest.raises(sociolect.SociolectError, match=r"b\.csv\.gz holds more than"):
+        list(planning.pieces_of(part, str(zipped), ReadOptions(), []))
 
 
 def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):

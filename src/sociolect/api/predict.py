@@ -46,7 +46,7 @@ def predict(
         model: A trained Profiler, or its file.
         output: A .csv, .tsv, .jsonl or .parquet file.
         pan: A folder for PAN answer files.
-        cluster: A Dask scheduler's address, "local" or a client. The corpus must be Parquet.
+        cluster: A Dask scheduler's address, "local" or a client. The corpus must be tables.
     """
     if adapt and cluster is not None:
         raise SociolectError(

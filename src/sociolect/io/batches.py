@@ -44,7 +44,7 @@ def read_batches(
         return
     settings = ReadOptions.of({**options, "named_only": not options.get("rates")})
     opened = open_sources([source], settings)
-    loads = _loads(prepared_pieces(opened, settings))
+    loads = loads_of(prepared_pieces(opened, settings))
     first = next(loads, [])
     if _size(first) < limits.BATCH_SIZE:
         corpus = corpus_of_pieces(first, opened, settings)
@@ -122,7 +122,7 @@ def _size(pieces: Sequence[pl.DataFrame]) -> float:
     return sum(piece.estimated_size() for piece in pieces)
 
 
-def _loads(pieces: Iterable[pl.DataFrame]) -> Iterator[list[pl.DataFrame]]:
+def loads_of(pieces: Iterable[pl.DataFrame]) -> Iterator[list[pl.DataFrame]]:
     """Pieces gathered until they fill a batch; only the last load can be smaller."""
     load: list[pl.DataFrame] = []
     size = 0.0
@@ -161,7 +161,7 @@ def _small_buckets(folder: Path, depth: int = 1) -> Iterator[Path]:
         if len(buckets) == 1 or _bytes_in(bucket) <= 2 * limits.BATCH_SIZE:
             yield bucket
             continue
-        _spill_all(_loads(_spilled(bucket)), bucket, _BUCKETS_OF_A_BUCKET, seed=depth)
+        _spill_all(loads_of(_spilled(bucket)), bucket, _BUCKETS_OF_A_BUCKET, seed=depth)
         for path in list(bucket.glob("*.arrow")):
             path.unlink()
         yield from _small_buckets(bucket, depth + 1)

@@ -65,7 +65,10 @@ def open_source(given: object, options: ReadOptions, frame_name: str = "the fram
             return _open_pattern(PathPattern(str(path)), options)
         if name and path.is_dir():
             return _open_folder(path.as_posix(), list_members(path), options)
-        return _open_file(file_member(path), options)
+        source = _open_file(member := file_member(path), options)
+        if source.is_table and not source.tables:
+            source.tables = [member]
+        return source
 
 
 def _frame_pieces(frame: object, name: str, options: ReadOptions) -> Iterator[pl.DataFrame]:
@@ -98,7 +101,6 @@ def _open_file(member: Member, options: ReadOptions) -> Source:
     file = Path(member.path or "") if content is None else BytesIO(content)
     source = Source(member.name, (), is_table=True, takes=NAMES)
     if first.startswith(PARQUET_MARK):
-        source.tables = [member]
         source.pieces = parquet_pieces(file, member.size, member.name, options)
         return source
     if is_statistical:
@@ -187,7 +189,7 @@ def _open_folder(
         for file in {Path(file.name).suffix: file for file in used}.values():
             with reading(file.name):
                 source.takes |= _open_file(file, options).takes
-        source.pieces = _table_pieces(name, used, options, source.notes)
+        source.pieces = pieces_of_tables(name, used, options, source.notes)
     else:
         tops = {member.name.removeprefix(f"{name}/").partition("/")[:2] for member in used}
         top, is_folder = tops.pop()
@@ -209,7 +211,7 @@ def _open_xml(
     return open_pan(name, files, truth_files, options)
 
 
-def _table_pieces(
+def pieces_of_tables(
     name: str, files: Sequence[Member], options: ReadOptions, notes: list[Note]
 ) -> Iterator[pl.DataFrame]:
     for file in files:

@@ -36,7 +36,7 @@ class Source:
         label_names: The columns that are known to be labels.
         default_targets: The labels that are targets by default, besides those with PAN's names.
         edition: The PAN edition.
-        tables: The files of a Parquet file or of a folder of tables, which a cluster can divide.
+        tables: The files of a table or of a folder of them, which a cluster can share out.
         takes: Which of the options that depend on the format it can use.
         id_types: The types in which ids were stored; reading the pieces adds to them.
         notes: What was left out or guessed; reading the pieces may add to them.

@@ -48,17 +48,20 @@ class _StandardInput(io.RawIOBase):
 STANDARD_INPUT = Member("standard input", 0, lambda: io.BufferedReader(_StandardInput()))
 
 
+def decompressor_of(start: bytes) -> Callable[..., Any] | None:
+    return next((opener for mark, opener in _DECOMPRESSORS.items() if re.match(mark, start)), None)
+
+
 def raw_blocks(member: Member) -> Iterator[bytes]:
     """The content, decompressed. The first block holds the first megabytes."""
     file: Any
     with member.open() as file:
-        magic = file.peek(8)
-        found = [opener for start, opener in _DECOMPRESSORS.items() if re.match(start, magic)]
-        stream = found[0](file) if found else file
+        decompressor = decompressor_of(file.peek(8))
+        stream = decompressor(file) if decompressor else file
         unpacked = 0
         while block := stream.read(limits.PIECE_SIZE):
             unpacked += len(block)
-            if found and file.seekable():
+            if decompressor and file.seekable():
                 limits.check_expansion(member.name, file.tell(), unpacked)
             yield block
 
