@@ -26,6 +26,9 @@ class NgramVectorizer(TextTransformer):
     `analyzer` is "word" (the social media scanner's tokens), "regex-word" (scikit-learn's default
     tokens) or "char". `min_df` is the number of texts that an n-gram must stand in. The columns
     are in a fixed order that is not alphabetical.
+
+    A text of over 2 million characters is counted in pieces, and loses the n-grams that span a
+    cut; beyond 4 million distinct n-grams, it also loses the rarest.
     """
 
     keys_: NDArray[np.uint64]

@@ -1,7 +1,8 @@
 """The five feature selectors of Miculicich Werlen (PAN 2015). Give them z-scored features.
 
 A `y` of floating-point type is a number, treated as at most 11 classes; any other `y` is classes.
-`fit(X, y, groups)` keeps each group whole in the inner folds.
+`fit(X, y, groups)` keeps each group whole in the inner folds, which hold at most 1,000 authors. A
+ranking's size is the best of 12, from 2 to all. The paper leaves these choices open.
 """
 
 from abc import abstractmethod

@@ -1,4 +1,8 @@
-"""SOA+LSA (Álvarez-Carmona et al., winner of PAN 2015): who uses a term, and what it is about."""
+"""SOA+LSA (Álvarez-Carmona et al., winner of PAN 2015): who uses a term, and what it is about.
+
+The paper does not give the scaling, C or the weighting of `bow`. An author's length counts only the
+terms that the model knows.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -49,6 +49,7 @@ def _clusters(authors: NDArray, most: int, seed: Any) -> Integers:
 
 
 def _term_weights(frequencies: csr_array, profile_of: Integers) -> Floats:
+    """The sum of `log2(1 + tf / length)` over each profile's authors, normalised twice."""
     damped = np.log1p(frequencies.data) / np.log(2)
     damped = csr_array((damped, frequencies.indices, frequencies.indptr), shape=frequencies.shape)
     weights = damped.T @ one_hot(profile_of, profile_of.max() + 1)

@@ -8,6 +8,12 @@ from sociolect._base.errors import SociolectError
 
 @dataclass(frozen=True)
 class Settings:
+    """The paper tries lengths of 50 to 300, widths from 1,2,3 to 4,5,6, and up to 3,000 filters.
+
+    It does not state the dimensions, the activation or `min_df`, nor that all links are one token
+    and that a token parts documents. With a mask for each word, a word meets the filters once.
+    """
+
     input: Literal["word", "char"] = "word"
     length: int = field(default=200, metadata={"range": (1, 10_000)})
     widths: tuple[int, ...] = field(default=(1, 2, 3), metadata={"range": (1, 20)})

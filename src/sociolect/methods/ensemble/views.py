@@ -1,4 +1,7 @@
-"""How the ensemble reads a text: words and characters without stop words, and tags with them."""
+"""How the ensemble reads a text: words and characters without stop words, and tags with them.
+
+The model keeps its list of stop words. Without a language, or a list for it, they stay in.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property

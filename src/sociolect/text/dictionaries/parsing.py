@@ -1,4 +1,8 @@
-"""Word-category dictionaries in LIWC's two formats, `.dic` and `.dicx`."""
+"""Word-category dictionaries in LIWC's two formats, `.dic` and `.dicx`, told apart by content.
+
+In a `.dic` header, ids may be zero-padded and have gaps; indentation and labels in brackets are
+ignored. A `.dicx` table is separated by commas, semicolons or tabs.
+"""
 
 import csv
 import io
