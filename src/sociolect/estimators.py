@@ -32,6 +32,7 @@ class _ProfilerEstimator(BaseEstimator):
         settings: Mapping[str, Any] | None = None,
         *,
         use: Use = None,
+        mask_topics: bool = False,
         lang: str | None = None,
         seed: int = 0,
         device: str = "auto",
@@ -39,6 +40,7 @@ class _ProfilerEstimator(BaseEstimator):
         self.method = method
         self.settings = settings
         self.use = use
+        self.mask_topics = mask_topics
         self.lang = lang
         self.seed = seed
         self.device = device
@@ -68,6 +70,7 @@ class _ProfilerEstimator(BaseEstimator):
             self.method,
             self.settings,
             use=self.use,
+            mask_topics=self.mask_topics,
             seed=self.seed,
             group=group,
             device=self.device,

@@ -33,6 +33,7 @@ def evaluate(
     settings: Mapping[str, Any] | None = None,
     dictionary: PathLike | None = None,
     use: Use = None,
+    mask_topics: bool = False,
     slices: Sequence[str] | str = (),
     adapt: bool = False,
     seed: int = 0,
@@ -53,6 +54,7 @@ def evaluate(
         group: As for `Profiler`.
         settings: Each goes to the methods that have it; `liwc.selection` goes to one.
         use: As for `Profiler`. The sources go to `stack`.
+        mask_topics: As for `Profiler`. Each split finds the commonest words anew.
         slices: Also score each value of these columns.
         adapt: Adapt to each test corpus or left-out genre; see `Profiler.adapted`.
         cluster: A Dask scheduler's address, "local" or a client, to spread the folds over.
@@ -68,6 +70,7 @@ def evaluate(
     protocol = Protocol(folds, test is not None, by, group, adapt, cluster)
     settings = with_dictionary(settings, dictionary)
     recipes = recipes_of(as_list(methods), settings, seed, device, use)
+    recipes = [replace(recipe, mask_topics=mask_topics) for recipe in recipes]
     keep = [name for name in (group_column(group), by, *as_list(slices)) if name]
     # The options are for whichever corpus is still to be read.
     for_test_alone = isinstance(corpus, Corpus) and not (test is None or isinstance(test, Corpus))

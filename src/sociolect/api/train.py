@@ -22,6 +22,7 @@ def train(
     settings: Mapping[str, Any] | None = None,
     dictionary: PathLike | None = None,
     use: Use = None,
+    mask_topics: bool = False,
     group: str | None = AUTO,
     seed: int = 0,
     device: str = "auto",
@@ -31,7 +32,9 @@ def train(
     if output is not None:
         check_output(os.fspath(output), input_paths(corpus, options.get("labels"), dictionary, use))
     settings = with_dictionary(settings, dictionary)
-    model = Profiler(method, settings, use=use, seed=seed, group=group, device=device)
+    model = Profiler(
+        method, settings, use=use, mask_topics=mask_topics, seed=seed, group=group, device=device
+    )
     model.fit(corpus, **options)
     if output is not None:
         model.save(os.fspath(output))

@@ -37,6 +37,7 @@ def evaluate(
     settings: options.Settings = None,
     dictionary: options.Dictionary = None,
     use: options.Use = None,
+    mask_topics: options.MaskTopics = False,
     group: options.Group = "auto",
     slices: Annotated[
         list[str] | None, Option("--slice", metavar="COLUMN", help="Also score each subgroup.")
@@ -65,6 +66,7 @@ def evaluate(
         settings=options.parse_pairs("--set", settings),
         dictionary=dictionary,
         use=use,
+        mask_topics=mask_topics,
         slices=slices or [],
         adapt=adapt,
         seed=seed,

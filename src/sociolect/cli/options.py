@@ -50,6 +50,9 @@ Use = Annotated[
         "Blend in a model file, a weighted lexicon, an encoder's folder or hf:NAME. Repeatable.",
     ),
 ]
+MaskTopics = Annotated[
+    bool, Option("--mask-topics", help="Learn from style alone: mask all but the commonest words.")
+]
 Group = Annotated[
     str,
     text_option(

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sociolect._base.arrays import Floats, Floats32, Integers, Mask
+from sociolect.familiarity.masked import lacks_common_words
 from sociolect.familiarity.style import CHARACTERS, HABITS, count_style
 from sociolect.familiarity.usual_style import UsualStyle, squared_gaps
 
@@ -37,12 +38,14 @@ class Familiarity:
         members = (written & np.isin(owners, authors[kinds == kind]) for kind in np.unique(kinds))
         return cls([UsualStyle.fit(style_counts[rows], owners[rows]) for rows in members])
 
-    def unfamiliar(self, style_counts: Floats32, sizes: NDArray) -> Mask:
+    def unfamiliar(self, style_counts: Floats32, sizes: NDArray, are_masked: bool = False) -> Mask:
         """Which texts are unlike those of every training genre. An empty text is not."""
         flags = (sizes > 0) & bool(self.styles)
         for style in self.styles:
             if flags.any():
-                flags[flags] = style.unfamiliar(style_counts[flags])
+                own = style_counts[flags]
+                foreign = are_masked and lacks_common_words(own, style.norms.rates)
+                flags[flags] = style.unfamiliar(own) | foreign
         return flags
 
     def shifted(self, total: Floats, authors: int) -> bool:

@@ -12,6 +12,7 @@ from sociolect.profiler.dataset import Dataset
 from sociolect.profiler.fitted_target import FittedTarget, blank_predictions, calibrate, record
 from sociolect.profiler.monolingual import MonolingualModel
 from sociolect.stats.calibration.calibrators import HeldOutScores
+from sociolect.stats.evidence.held_out import HeldOutLikelihoods
 from sociolect.stats.folds import assign_folds
 from sociolect.stats.intervals import Bootstrap
 from sociolect.stats.lengths import by_length
@@ -98,6 +99,7 @@ def assessed(
             beats_baseline=bool(beats_baseline(authors, bootstrap)),
             by_length=by_length(texts, dataset.sizes, dataset.groups[dataset.owners], seed),
             reference=Reference.of(authors, dataset.sizes[: len(dataset)]),
+            held_out=HeldOutLikelihoods.of(texts, dataset.sizes, dataset.owners, dataset.groups),
         )
     return replace(model, targets=targets, measures=measure(whole, bootstrap, folds=folds))
 

@@ -10,8 +10,10 @@ from sociolect._base.errors import SociolectError
 from sociolect._base.wording import option
 from sociolect.corpus import Corpus, Target
 from sociolect.familiarity.detector import count_style
+from sociolect.familiarity.masked import count_masked_style
 from sociolect.methods.base import Authors, Features, Method, take
 from sociolect.profiler.excerpts import excerpts
+from sociolect.text.masking import TopicMask
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,24 @@ class Dataset:
         # Parts are asked for again and again, so features made on demand are now kept.
         self._extracted[key] = dict(self._extracted[key].items())
         return take(self._extracted[key], rows)
+
+    def masked(self, mask: TopicMask | None) -> "Dataset":
+        """The rows as a model with this mask reads them. Their sizes stay the original ones."""
+        if mask is None:
+            return self
+        if self._authors.rates is not None:
+            raise SociolectError(
+                f"A table of rates has no words to mask. Leave out {option('mask_topics', True)}."
+            )
+        originals = [self._authors.texts[row] for row in self._rows]
+        texts = mask.apply(originals)
+        return replace(
+            self,
+            style_counts=count_masked_style(texts, originals),
+            _authors=Authors(texts),
+            _rows=np.arange(len(texts)),
+            _extracted={},
+        )
 
     def take(self, selection: Selection) -> "Dataset":
         """Some authors, in the order given, with their excerpts."""

@@ -13,6 +13,7 @@ from sociolect.stats.calibration.calibrators import (
     HeldOutScores,
     NumberCalibration,
 )
+from sociolect.stats.evidence.held_out import HeldOutLikelihoods
 from sociolect.stats.intervals import design_effect
 from sociolect.stats.lengths import LengthBand
 from sociolect.stats.measures import TargetPredictions
@@ -29,6 +30,7 @@ class FittedTarget:
     beats_baseline: bool = False
     by_length: list[LengthBand] = field(default_factory=list)
     reference: Reference | None = None
+    held_out: HeldOutLikelihoods | None = None
     # Each source's part of the blend, from 0 to 1.
     sources: dict[str, float] = field(default_factory=dict)
 

@@ -11,11 +11,13 @@ from sociolect._base.parallel import slices_by_size, thread_count, thread_map
 from sociolect.corpus import Corpus
 from sociolect.familiarity.detector import Familiarity, count_style
 from sociolect.familiarity.drift import WordUse
+from sociolect.familiarity.masked import count_masked_style
 from sociolect.methods.base import Authors, Context, Features, Method, Scores
 from sociolect.profiler.dataset import authors_of, extract
 from sociolect.profiler.fitted_target import FittedTarget
 from sociolect.stats.combinations import RuledOut, likeliest_allowed
 from sociolect.stats.measures import Measure
+from sociolect.text.masking import TopicMask
 
 # Characters that one thread scores at a time.
 _BATCH_SIZE = 1 << 20
@@ -46,15 +48,27 @@ class MonolingualModel:
     characters: int
     measures: list[Measure]  # on held-out authors
     search: list[dict[str, Any]]  # the settings tried, if there was a grid
+    mask: TopicMask | None = None
+
+    def masked(self, texts: list[str]) -> list[str]:
+        """The texts as every part of the model must get them."""
+        return texts if self.mask is None else self.mask.apply(texts)
+
+    def score_authors(self, authors: Authors, sizes: NDArray) -> RawScores:
+        """Score one batch."""
+        if self.mask is None or authors.rates is not None:
+            style_counts = count_style(authors.texts) if authors.rates is None else None
+        else:
+            originals, authors = authors.texts, Authors(self.mask.apply(authors.texts))
+            style_counts = count_masked_style(authors.texts, originals)
+        return self.score_features(extract(self.method, authors), sizes, style_counts)
 
     def score(self, corpus: Corpus) -> RawScores:
         """Score authors who have text, batch by batch on all cores."""
 
         def score_batch(rows: slice) -> RawScores:
             batch = corpus.take(np.arange(rows.start, rows.stop))
-            authors = authors_of(batch)
-            style_counts = count_style(authors.texts) if authors.rates is None else None
-            return self.score_features(extract(self.method, authors), batch.sizes, style_counts)
+            return self.score_authors(authors_of(batch), batch.sizes)
 
         limit = np.clip(corpus.sizes.sum() / thread_count(), _BATCH_SIZE / 8, _BATCH_SIZE)
         if any(source.uses_device for source in self.method.context.sources):
@@ -66,7 +80,7 @@ class MonolingualModel:
     ) -> RawScores:
         unfamiliar = np.zeros(len(sizes), np.bool_)
         if self.familiarity is not None and style_counts is not None:
-            unfamiliar = self.familiarity.unfamiliar(style_counts, sizes)
+            unfamiliar = self.familiarity.unfamiliar(style_counts, sizes, self.mask is not None)
         return RawScores(self.method.score(features), sizes, unfamiliar)
 
     def estimate(self, raw: RawScores) -> dict[str, Floats]:
@@ -81,7 +95,8 @@ class MonolingualModel:
         targets = {}
         for name, target in self.targets.items():
             scores, sizes = raw.scores[name][:authors], raw.sizes[:authors]
-            targets[name] = replace(target, calibration=target.calibration.adapted(scores, sizes))
+            calibration = target.calibration.adapted(scores, sizes)
+            targets[name] = replace(target, calibration=calibration, held_out=None)
         return replace(self, targets=targets)
 
     def choose(self, estimates: dict[str, Floats]) -> dict[str, Integers]:

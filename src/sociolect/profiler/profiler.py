@@ -52,6 +52,8 @@ class Profiler(Displayed):
         settings: The method's settings. A list of values is a grid, searched on validation authors.
         use: Sources to blend in: model files, weighted lexicons, and encoders as a folder or
             "hf:NAME". One that was trained on these same authors is left out.
+        mask_topics: Learn from style alone: all but the commonest words are masked, also in every
+            text that the model reads later.
         group: A column whose groups of authors stay together when authors are held out. "auto"
             keeps together only authors found to be linked, and "none" nobody.
         device: Where the `cnn` method or an encoder runs.
@@ -63,6 +65,7 @@ class Profiler(Displayed):
         settings: Mapping[str, Any] | None = None,
         *,
         use: Use = None,
+        mask_topics: bool = False,
         seed: int = 0,
         group: str | None = AUTO,
         device: str = "auto",
@@ -70,6 +73,7 @@ class Profiler(Displayed):
         self.method = method
         self.settings = settings
         self.use = use
+        self.mask_topics = mask_topics
         self.seed = seed
         self.group = group
         self.device = device
@@ -81,7 +85,9 @@ class Profiler(Displayed):
         `targets` names the label columns. The other options are those of `read_corpus`.
         """
         sources = sources_for([self.method], self.use, self.device)
-        recipe = Recipe.of(self.method, self.settings, self.seed, self.device, sources)
+        recipe = Recipe.of(
+            self.method, self.settings, self.seed, self.device, sources, self.mask_topics
+        )
         keep, labelled_only = group_column(self.group), "labels" in options
         corpus = read_corpus(corpus, **options, keep=keep, labelled_only=labelled_only)
         routes = training_routes(corpus)
@@ -184,6 +190,7 @@ class Profiler(Displayed):
             context.method, settings, seed=context.seed, group=model.group, device=context.device
         )
         profiler.use = [source.name for source in context.sources] or None
+        profiler.mask_topics = model.languages[0].mask is not None
         profiler.model_ = model
         return profiler
 

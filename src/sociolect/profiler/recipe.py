@@ -30,6 +30,7 @@ class Recipe:
     seed: int
     device: str
     sources: tuple[Source, ...] = ()
+    mask_topics: bool = False
 
     @classmethod
     def of(
@@ -39,6 +40,7 @@ class Recipe:
         seed: int,
         device: str,
         sources: Sequence[Source] = (),
+        mask_topics: bool = False,
     ) -> "Recipe":
         if not 0 <= seed < 2**32:
             raise SociolectError(
@@ -50,7 +52,8 @@ class Recipe:
                 f"{option('device', device)} does not apply to the method {name}, which runs on "
                 "the CPU. Leave it out."
             )
-        return cls(name, candidates(kind.Settings, settings or {}), seed, device, tuple(sources))
+        grid = candidates(kind.Settings, settings or {})
+        return cls(name, grid, seed, device, tuple(sources), mask_topics)
 
     def method(self, settings: Any, language: str | None) -> Method:
         sources = tuple(source.for_language(language) for source in self.sources)

@@ -22,6 +22,7 @@ from sociolect.profiler.monolingual import MonolingualModel
 from sociolect.profiler.recipe import Recipe
 from sociolect.stats.combinations import ruled_out
 from sociolect.stats.folds import assign_folds
+from sociolect.text.masking import TopicMask
 
 
 def train_languages(
@@ -42,6 +43,8 @@ def train(dataset: Dataset, recipe: Recipe, language: str | None, assess: bool) 
             "The authors to train on are all one group, so none can be held out to calibrate the "
             f"model. Give more groups, or use {option('group', 'none')}."
         )
+    mask = TopicMask.learn(dataset.texts) if recipe.mask_topics else None
+    dataset = dataset.masked(mask)
     folds = assign_folds(targets, dataset.groups, INNER_FOLDS, recipe.seed)
     training = Training(
         list(map(_standardised, targets)), dataset.texts, dataset.groups, dataset.genres, folds
@@ -77,6 +80,7 @@ def train(dataset: Dataset, recipe: Recipe, language: str | None, assess: bool) 
             int(dataset.sizes[: len(dataset)].sum()),
             [],
             search,
+            mask,
         )
         if not assess:
             return model

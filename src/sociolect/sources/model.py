@@ -50,7 +50,8 @@ class ModelSource(Source):
         def of_batch(rows: slice) -> Floats32:
             columns = []
             for model in self.languages:
-                scores = model.method.score(model.method.extract(Authors(list(texts[rows]))))
+                authors = Authors(model.masked(list(texts[rows])))
+                scores = model.method.score(model.method.extract(authors))
                 for name, target in model.targets.items():
                     blended = target.calibration.blend.apply(scores[name], sizes[rows])
                     level = blended.mean(axis=1, keepdims=True) if target.classes else 0

@@ -48,7 +48,7 @@ def comparable_scores(model: "MonolingualModel", texts: list[str]) -> tuple[Scor
     """Scores and sizes. Texts are cut to the lengths that the model knows: more makes it surer."""
     usual = max(one.calibration.blend.knots[-1] for one in model.targets.values())
     texts = [text[: round(2 * np.exp(usual))] for text in texts]
-    scores = model.method.score(model.method.extract(Authors(texts)))
+    scores = model.method.score(model.method.extract(Authors(model.masked(texts))))
     return scores, np.array([len(text) for text in texts])
 
 

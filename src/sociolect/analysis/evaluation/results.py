@@ -173,6 +173,7 @@ class Evaluation(Displayed):
                 one.name: [asdict(settings) for settings in one.grid] for one in self.recipes
             },
             "sources": [source.name for one in self.recipes for source in one.sources],
+            "mask_topics": self.recipes[0].mask_topics,
         }
 
     def to_dict(self) -> dict[str, Any]:

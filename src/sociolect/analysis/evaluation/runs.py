@@ -79,7 +79,8 @@ class Run:
             dataset.sizes,
             predictions,
         )
-        if recipe.sources:  # Here, so that the workers of a cluster do not each repeat it.
+        # Here, so that the workers of a cluster do not each repeat it. Each fold has its own mask.
+        if recipe.sources and not recipe.mask_topics:
             dataset.features(recipe.method(recipe.grid[0], language))
         predicted = self.spread(partial(_predict_fold, recipe, language), dataset, folds)
         for number, (part, search) in enumerate(

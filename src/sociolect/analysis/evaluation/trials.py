@@ -64,6 +64,7 @@ def train_and_predict(
     rows = np.arange(len(tested.owners))
     if any(map(is_learnable, training.targets)):
         model = train(training, recipe, language, assess=False)
+        tested = tested.masked(model.mask)
         raw = model.score_features(tested.features(model.method), tested.sizes, tested.style_counts)
         predictions.enter(rows, model.adapted(raw, len(tested)) if adapt else model, raw)
         search = model.search

@@ -50,7 +50,7 @@ class LanguageCensus:
             self.estimates[name] = np.vstack([earlier, new[familiar]], dtype=np.float32)[kept]
         measured = familiar[np.argsort(new_hashes)[: _MOST_MEASURED - self._measured]]
         if corpus.rates is None and len(measured):
-            texts = corpus.take(np.sort(measured)).texts()
+            texts = self.model.masked(corpus.take(np.sort(measured)).texts())
             self._style_counts = self._style_counts + count_style(texts).sum(axis=0, dtype=float)
             self._measured += len(texts)
             if self.model.word_use is not None:

@@ -152,7 +152,7 @@ def _stack_from_1(state: State, common: State) -> State:
 
 
 def _target_from_1(target: State) -> State:
-    calibration, held_out = target["calibration"], target["held_out"]
+    calibration, held_out = target["calibration"], target.pop("held_out")
     calibration["blend"]["fading"] = 0.3
     if target["classes"]:
         calibration |= {"kind": "classes", "inverse_temperatures": np.array([0.3, 1.0, 2.2])}

@@ -24,6 +24,7 @@ from sociolect.profiler.storage.codecs import (
     ByName,
     Codec,
     IfAny,
+    IfGiven,
     Maybe,
     OneOf,
     Plain,
@@ -38,9 +39,11 @@ from sociolect.sources.opening import on_device
 from sociolect.stats.calibration.blending import Blend
 from sociolect.stats.calibration.calibrators import ClassCalibration, NumberCalibration
 from sociolect.stats.combinations import RuledOut
+from sociolect.stats.evidence.held_out import HeldOutLikelihoods
 from sociolect.stats.lengths import LengthBand, by_length
 from sociolect.stats.measures import Measure
 from sociolect.stats.prevalence import Reference
+from sociolect.text.masking import TopicMask
 
 VERSION = 2
 
@@ -94,6 +97,15 @@ _REFERENCE = Record(
     counts=Array("bins"),
     shortest=NUMBER,
 )
+_HELD_OUT = Record(
+    HeldOutLikelihoods,
+    labels=Array("cells"),
+    bands=Array("cells"),
+    shortfalls=Array("cells", "classes"),
+    counts=Array("cells"),
+    edges=Array("edges"),
+    pairs=Array("bands", "bands"),
+)
 _TARGET = Record(
     FittedTarget,
     name=TEXT,
@@ -111,6 +123,7 @@ _TARGET = Record(
         )
     ),
     reference=Maybe(_REFERENCE),
+    held_out=IfGiven(_HELD_OUT),
     sources=IfAny(NUMBER),
 )
 _STYLE = Record(
@@ -204,6 +217,7 @@ def _language(device: str, folder: Path | None) -> Record:
         characters=COUNT,
         measures=Several(_MEASURE),
         search=Several(Plain(dict)),
+        mask=IfGiven(Record(TopicMask, words=Several(TEXT))),
     )
 
 

@@ -23,6 +23,7 @@ def of_evaluation(result: Evaluation, details: bool) -> Blocks:
     methods = listing(recipe.name for recipe in result.recipes)
     if sources := [source.name for one in result.recipes for source in one.sources]:
         methods += f" (using {listing(sources)})"
+    methods += " with topics masked" * result.recipes[0].mask_topics
     yield from scores(f"{methods} on {result.corpus.name}, {result.protocol}", _by_method(table))
     differences = result.differences().with_columns(pl.col("^better$").fill_null("cannot tell"))
     title = "Method minus other (paired; the intervals all hold at once)"

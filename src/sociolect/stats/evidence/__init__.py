@@ -1,0 +1,1 @@
+"""Likelihood ratios for two hypotheses, and their validation on held-out texts."""
