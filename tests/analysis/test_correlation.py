@@ -82,7 +82,7 @@ def test_groups_against_statsmodels(study):
 
 def test_a_control_removes_what_it_explains(study):
     def discoveries(controls):
-        table = correlate(study[0], "gender", controls)
+        table = correlate(study[0], "gender", controls).filter(pl.col("repeats").is_null())
         return set(
             table.filter(pl.col("class") == "female", pl.col("q") < 0.01, pl.col("r") > 0)[
                 "feature"

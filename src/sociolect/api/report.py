@@ -1,18 +1,21 @@
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from sociolect._base.errors import SociolectError
 from sociolect.analysis.audit import check
+from sociolect.analysis.correlation import Correlations
 from sociolect.analysis.evaluation.results import Evaluation
 from sociolect.analysis.explanation import AuthorExplanation, ModelExplanation, corpus_features
 from sociolect.api.arguments import PathLike
 from sociolect.io.writing import check_output
 
+CHART_SUFFIXES = (".svg", ".pdf", ".png")
+
 
 def write_report(
-    result: Evaluation | ModelExplanation | AuthorExplanation,
+    result: Evaluation | ModelExplanation | AuthorExplanation | Correlations,
     path: PathLike,
     *,
     inputs: Mapping[str, Any] | None = None,
@@ -23,38 +26,52 @@ def write_report(
     the top features.
 
     Args:
-        result: From `evaluate` or `explain`.
+        result: From `evaluate`, `explain` or `correlate`.
+        path: An .html file. For correlations, .svg, .pdf or .png gives the chart alone.
         inputs: What else to record on the page, such as the options for reading the corpus.
     """
     from sociolect.report.pages.writing import write_page  # Jinja is slow to import.
 
-    check_report_path(path)
+    check_report_path(path, others=CHART_SUFFIXES if isinstance(result, Correlations) else ())
+    if isinstance(result, Correlations) and Path(path).suffix.lower() in CHART_SUFFIXES:
+        from sociolect.report.plots import save
+
+        return save(result.plot(), Path(path))
     if isinstance(result, Evaluation):
         from sociolect.report.pages.evaluation import evaluation_page  # So is Matplotlib.
 
         audit = check(result.corpus, None if result.tested is result.corpus else result.tested)
         features = corpus_features(result.corpus, result.recipes[0], result.group)
         template, contents = "evaluation.html", evaluation_page(result, audit, features)
+    elif isinstance(result, Correlations):
+        from sociolect.report.pages.correlation import correlation_page
+
+        template, contents = "correlation.html", correlation_page(result)
     elif isinstance(result, ModelExplanation | AuthorExplanation):
         template = "model.html" if isinstance(result, ModelExplanation) else "author.html"
         contents = {"result": result, **vars(result)}
     else:
         raise SociolectError(
             f"There is no report for a {type(result).__name__}. "
-            "Give the result of evaluate or explain."
+            "Give the result of evaluate, explain or correlate, as it is."
         )
     # A frame of labels is recorded by its kind: printed, it would show ids beside labels.
     given = {
         name: "a frame" if hasattr(value, "columns") else value
         for name, value in (inputs or {}).items()
     }
-    write_page(
+    return write_page(
         template, contents, {name: value for name, value in given.items() if value}, Path(path)
     )
 
 
-def check_report_path(path: PathLike, inputs: Iterable[object] = ()) -> None:
+def check_report_path(
+    path: PathLike, inputs: Iterable[object] = (), others: Sequence[str] = ()
+) -> None:
     """Refuse a page that cannot be written, before the work starts."""
-    if Path(path).suffix.lower() not in (".html", ".htm"):
-        raise SociolectError(f"A report is a web page, and {path} is not. End its name in .html.")
+    if Path(path).suffix.lower() not in (".html", ".htm", *others):
+        chart = f" For the chart alone: {', '.join(others)}." if others else ""
+        raise SociolectError(
+            f"A report is a web page, and {path} is not. End its name in .html.{chart}"
+        )
     check_output(os.fspath(path), inputs)

@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Option
@@ -20,7 +21,7 @@ def correlate(
     output: options.Table = None,
     features: Annotated[
         Literal["words", "categories"] | None,
-        Option(help="By default words, or categories with --dictionary or --rates."),
+        Option(help="By default words and phrases; categories with --dictionary or --rates."),
     ] = None,
     dictionary: options.Dictionary = None,
     min_authors: Annotated[
@@ -28,8 +29,12 @@ def correlate(
         Option(metavar="N", help="Test features that N authors use. By default 1%, at least 5."),
     ] = None,
     group: options.Group = "auto",
+    report: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Also write an .html page, or the chart: .svg, .pdf or .png."),
+    ] = None,
 ) -> None:
-    """List the words or categories that go with a label."""
+    """List the words, phrases or categories that go with a label."""
     from sociolect.report.contents.correlation import of_correlations
     from sociolect.report.terminal import print_blocks
 
@@ -43,6 +48,7 @@ def correlate(
         min_authors,
         group,
         output=None if on_terminal else options.or_standard_output(output),
+        report=report,
         **reading,
     )
     if on_terminal:

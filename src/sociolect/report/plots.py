@@ -4,19 +4,24 @@ import io
 import textwrap
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from sociolect._base.errors import SociolectError
+from sociolect._base.files import atomic_path
+from sociolect._base.progress import log
 from sociolect._base.wording import listing, printable
 from sociolect.analysis.evaluation.results import Evaluation
 from sociolect.analysis.explanation import AuthorExplanation, ModelExplanation
 from sociolect.report.charts import COLOURS, GUIDE, STYLE, Chart, Charts, by_target
 from sociolect.report.contents.explanation import meaning, summary
 from sociolect.report.contents.model import of_language
+from sociolect.report.fonts import fit_fonts
 from sociolect.report.formatting import with_interval
 from sociolect.report.pages.tables import Row, comparison, grouped
 
@@ -34,6 +39,16 @@ class NotebookFigure(Figure):
         return picture.getvalue(), {"width": round(self.get_figwidth() * self.dpi)}
 
 
+def save(figure: Figure, path: Path) -> None:
+    """For a paper: it needs no font of the reader's, and the same figure gives the same bytes."""
+    undated = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}.get(path.suffix.lower())
+    # Publishers refuse Matplotlib's usual Type 3 fonts.
+    settings: dict[Any, Any] = {"pdf.fonttype": 42, "svg.fonttype": "path", "svg.hashsalt": ""}
+    with rc_context(settings), atomic_path(path) as draft:
+        figure.savefig(draft, dpi=300, metadata=undated)
+    log.info(f"Wrote {path}")
+
+
 @rc_context(STYLE)
 def of_evaluation(result: Evaluation, targets: Sequence[str] | str | None) -> Figure:
     found = result.to_dict()
@@ -48,7 +63,7 @@ def of_evaluation(result: Evaluation, targets: Sequence[str] | str | None) -> Fi
     figure, parts = _stacked(11, [2.5] * len(tables))
     for part, ((language, split, target), own) in zip(parts, tables.items(), strict=True):
         names = [target, *[language or "no stated language"] * varies[0], *[split] * varies[1]]
-        title = " · ".join(map(_label, names))
+        title = " · ".join(map(one_line, names))
         if failed := [one for one in charts.methods if (language, split, one, target) in weak]:
             title += f" (not shown to beat the baseline: {listing(failed)})"
         part.suptitle(title, **_TITLE)
@@ -58,7 +73,7 @@ def of_evaluation(result: Evaluation, targets: Sequence[str] | str | None) -> Fi
             axes = part.add_subplot(grid[place])
             caption = textwrap.fill(chart.draw(axes), 36)
             axes.set_title(f"{chart.title}\n{caption}", loc="left", size=8)
-    return figure
+    return _with_fonts(figure)
 
 
 @rc_context(STYLE)
@@ -70,15 +85,15 @@ def of_model(result: ModelExplanation) -> Figure:
     figure, parts = _stacked(11, [0.3 + rows * (0.8 + _BAR_HEIGHT * bars) for rows, bars in shapes])
     for part, target, (rows, bars) in zip(parts, result.targets, shapes, strict=True):
         flag = "" if target.beats_baseline else " (not shown to beat the baseline)"
-        title = _label(target.target) + of_language(target.language, result.model) + flag
+        title = one_line(target.target) + of_language(target.language, result.model) + flag
         part.suptitle(title, **_TITLE)
         grid = part.add_gridspec(rows, _CHARTS_IN_A_ROW)
         for place, (label, features) in enumerate(target.features.items()):
             axes = part.add_subplot(grid[place])
-            _bars(axes, [(_label(one.name, 22), one.strength) for one in features], bars)
-            axes.set_title(_label(label, 22), loc="left", size=9)
+            _bars(axes, [(one_line(one.name, 22), one.strength) for one in features], bars)
+            axes.set_title(one_line(label, 22), loc="left", size=9)
             axes.set(xlim=(0, 1), xticks=[0, 0.5, 1], xlabel="strength")
-    return figure
+    return _with_fonts(figure)
 
 
 @rc_context(STYLE)
@@ -89,12 +104,12 @@ def of_author(result: AuthorExplanation) -> Figure:
     for part, answer in zip(parts, result.answers, strict=True):
         title = printable(f"{answer.target}: {summary(answer, result, details=False)}")
         part.suptitle(textwrap.fill(title, 100), **_TITLE)
-        axes, bars = part.add_subplot(), [(_label(p.text, 70), p.amount) for p in answer.passages]
+        axes, bars = part.add_subplot(), [(one_line(p.text, 70), p.amount) for p in answer.passages]
         _bars(axes, bars, len(bars))
         axes.axvline(0, **GUIDE)
         axes.set_title(_error_rates(result, answer.target), loc="right", size=8)
         axes.set_xlabel(textwrap.fill(printable(meaning(answer)), 70))
-    return figure
+    return _with_fonts(figure)
 
 
 def _stacked(width: float, heights: list[float]) -> tuple[Figure, Any]:
@@ -102,7 +117,16 @@ def _stacked(width: float, heights: list[float]) -> tuple[Figure, Any]:
     return figure, figure.subfigures(len(heights), squeeze=False, height_ratios=heights)[:, 0]
 
 
-def _label(text: str, most: int = 40) -> str:
+def _with_fonts(figure: Figure) -> Figure:
+    fit_fonts(figure.findobj(Text))
+    for axes in (one for one in figure.axes if one.containers):
+        # The names of bars are ticks, whose text an axis would set again from its own list.
+        names = [tick.label1.get_text() for tick in axes.yaxis.get_major_ticks()]
+        axes.set_yticks(axes.get_yticks(), names)
+    return figure
+
+
+def one_line(text: str, most: int = 40) -> str:
     text = " ".join(printable(text).splitlines())
     return text if len(text) <= most else f"{text[: most - 1]}…"
 

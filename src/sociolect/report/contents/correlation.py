@@ -1,28 +1,33 @@
-"""The strongest correlations."""
+"""The strongest correlations, and the sentences that show them."""
 
 import polars as pl
 
-from sociolect._base.wording import option
-from sociolect.report.blocks import Blocks, Column, Table
+from sociolect._base.wording import counted, option
+from sociolect.analysis.correlation import FALSE_DISCOVERY_RATE, IS_FINDING, Correlations
+from sociolect.report.blocks import Blocks, Column, Entries, Table
 
-_FALSE_DISCOVERY_RATE = 0.05
-_SHOWN = 15
+_SHOWN, _SENTENCES = 15, 2
 
 
-def of_correlations(table: pl.DataFrame) -> Blocks:
+def of_correlations(table: Correlations) -> Blocks:
     """For each class what it uses more, and for a number both directions."""
-    found = table.filter(pl.col("q") < _FALSE_DISCOVERY_RATE).sort(-pl.col("r").abs(), "feature")
-    target, rising = table["target"][0], pl.col("r") > 0
-    parts = {
-        f"More in {target} {name}": rising & (pl.col("class") == name)
-        for name in table["class"].drop_nulls().unique(maintain_order=True)
-    } or {f"More with higher {target}": rising, f"More with lower {target}": ~rising}
-    for title, wanted in parts.items():
-        if (rows := found.filter(wanted).head(_SHOWN)).height:
+    shown = {side.title: side.distinct_findings.head(_SHOWN) for side in table.sides()}
+    examples = table.quote(pl.concat(shown.values()))
+    for title, rows in shown.items():
+        if rows.height:
             feature, q, authors = map(Column.of, rows["feature", "q", "authors"])
             r = Column.of_intervals("r (95% interval)", rows["r", "low", "high"])
             yield Table(title, [feature, r, q, authors], 1)
-    yield (
-        f"{found['feature'].n_unique():,} of {table['feature'].n_unique():,} features have q < "
-        f"{_FALSE_DISCOVERY_RATE}. Write every row with {option('output')}."
-    )
+        sentences = [
+            ("" if place else name, f"{one.before}«{one.match}»{one.after}")
+            for label, name in rows["class", "feature"].rows()
+            for place, one in enumerate(examples.get((label, name), [])[:_SENTENCES])
+        ]
+        if sentences:
+            yield Entries("In context", sentences)
+    yield f"{tally(table)} Write every row with {option('output')}; {option('report')} draws them."
+
+
+def tally(table: Correlations) -> str:
+    found, tested = (rows["feature"].n_unique() for rows in (table.filter(IS_FINDING), table))
+    return f"{found:,} of {counted(tested, 'feature')} have q < {FALSE_DISCOVERY_RATE}."

@@ -27,7 +27,7 @@ def evaluation_page(result: Evaluation, audit: Audit, features: Any) -> dict[str
     places = _place_names(found["scores"])
     return found | {
         "test": found.get("test"),
-        "title": ", ".join(map(_short_path, result.corpus.name.split(", "))),
+        "title": ", ".join(map(short_path, result.corpus.name.split(", "))),
         "audit": audit,
         "features": features,
         "features_from": first.name,
@@ -38,7 +38,7 @@ def evaluation_page(result: Evaluation, audit: Audit, features: Any) -> dict[str
     }
 
 
-def _short_path(name: str) -> str:
+def short_path(name: str) -> str:
     return "/".join(PurePath(name).parts[-2:])
 
 

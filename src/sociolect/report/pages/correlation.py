@@ -1,0 +1,59 @@
+"""All that the page of correlations shows."""
+
+import io
+import re
+import warnings
+from typing import Any
+
+import polars as pl
+from markupsafe import Markup
+from matplotlib import style
+
+from sociolect.analysis.correlation import FALSE_DISCOVERY_RATE, HIDDEN, Correlations, Side
+from sociolect.report.contents.correlation import tally
+from sociolect.report.pages.evaluation import short_path
+from sociolect.report.scatter.chart import caption, draw, panels
+
+_SHOWN, _REPEATS_SHOWN = 25, 4
+
+
+def correlation_page(table: Correlations) -> dict[str, Any]:
+    study, grouped = table.study, panels(table)
+    shown = {side.title: side.distinct_findings.head(_SHOWN) for side in table.sides()}
+    examples = table.quote(pl.concat(shown.values()))
+
+    def findings(side: Side) -> list[dict[str, Any]]:
+        rows = shown[side.title].to_dicts()
+        for row in rows:
+            repeats = side.rows.filter(pl.col("repeats") == row["feature"])["feature"]
+            row["repeated_by"] = repeats.head(_REPEATS_SHOWN).to_list()
+            row["examples"] = examples.get((row["class"], row["feature"]), [])
+        return rows
+
+    return {
+        "study": study,
+        "source": ", ".join(map(short_path, study.corpus.name.split(", "))),
+        "tally": tally(table),
+        "caption": caption(table),
+        "sides": list(shown),
+        "panels": [
+            {"svg": _inline(table, sides, number), "sides": [(one, findings(one)) for one in sides]}
+            for number, sides in enumerate(grouped)
+        ],
+        "is_quoting": any(examples.values()),
+        "level": FALSE_DISCOVERY_RATE,
+        "hidden": HIDDEN,
+        "notes": [],
+    }
+
+
+def _inline(table: Correlations, sides: list[Side], number: int) -> Markup:
+    svg = io.StringIO()
+    settings = {"svg.fonttype": "none", "svg.hashsalt": str(number)}
+    with style.context(["default", settings]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # The browser will set the text.
+        draw(table, sides).savefig(svg, format="svg", transparent=True)
+    # What is left has no address, no rule for the whole page and no id of another chart's.
+    box, body = re.findall(r'(viewBox=".*?").*?</defs>(.*)', svg.getvalue(), re.DOTALL)[0]
+    body = re.sub(r'(?<=<g) id=".*?"|\n *(?=<)', "", body)
+    return Markup(f'<svg role="img" aria-label="Effect against frequency" {box}>{body}')
