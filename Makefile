@@ -17,7 +17,8 @@ test: .venv/all
 # These two need SOCIOLECT_DATA, and each takes an hour or more. Every script also runs alone.
 bench: .venv/all
 	for script in speed accuracy many_short_authors scale corners reading categories solvers \
-			cnn_steps shares intervals duplicates strays sources encoders overlap lexicons; do \
+			cnn_steps shares intervals duplicates strays sources encoders overlap lexicons \
+			correlations; do \
 		$(BIN)/python benchmarks/$$script.py || exit; \
 	done
 
