@@ -9,7 +9,7 @@ import numpy as np
 from harness import data
 
 import sociolect
-from sociolect.analysis.evaluation.trials import train_and_predict
+from sociolect.analysis.evaluation.testing import train_and_predict
 from sociolect.methods.source import Source
 from sociolect.profiler.dataset import Dataset
 from sociolect.profiler.recipe import Recipe
@@ -50,8 +50,8 @@ def scores(dataset: Dataset, sources: list[Source], splits) -> dict[tuple[str, s
     dataset = replace(dataset, _extracted={})  # Two sources may have one name.
     recipe, found = Recipe.of("stack", None, 0, "auto", sources), {}
     for inside, outside in splits:
-        predictions, _ = train_and_predict(
-            dataset.take(inside), dataset.take(outside), recipe, None
+        (predictions,), _ = train_and_predict(
+            dataset.take(inside), [dataset.take(outside)], recipe, None
         )
         answers = [one.take(np.arange(len(outside))) for one in predictions.targets.values()]
         only = "AUC", "correlation", "calibration error", "interval coverage"

@@ -123,6 +123,17 @@ def test_the_page_of_an_evaluation_has_its_figures(pages, evaluation):
     assert evaluation.corpus.fingerprint() in texts(page, "#repeat code")
 
 
+def test_the_page_of_left_out_values_pools_them(pages):
+    page = parsed(pages["wide"])
+    assert len(page.css("#scores tbody tr")) == 2 * 2  # languages and targets
+    assert len(page.css("#values tbody tr")) == 2 * 2 * 2
+    gaps = [re.findall(r"([\d,.+-]+) \S+ to ", row) for row in texts(page, "#gaps tbody tr")]
+    assert len(gaps) == 2 * 3
+    for figures in gaps:
+        left_out, matched, difference = (float(one.replace(",", "")) for one in figures)
+        assert difference == pytest.approx(left_out - matched, abs=max(0.002, matched / 1000))
+
+
 def test_a_better_method_is_named_only_where_the_interval_shows_it(pages, evaluation):
     named = texts(parsed(pages["evaluation"]), "#differences tbody td:last-child")
     for name, row in zip(named, evaluation.differences().iter_rows(named=True), strict=True):
@@ -217,7 +228,8 @@ def last_third(column, value):
 def test_whatever_was_evaluated_has_a_report(corpus, options, has_features, tmp_path):
     result = sociolect.evaluate(corpus, **options, report=tmp_path / "page.html")
     page = parsed(tmp_path / "page.html")
-    assert len(page.css("#scores tbody tr")) == len(result.trials)
+    assert len(page.css("#scores tbody tr")) == len(result.pooled().trials)
+    assert len(page.css("#values tbody tr")) == len(result.trials) * ("by" in options)
     assert bool(page.css("#features li")) == has_features
     assert texts(page, ".caution li") == result.notes == result.to_dict()["notes"] != []
 

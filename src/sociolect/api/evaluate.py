@@ -50,12 +50,14 @@ def evaluate(
         test: Test on this corpus instead. It is read with the same options.
         test_labels: Its labels, if they are not in it or in `labels`.
         test_columns: Its own names for "author", "text" or a target, as in `{"text": "body"}`.
-        by: Instead, leave out each value of this column, such as "genre", in turn.
+        by: Instead, leave out each value of this column, such as "genre" or "prompt", in turn.
+            `result.pooled()` has the total, beside a cross-validation of the same texts.
         group: As for `Profiler`.
         settings: Each goes to the methods that have it; `liwc.selection` goes to one.
         use: As for `Profiler`. The sources go to `stack`.
         mask_topics: As for `Profiler`. Each split finds the commonest words anew.
-        slices: Also score each value of these columns.
+        slices: Also score each value of these columns. Where one varies within an author, that is
+            a prediction from just the documents with the value.
         adapt: Adapt to each test corpus or left-out genre; see `Profiler.adapted`.
         cluster: A Dask scheduler's address, "local" or a client, to spread the folds over.
         report: An .html file to write; see `write_report`.

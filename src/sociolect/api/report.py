@@ -40,7 +40,8 @@ def write_report(
     if isinstance(result, Evaluation):
         from sociolect.report.pages.evaluation import evaluation_page  # So is Matplotlib.
 
-        audit = check(result.corpus, None if result.tested is result.corpus else result.tested)
+        other = None if result.tested is result.corpus else result.tested
+        audit = check(result.corpus, other, [f"{result.by}:class"] if result.by else [])
         features = corpus_features(result.corpus, result.recipes[0], result.group)
         template, contents = "evaluation.html", evaluation_page(result, audit, features)
     elif isinstance(result, Correlations):

@@ -15,8 +15,13 @@ def check(
     test: Annotated[
         str | None, Option(metavar="CORPUS", help="Also look for links to this test corpus.")
     ] = None,
+    controls: Annotated[
+        list[str] | None,
+        Option("--control", metavar="NAME", help="A column to test as a confound. Repeatable."),
+    ] = None,
     details: options.Details = False,
     as_json: options.Json = False,
 ) -> None:
     """Describe a corpus, and list what would mislead."""
-    options.show(sociolect.check(sources, test, targets=targets, **reading), details, as_json)
+    audit = sociolect.check(sources, test, controls=controls or [], targets=targets, **reading)
+    options.show(audit, details, as_json)

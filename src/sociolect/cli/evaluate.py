@@ -32,7 +32,9 @@ def evaluate(
             help="The test table's own name for author, text or a target. Repeatable.",
         ),
     ] = None,
-    by: Annotated[str | None, Option(metavar="genre", help="Leave out each genre in turn.")] = None,
+    by: Annotated[
+        str | None, Option(metavar="COLUMN", help="Leave out each genre, prompt or year in turn.")
+    ] = None,
     targets: options.Targets = None,
     settings: options.Settings = None,
     dictionary: options.Dictionary = None,

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -128,6 +129,10 @@ class Corpus:
             _notes=(),
         )
 
+    def positions(self, authors: Iterable[str]) -> Integers:
+        """Where these authors, who must be in the corpus, stand in it."""
+        return np.array([bisect_left(self.authors, author) for author in authors], np.int64)
+
     def with_targets(self, targets: Iterable[Target]) -> "Corpus":
         return replace(self, targets={target.name: target for target in targets})
 
@@ -191,16 +196,20 @@ class Corpus:
         return values.fill_null(filling.gather(documents.owners))
 
     def _is_constant(self, column: str) -> bool:
-        return column_key(column) in ("author", "lang", *map(column_key, self.targets))
+        dropped = self.label_names if self._attributes.drop_conflicts else ()
+        return column_key(column) in ("author", "lang", *map(column_key, self.targets), *dropped)
 
-    def split_by(self, column: str) -> dict[str, "Corpus"]:
-        """A corpus for each value of a column. An author with several values is in several."""
+    def split_by(self, column: str, missing: str | None = None) -> dict[str, "Corpus"]:
+        """A corpus for each value of a column. An author with several values is in several.
+
+        What has no value is left out, or goes by the name `missing`.
+        """
         key = column_key(column)
         if self.rates is not None or self._is_constant(key) or key not in self._documents.frame:
-            values = np.array(self.column(column), dtype=object)
+            values = np.array([value or missing for value in self.column(column)], dtype=object)
             names = sorted(set(values) - {None}, key=natural_order)
             return {name: self.take(np.flatnonzero(values == name)) for name in names}
-        parts = self.document_values(column)
+        parts = self.document_values(column).fill_null(pl.lit(missing, pl.String))
         if unplaced := parts.null_count():
             log.warning("Left out %s with no %s.", counted(unplaced, "document"), column)
         names = sorted(parts.drop_nulls().unique(), key=natural_order)

@@ -30,7 +30,8 @@ class Covariate:
     Attributes:
         entries: The value of each entry. A date is a number of years, such as 2020.5.
         owners: The position in the corpus of each entry's author.
-        shares: Of that author's text with any value, the part with this one. With rates, of rows.
+        shares: Of that author's text with any value, the part with this one. With rates or
+            a column of the labels file, the part of their rows.
     """
 
     entries: Target
@@ -81,7 +82,7 @@ class Covariate:
 def _amounts(corpus: Corpus, name: str) -> pl.DataFrame:
     """How much (`amount`) each `owner` wrote with each `value`."""
     schema = {"owner": pl.Int64, "value": pl.String, "amount": pl.Int64}
-    if corpus.rates is not None:
+    if corpus.rates is not None or column_key(name) not in corpus._documents.frame:
         rows = [(*pair, count) for pair, count in corpus.all_values(name).items()]
         return pl.DataFrame(rows, schema, orient="row")
     documents = corpus._documents
@@ -97,8 +98,8 @@ def _amounts(corpus: Corpus, name: str) -> pl.DataFrame:
 def _interpreted(corpus: Corpus, name: str, kind: str | None, values: pl.Series) -> Target:
     if values.dtype.is_numeric():
         return Target(name, (), values.to_numpy())
-    if column_key(name) not in ("lang", "genre"):
+    if kind != "class" and column_key(name) not in ("lang", "genre"):
         return corpus._attributes.interpret(column_key(name), name, kind, values.to_list())
     classes = tuple(sorted(values.unique(), key=natural_order))
     codes = values.cast(pl.Enum(classes)).to_physical().cast(pl.Float64)
-    return Target(column_key(name), classes, codes.to_numpy())
+    return Target(name, classes, codes.to_numpy())

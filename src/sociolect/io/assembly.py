@@ -1,5 +1,6 @@
 """Rows of documents and rows of labels become a Corpus."""
 
+from dataclasses import replace
 from logging import INFO
 
 import polars as pl
@@ -82,13 +83,8 @@ def _attributes(tables: tuple[AuthorRows, ...], source: Source, options: ReadOpt
     present = {name for table in tables for name in table.frame.columns}
     names = dict.fromkeys([*source.label_names, *PAN_TARGETS, *options.target_keys])
     label_names = tuple(name for name in names if name in present)
-    return Attributes(
-        source.name,
-        tables,
-        label_names,
-        parse_maps(options.maps),
-        options.drop_conflicts or options.auditing,
-    )
+    rules = parse_maps(options.maps)
+    return Attributes(source.name, tables, label_names, rules, options.drop_conflicts)
 
 
 def _targets(
@@ -97,6 +93,8 @@ def _targets(
     defaults = [
         name for name in attributes.label_names if name in (*PAN_TARGETS, *source.default_targets)
     ]
+    if options.auditing:
+        attributes = replace(attributes, drop_conflicts=True)
     found, conflicts = attributes.targets(options.targets or defaults)
     targets = []
     for target in found:

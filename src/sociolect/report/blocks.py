@@ -1,6 +1,7 @@
 """What a result shows, as tables, lists and paragraphs, for a terminal and a notebook alike."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Literal, NamedTuple
 
 import polars as pl
@@ -8,7 +9,9 @@ import polars as pl
 from sociolect.report.formatting import cell, with_interval
 
 # The ends of each column's interval.
-_ENDS = {"value": ("low", "high"), "plain": ("plain_low", "plain_high")}
+_ENDS = {"value": ("low", "high")} | {
+    name: (f"{name}_low", f"{name}_high") for name in ("plain", "cross_validated")
+}
 _CONTEXT = ("language", "split", "column", "slice", "target", "characters", "authors", "texts")
 
 
@@ -56,9 +59,11 @@ def scores(title: str, table: pl.DataFrame) -> Blocks:
         return
     fixed = [n for n in ("language", "split", "method") if n in table and table[n].n_unique() == 1]
     fixed = [name for name in fixed if name != "method" or "other" not in table]
-    names = table.drop(*fixed, *_ENDS["value"], *_ENDS["plain"], strict=False).columns
+    names = table.drop(*fixed, *chain(*_ENDS.values()), strict=False).columns
     columns = [
-        Column.of_intervals(f"{name} (95% interval)", table.select(name, *_ENDS[name]))
+        Column.of_intervals(
+            f"{name.replace('_', '-')} (95% interval)", table.select(name, *_ENDS[name])
+        )
         if name in _ENDS and _ENDS[name][0] in table
         else Column.of(table[name].alias(name.replace("_", " ")))._replace(
             is_context=name in _CONTEXT

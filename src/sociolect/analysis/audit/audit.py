@@ -1,12 +1,13 @@
 """The check of a corpus: its description, and every finding."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 
 from sociolect._base.display import Displayed
-from sociolect.analysis.audit.confounds import confounds
+from sociolect.analysis.audit.confounds import Confound, named_confounds, usual_confounds
 from sociolect.analysis.audit.description import Description, count_words, describe
 from sociolect.analysis.audit.finding import Finding
 from sociolect.analysis.audit.flaws import (
@@ -26,22 +27,28 @@ from sociolect.links.shared_text import shared_text
 
 @dataclass(frozen=True, repr=False)
 class Audit(Displayed):
-    """A description of a corpus, and of its test corpus if there is one, and what would mislead."""
+    """A description of a corpus, and of its test corpus if there is one, and what would mislead.
+
+    Attributes:
+        confounds: Each label against each column that was given as `controls`.
+    """
 
     description: Description
     findings: list[Finding]
     other: Description | None = None
+    confounds: list[Confound] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
-        """JSON values: the fields of the description, then `other` and `findings`."""
+        """JSON values: the fields of the description, then `other`, `findings` and `confounds`."""
         fields = asdict(self)
         return {**fields.pop("description"), "other": fields.pop("other"), **fields}
 
 
-def check(corpus: Corpus, other: Corpus | None = None) -> Audit:
+def check(corpus: Corpus, other: Corpus | None = None, controls: Sequence[str] = ()) -> Audit:
     words = count_words(corpus)
     copies, people = shared_text([corpus]), same_person([corpus])
     groups = components(np.concatenate([copies.pairs, people.pairs]), len(corpus))
+    confounds = named_confounds(corpus, controls, groups)
     findings = [
         *(() if other is None else links_between(corpus, other)),
         *links_within(corpus, copies, people),
@@ -49,10 +56,11 @@ def check(corpus: Corpus, other: Corpus | None = None) -> Audit:
         *(() if other is None else damaged_ids(other)),
         *conflicting_labels(corpus, other),
         *written_labels(corpus),
-        *confounds(corpus, words, groups),
+        *usual_confounds(corpus, words, groups),
+        *(finding for confound in confounds for finding in confound.findings()),
     ]
     for target in corpus.targets.values():
         findings += [*constant_label(target), *tiny_classes(corpus, target)]
     findings += little_text(corpus, words)
     described = None if other is None else describe(other, count_words(other))
-    return Audit(describe(corpus, words), findings, described)
+    return Audit(describe(corpus, words), findings, described, confounds)

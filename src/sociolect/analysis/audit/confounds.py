@@ -1,35 +1,89 @@
-"""Labels that go with genre, language or text length, which a model could learn in their place."""
+"""Labels that go with something else about the texts, which a model could learn in their place."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from scipy.special import chdtrc, fdtrc
 
 from sociolect._base.arrays import Floats, Integers
 from sociolect._base.wording import option
+from sociolect.analysis.audit.dependence import Dependence
 from sociolect.analysis.audit.description import Words, languages
 from sociolect.analysis.audit.finding import Finding
-from sociolect.corpus import Corpus, Target
-from sociolect.links.pairs import group_sizes
+from sociolect.corpus import Corpus, Covariate, Target
+from sociolect.corpus.columns import column_key, split_target
 
-# A finding needs both. A correlation of 0.3 is Cohen's medium effect.
+# Genre, language and length are tested unasked, so a finding needs Cohen's medium effect.
 LEAST_STRENGTH, SIGNIFICANCE = 0.3, 1e-3
-# Rarer values would break the tests' approximations.
-FEWEST_WITH_A_VALUE = 5
+# For the columns that a user suspects: his small effect, and the chance of any false alarm.
+LEAST_NAMED_STRENGTH, FAMILY_WISE_ERROR = 0.1, 0.05
+_PERMUTATIONS, _PERMUTATIONS_PER_TEST = 1999, 100
 
 
-class _Association(NamedTuple):
-    measure: str
-    strength: float
-    p_value: float
+@dataclass(frozen=True)
+class Confound:
+    """A label against a column. With too few authors or values to test, there are no figures.
+
+    Attributes:
+        value: The strength, from 0 to 1, less what chance would give; `low` to `high` at 95%.
+        p: From a permutation test, and adjusted by Holm's method for all the pairs tested.
+        authors: Those compared. One stands for each group of linked authors.
+    """
+
+    target: str
+    column: str
+    measure: str | None = None
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+    authors: int = 0
+
+    def findings(self) -> Iterator[Finding]:
+        if self.p and self.p <= FAMILY_WISE_ERROR and (self.value or 0) >= LEAST_NAMED_STRENGTH:
+            name = split_target(self.column)[0]
+            yield Finding(
+                "column-confound",
+                f"{self.target} goes with {name} ({self.measure} {self.value:.2f}, from "
+                f"{self.low:.2f} to {self.high:.2f}). A model may learn to recognise the "
+                f"{name} in its place.",
+                f"See what is left of the score with evaluate {option('by', name)}. In correlate, "
+                f"add {option('controls', self.column)}.",
+                target=self.target,
+            )
 
 
-def confounds(corpus: Corpus, words: Words, groups: Integers) -> Iterator[Finding]:
-    """Linked authors are not separate evidence, so one author stands for each group."""
-    rows = np.unique(groups, return_index=True)[1]
+def named_confounds(corpus: Corpus, columns: Sequence[str], groups: Integers) -> list[Confound]:
+    """Each target against each column."""
+    if columns:
+        corpus.require_targets()
+    covariates = {column: Covariate.of(corpus, column) for column in columns}
+    pairs = {
+        (name, column): Dependence.of(Covariate.constant(target), covariate, groups)
+        for column, covariate in covariates.items()
+        for name, target in corpus.targets.items()
+        if column_key(name) != column_key(covariate.entries.name)
+    }
+    tested = {pair: found for pair, found in pairs.items() if found}
+    permutations = max(_PERMUTATIONS, _PERMUTATIONS_PER_TEST * len(tested))
+    adjusted = _holm(np.array([one.p_value(permutations) for one in tested.values()]))
+    results = {
+        pair: Confound(*pair, one.measure, *one.strength(), p, one.authors)
+        for (pair, one), p in zip(tested.items(), adjusted.tolist(), strict=True)
+    }
+    return [results.get(pair) or Confound(*pair) for pair in pairs]
+
+
+def _holm(p_values: Floats) -> Floats:
+    order = np.argsort(p_values)
+    stepped = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(stepped, 1)[np.argsort(order)]
+
+
+def usual_confounds(corpus: Corpus, words: Words, groups: Integers) -> Iterator[Finding]:
+    """Genre, language and the length of the text."""
     spoken = languages(corpus)
     # Languages differ in their words per message, so length is ranked within each.
     lengths = pl.DataFrame({"size": corpus.sizes if words is None else words, "lang": spoken})
@@ -41,12 +95,14 @@ def confounds(corpus: Corpus, words: Words, groups: Integers) -> Iterator[Findin
     }
     for target in corpus.targets.values():
         for name, suspect in suspects.items():
-            found = _associate(target.take(rows), suspect.take(rows))
-            if found and found.strength >= LEAST_STRENGTH and found.p_value < SIGNIFICANCE:
+            found = Dependence.of(Covariate.constant(target), Covariate.constant(suspect), groups)
+            if not found or (strength := found.strength().value) < LEAST_STRENGTH:
+                continue
+            if found.p_value(_PERMUTATIONS) < SIGNIFICANCE:
                 what = "text length" if name == "length" else name
                 yield Finding(
                     f"{name}-confound",
-                    f"{target.name} goes with {what} ({found.measure} {found.strength:.2f}, "
+                    f"{target.name} goes with {what} ({found.measure} {strength:.2f}, "
                     f"p < {SIGNIFICANCE}). A model can score well by recognising the {what}.",
                     _remedies()[name],
                     target=target.name,
@@ -56,52 +112,6 @@ def confounds(corpus: Corpus, words: Words, groups: Integers) -> Iterator[Findin
 def _as_classes(values: NDArray[np.str_]) -> Target:
     classes, codes = np.unique(values, return_inverse=True)
     return Target("", tuple(classes), codes.astype(np.float64))
-
-
-def _associate(one: Target, other: Target) -> _Association | None:
-    """A correlation from 0 to 1, less what chance alone would give. Numbers count by rank."""
-    usable = one.known & other.known
-    for target in one, other:
-        if not target.is_numeric:
-            usable[usable] = group_sizes(target.values[usable]) >= FEWEST_WITH_A_VALUE
-    first, second = sorted((one.take(usable), other.take(usable)), key=lambda t: t.is_numeric)
-    if usable.sum() < 2 * FEWEST_WITH_A_VALUE or not (np.ptp(first.values) * np.ptp(second.values)):
-        return None
-    if not second.is_numeric:
-        return _cramers_v(_codes(first), _codes(second))
-    ranks = _centred_ranks(second)
-    if first.is_numeric:
-        explained = np.corrcoef(_centred_ranks(first), ranks)[0, 1] ** 2
-        return _from_variance("rank correlation", explained, 1, len(ranks))
-    sizes, sums = np.bincount(_codes(first)), np.bincount(_codes(first), ranks)
-    explained = (sums**2 / sizes).sum() / (ranks @ ranks)
-    return _from_variance("correlation ratio", explained, len(sizes) - 1, len(ranks))
-
-
-def _codes(target: Target) -> Integers:
-    return np.unique(target.values, return_inverse=True)[1]
-
-
-def _centred_ranks(target: Target) -> Floats:
-    return pl.Series(target.values).rank().to_numpy() - (len(target.values) + 1) / 2
-
-
-def _from_variance(measure: str, explained: float, terms: int, authors: int) -> _Association:
-    """The F test and the adjusted R of a regression with this many terms."""
-    free = authors - terms - 1
-    left = max(1 - explained, 1e-12) / free
-    strength = max(0, 1 - left * (authors - 1)) ** 0.5
-    return _Association(measure, strength, fdtrc(terms, free, explained / terms / left))
-
-
-def _cramers_v(one: Integers, other: Integers) -> _Association:
-    sizes, other_sizes, authors = np.bincount(one), np.bincount(other), len(one)
-    cells = group_sizes(one * len(other_sizes) + other)
-    phi_squared = (cells / (sizes[one] * other_sizes[other])).sum() - 1
-    free = len(sizes) - 1, len(other_sizes) - 1
-    beyond_chance = max(0, phi_squared - free[0] * free[1] / (authors - 1))
-    p_value = chdtrc(free[0] * free[1], max(0, authors * phi_squared))
-    return _Association("Cramér's V", (beyond_chance / min(free)) ** 0.5, p_value)
 
 
 def _remedies() -> dict[str, str]:

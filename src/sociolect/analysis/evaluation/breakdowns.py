@@ -1,15 +1,17 @@
 """Closer looks at one trial. Each yields rows for a table."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from sociolect.analysis.evaluation.trials import Trial
+from sociolect.corpus.labels.spelling import natural_order
 from sociolect.stats.formulas import CONFIDENCE_BINS, confidence_bins
 from sociolect.stats.intervals import Bootstrap, percentile_interval
-from sociolect.stats.measures import TargetPredictions, formulas_of
+from sociolect.stats.measures import HEADLINE_MEASURES, Measure, TargetPredictions, formulas_of
 
 Records = Iterator[dict[str, Any]]
 
@@ -17,6 +19,29 @@ THRESHOLDS = (0.0, 0.6, 0.7, 0.8, 0.9, 0.95)
 _LENGTH_EDGES = (0, 200, 1_000, 5_000, 25_000, np.inf)
 _RANGES = 4
 _COVERAGE = "interval coverage"
+
+
+def scores(trial: Trial, seed: int, only: Container[str] | None = None) -> Records:
+    """Every measure. Where an author is tested several times, `texts` counts them all."""
+    bootstrap, ids = Bootstrap(trial.groups, seed), pl.Series(trial.authors)
+    has_repeats = ids.n_unique() < len(ids)
+    for (target, name), formula in formulas_of(trial.of_authors, only, trial.folds).items():
+        row = Measure(
+            target, name, *formula.interval(bootstrap), float(formula.baseline), formula.authors
+        )._asdict()
+        if has_repeats:
+            counts = ~np.isnan(formula.quantities.reshape(len(ids), -1)[:, 0])
+            row |= {"authors": ids.filter(counts).n_unique(), "texts": formula.authors}
+        yield row
+
+
+def by_slice(trial: Trial, seed: int) -> Records:
+    for column in dict.fromkeys(column for column, _ in trial.slices):
+        for value in sorted(
+            (key[1] for key in trial.slices if key[0] == column), key=natural_order
+        ):
+            for row in scores(trial.slices[column, value], seed, HEADLINE_MEASURES):
+                yield {"column": column, "slice": value, **row}
 
 
 def by_length(trial: Trial, seed: int) -> Records:

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from operator import is_
 from typing import Any
 
 import numpy as np
 
 from sociolect import methods as method_table
 from sociolect._base.errors import SociolectError
-from sociolect._base.wording import counted, listing, option
+from sociolect._base.wording import listing, option
 from sociolect.analysis.evaluation import splits
+from sociolect.analysis.evaluation.notes import notes_on_scores
 from sociolect.analysis.evaluation.results import Evaluation
 from sociolect.analysis.evaluation.runs import Run
 from sociolect.cluster.connection import mapper
 from sociolect.corpus import Corpus
+from sociolect.corpus.columns import column_key
 from sociolect.links.groups import author_groups
 from sociolect.methods.settings import field_name, setting_names
 from sociolect.profiler.languages import training_routes, with_enough_groups
@@ -56,32 +59,30 @@ def run_evaluation(
 ) -> Evaluation:
     folds, by, group, adapt = plan.folds or DEFAULT_FOLDS, plan.by, plan.group, plan.adapt
     routes = training_routes(corpus)
-    test_sets = [] if by is None else list(splits.left_out_parts(corpus, by))
+    linked = author_groups(corpus, group)
+    test_sets = [] if by is None else list(splits.left_out_parts(corpus, by, linked.groups, group))
     if test is not None:
         test_sets = [splits.test_corpus(corpus, test, group)]
-    tested = test_sets[0].corpus if test is not None else corpus
-    subgroups = {
-        name: dict(zip(tested.authors, tested.column(name), strict=True)) for name in slices
-    }
-    linked = author_groups(corpus, group)
+    tested = corpus if test is None else test
+    # A model that has seen the left-out value of its only target is no comparison.
+    is_matched = by is not None and set(map(column_key, corpus.targets)) != {column_key(by)}
     routes = with_enough_groups(routes, linked.groups, 2 if test_sets else 3)
     groups = max(len(np.unique(linked.groups[rows])) for rows in routes.values())
     checked = [without_overlap(one, corpus, *([] if test is None else [tested])) for one in recipes]
     recipes = [recipe for recipe, _ in checked]
     for recipe in recipes:
-        trainings = len(test_sets) or min(splits.fold_count(folds), groups)
+        trainings = len(test_sets) * (1 + is_matched * splits.MATCHED_FOLDS)
+        trainings = trainings or min(splits.fold_count(folds), groups)
         recipe.announce(int(corpus.sizes.sum()), len(corpus.targets), trainings)
     protocol = f"leave one {by} out" if by else f"{folds}-fold cross-validation"
     if by is None and splits.fold_count(folds) >= groups:
         alone = len(np.unique(linked.groups)) == len(corpus)
         protocol = "leave-one-out" if alone else "leave one group out"
     protocol = protocol if test is None else f"test on {tested.name}"
-    result = Evaluation(
-        corpus, tested, protocol, recipes, group, adapt, subgroups, [*linked.reasons]
-    )
+    result = Evaluation(corpus, tested, protocol, recipes, group, adapt, by, [*linked.reasons])
     result.notes.extend(note for _, notes in checked for note in notes)
     with mapper(plan.cluster) as spread:
-        run = Run(corpus, recipes, folds, group, adapt, recipes[0].seed, spread, result)
+        run = Run(result, folds, slices, is_matched, spread)
         for language, rows in routes.items():
             run.language(language, rows, linked.groups[rows], test_sets, list(routes))
     if not result.trials:
@@ -90,27 +91,10 @@ def run_evaluation(
             or f"No tested author has text in a language that the others could train "
             f"({listing(language or 'not stated' for language in routes)}). Check the languages."
         )
-    result.notes.extend(_notes_on_scores(result))
+    if all(map(is_, result.matched_trials, result.trials)):
+        result.matched_trials.clear()
+    result.notes.extend(notes_on_scores(result, slices))
     return result
-
-
-def _notes_on_scores(result: Evaluation) -> Iterator[str]:
-    trials = result.trials
-    if untested := len(set(result.tested.authors).difference(*(one.authors for one in trials))):
-        yield f"{counted(untested, 'author')} not tested: no text, label or model of the language."
-    yield from result.links
-    if result.plain_trials:
-        yield (
-            "Linked authors were kept on one side. The plain figure ignores the links, so it "
-            "partly measures recognising a person: report the other."
-        )
-    varied = [key for key in trials[0].key if len({one.key[key] for one in trials}) > 1]
-    weak: dict[str, list[str]] = {}
-    for row in result.weak_targets().iter_rows(named=True):
-        where = listing(row[key] or "no stated language" for key in varied)
-        weak.setdefault(where and f" ({where})", []).append(row["target"])
-    for where, targets in weak.items():
-        yield f"Not shown to beat the baseline{where}: {listing(targets)}."
 
 
 def recipes_of(

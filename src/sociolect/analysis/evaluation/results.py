@@ -1,7 +1,8 @@
 """What an evaluation found, as tables."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
@@ -11,15 +12,18 @@ import polars as pl
 from sociolect import __version__
 from sociolect._base.display import Displayed, reporting
 from sociolect.analysis.evaluation import breakdowns
-from sociolect.analysis.evaluation.trials import Trial
+from sociolect.analysis.evaluation.comparisons import better, paired
+from sociolect.analysis.evaluation.trials import Trial, pool
 from sociolect.corpus import Corpus
-from sociolect.corpus.labels.spelling import natural_order
 from sociolect.profiler.recipe import Recipe
-from sociolect.stats.intervals import Bootstrap, percentile_interval
-from sociolect.stats.measures import HEADLINE_MEASURES, beats_baseline, formulas_of, measure
+from sociolect.stats.intervals import Bootstrap
+from sociolect.stats.measures import HEADLINE_MEASURES, beats_baseline
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+# Where one class prevails, accuracy hardly moves and AUC shows the gap.
+GAP_MEASURES = (*HEADLINE_MEASURES, "AUC")
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,6 +31,7 @@ class Evaluation(Displayed):
     """Each table has `language`, `split` and `method`; `low` and `high` are a 95% interval.
 
     Attributes:
+        by: The column whose values were left out in turn. Each is a `split`; see `pooled`.
         links: A sentence for each kind of link that was found between authors.
         notes: All that a reader of the scores must know, the links included.
     """
@@ -37,26 +42,50 @@ class Evaluation(Displayed):
     recipes: list[Recipe]
     group: str | None
     adapt: bool
-    subgroups: dict[str, dict[str, str | None]]
+    by: str | None
     links: list[str]
     notes: list[str] = field(default_factory=list)
     trials: list[Trial] = field(default_factory=list)
     # The same without regard to linked authors, where there are any.
     plain_trials: list[Trial] = field(default_factory=list)
+    # For each trial of `by`, a cross-validation of the same texts with as many training authors.
+    matched_trials: list[Trial] = field(default_factory=list)
 
     @property
     def seed(self) -> int:
         return self.recipes[0].seed
 
+    def pooled(self) -> "Evaluation":
+        """The values of `by` as one split, in which an author has a text for each of their values.
+
+        Intervals count authors, not texts. Without `by`, this is the evaluation itself.
+        """
+        if self.by is None:
+            return self
+        plain = {tuple(one.key.values()): one for one in self.plain_trials}
+        unlinked = [plain.get(tuple(one.key.values()), one) for one in self.trials if plain]
+        pooled = partial(pool, targets=list(self.corpus.targets.values()))
+        return replace(
+            self,
+            by=None,
+            trials=pooled(self.trials),
+            plain_trials=pooled(unlinked),
+            matched_trials=pooled(self.matched_trials),
+        )
+
     def table(self) -> pl.DataFrame:
-        """Every measure beside its baseline and, where authors are linked, the `plain` figure."""
-        table = self._collect(_measures)
-        if not self.plain_trials:
-            return table
+        """Every measure beside its baseline.
+
+        Where authors are linked it has the `plain` figure, and with `by` the `cross_validated` one.
+        """
+        table = self._collect(breakdowns.scores)
         keys = ["language", "split", "method", "target", "measure"]
-        plain = self._collect(_measures, self.plain_trials)
-        plain = plain.select(*keys, plain="value", plain_low="low", plain_high="high")
-        return table.join(plain, on=keys, how="left", nulls_equal=True, maintain_order="left")
+        for name, trials in ("cross_validated", self.matched_trials), ("plain", self.plain_trials):
+            if trials:
+                names = {name: "value", f"{name}_low": "low", f"{name}_high": "high"}
+                beside = self._collect(breakdowns.scores, trials).select(*keys, **names)
+                table = table.join(beside, keys, "left", nulls_equal=True, maintain_order="left")
+        return table
 
     def weak_targets(self) -> pl.DataFrame:
         """The targets on which a method is not shown to beat the baseline."""
@@ -74,37 +103,26 @@ class Evaluation(Displayed):
 
         `better` names a method where the interval shows one to be so.
         """
-        found = []
-        for first, second in combinations(self.trials, 2):
-            if (first.language, first.split) != (second.language, second.split):
-                continue
-            bootstrap = Bootstrap(first.groups, self.seed)
-            ours, theirs = (formulas_of(t.of_authors, HEADLINE_MEASURES) for t in (first, second))
-            for target, name in ours:
-                if (target, name) in theirs:
-                    draws = ours[target, name].draws(bootstrap) - theirs[target, name].draws(
-                        bootstrap
-                    )
-                    row = first.key | {"other": second.method, "target": target, "measure": name}
-                    found.append((row, draws))
-        rows = [row | percentile_interval(draws, len(found))._asdict() for row, draws in found]
-        return _frame(row | {"better": _better(row)} for row in rows)
+        pairs = [
+            (first.key | {"other": second.method}, first, second)
+            for first, second in combinations(self.trials, 2)
+            if (first.language, first.split) == (second.language, second.split)
+        ]
+        rows = paired(pairs, HEADLINE_MEASURES, self.seed)
+        return _frame(row | {"better": better(row, row["method"], row["other"])} for row in rows)
+
+    def gaps(self) -> pl.DataFrame:
+        """The score with a value of `by` left out minus the cross-validated one, as `differences`.
+
+        A gap is what the model owed to having seen the value: a topic, a genre or a year.
+        """
+        pairs = zip(self.trials, self.matched_trials, strict=False)
+        rows = paired(((one.key, one, other) for one, other in pairs), GAP_MEASURES, self.seed)
+        return _frame(row | {"better": better(row, "left out", "cross-validated")} for row in rows)
 
     def slices(self) -> pl.DataFrame:
         """Accuracy and RMSE within each value of the columns given as `slices`."""
-
-        def within(trial: Trial, seed: int) -> breakdowns.Records:
-            for column, value_of in self.subgroups.items():
-                values = np.array([value_of[author] or "(empty)" for author in trial.authors])
-                for value in sorted(set(values.tolist()), key=natural_order):
-                    rows = np.flatnonzero(values == value)
-                    predictions = [one.take(rows) for one in trial.of_authors]
-                    for one in measure(
-                        predictions, Bootstrap(trial.groups[rows], seed), HEADLINE_MEASURES
-                    ):
-                        yield {"column": column, "slice": value, **one._asdict()}
-
-        return self._collect(within)
+        return self._collect(breakdowns.by_slice)
 
     def by_length(self) -> pl.DataFrame:
         return self._collect(breakdowns.by_length)
@@ -178,19 +196,15 @@ class Evaluation(Displayed):
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the predictions, as JSON values."""
-        tables = [
-            self.weak_targets,
-            self.differences,
-            self.slices,
-            self.by_length,
-            self.by_confidence,
-        ]
-        tables += [self.by_true_value, self.reliability, self.confusion]
+        pooled = {} if self.by is None else {"pooled": self.pooled()._tables()}
+        return self.about() | {"links": self.links, "notes": self.notes} | self._tables() | pooled
+
+    def _tables(self) -> dict[str, Any]:
+        tables = [self.weak_targets, self.differences, self.gaps, self.slices, self.by_length]
+        tables += [self.by_confidence, self.by_true_value, self.reliability, self.confusion]
         tables += [self.searches, self.chosen_settings]
-        rows = {"scores": self.table().to_dicts()} | {
-            make.__name__: make().to_dicts() for make in tables
-        }
-        return self.about() | {"links": self.links, "notes": self.notes} | rows
+        rows = {make.__name__: make().to_dicts() for make in tables}
+        return {"scores": self.table().to_dicts()} | rows
 
     def _collect(
         self,
@@ -200,18 +214,6 @@ class Evaluation(Displayed):
         return _frame(
             trial.key | row for trial in trials or self.trials for row in rows_of(trial, self.seed)
         )
-
-
-def _measures(trial: Trial, seed: int) -> breakdowns.Records:
-    bootstrap = Bootstrap(trial.groups, seed)
-    return (one._asdict() for one in measure(trial.of_authors, bootstrap, folds=trial.folds))
-
-
-def _better(difference: dict[str, Any]) -> str | None:
-    if not (difference["low"] > 0 or difference["high"] < 0):
-        return None
-    is_ahead = (difference["value"] > 0) != (difference["measure"] == "RMSE")
-    return difference["method" if is_ahead else "other"]
 
 
 def _frame(rows: Iterable[dict[str, Any]]) -> pl.DataFrame:

@@ -7,14 +7,25 @@ import numpy as np
 
 from sociolect._base.arrays import Integers, Mask
 from sociolect._base.errors import SociolectError
+from sociolect._base.progress import log
 from sociolect._base.wording import listing, option
 from sociolect.corpus import Corpus, Target
+from sociolect.corpus.columns import map_option
 from sociolect.corpus.labels.bands import check_bands
 from sociolect.corpus.labels.spelling import natural_order
-from sociolect.links.groups import group_column
+from sociolect.links.groups import AUTO, author_groups, group_column, is_ungrouped
+from sociolect.links.pairs import components, pairs_within
 from sociolect.stats.folds import assign_folds
 
 LEAVE_ONE_OUT = "loo"
+# Each is one more training per value. With three, a value that a third of the authors have can
+# take its usual part of the training; a rarer one takes at least two thirds of that.
+MATCHED_FOLDS = 3
+_MANY_VALUES = 50
+_POWERS = np.linspace(-4, 4, 33)
+
+# The authors to train on, and those to test
+Split = tuple[Integers, Integers]
 
 
 @dataclass(frozen=True)
@@ -23,6 +34,7 @@ class TestSet:
 
     name: str
     corpus: Corpus
+    groups: Integers
     same_people: Mask
     is_another_corpus: bool = False
 
@@ -39,7 +51,7 @@ def fold_count(folds: int | str) -> int:
 
 def cross_validation(
     targets: list[Target], groups: Integers, folds: int | str, seed: int
-) -> list[tuple[Integers, Integers]]:
+) -> list[Split]:
     """The training and the test authors of each fold."""
     fold_of = assign_folds(targets, groups, fold_count(folds), seed)
     return [
@@ -48,25 +60,68 @@ def cross_validation(
     ]
 
 
-def left_out_parts(corpus: Corpus, column: str) -> Iterator[TestSet]:
-    """Each value of a column in turn. Someone who wrote in it is not trained on at all."""
+def left_out_parts(
+    corpus: Corpus, column: str, groups: Integers, group: str | None
+) -> Iterator[TestSet]:
+    """Each value of a column in turn. Someone who wrote in it is not trained on at all.
+
+    The parts' groups have the same numbers throughout, so that their scores can be pooled.
+    """
     parts = corpus.split_by(column)
     if len(parts) < 2:
         raise SociolectError(
             f"{option('by', column)} needs two or more values, and {corpus.name} has "
             f"{listing(parts) or 'none'}. Give a corpus for each genre, or a {column} column."
         )
+    if len(parts) > _MANY_VALUES:
+        log.warning(
+            f"{column} has {len(parts):,} values, and each needs its own models. To save time, "
+            f"merge them in the table, or with {map_option(column, 'OLD=NEW')}."
+        )
+    rows = {name: corpus.positions(part.authors) for name, part in parts.items()}
+    if not is_ungrouped(group):
+        # One copied essay among many may link its authors only within its part.
+        links = [rows[k][pairs_within(author_groups(one, AUTO).groups)] for k, one in parts.items()]
+        groups = components(np.concatenate([pairs_within(groups), *links]), len(corpus))
     for name, part in parts.items():
-        yield TestSet(name, part, np.isin(corpus.authors, part.authors))
+        yield TestSet(name, part, groups[rows[name]], np.isin(range(len(corpus)), rows[name]))
+
+
+def matched_folds(
+    corpus: Corpus, groups: Integers, left_out: Mask, test_set: TestSet, seed: int
+) -> list[Split]:
+    """Cross-validation of a left-out part, like its test in all but having seen the value.
+
+    Each fold takes that test's training authors, and swaps some for authors who were `left_out`
+    and are not linked to the fold, until these have their share of the corpus. The swap keeps the
+    number of authors, and as nearly as it can the amount of text.
+    """
+    test, others = test_set.corpus, np.flatnonzero(~left_out)
+    generator, folds = np.random.default_rng(seed), []
+    targets = list(test.targets.values())
+    for _, tested in cross_validation(targets, test_set.groups, MATCHED_FOLDS, seed):
+        is_tested = np.isin(corpus.authors, np.take(test.authors, tested))
+        allowed = np.flatnonzero(left_out & ~np.isin(groups, groups[is_tested]))
+        added = generator.permutation(allowed)[: int(len(others) * left_out.mean())]
+        removed = _sample_like(corpus.sizes[added], corpus.sizes[others], generator)
+        folds.append((np.union1d(np.delete(others, removed), added), tested))
+    return folds
+
+
+def _sample_like(wanted: Integers, sizes: Integers, generator: np.random.Generator) -> Integers:
+    """As many positions as `wanted` has, with chances by the power of size that gives its sum."""
+    noise, logs = generator.gumbel(size=len(sizes)), np.log(sizes)
+    samples = (np.argsort(-noise - power * logs)[: len(wanted)] for power in _POWERS)
+    return min(samples, key=lambda sample: abs(sizes[sample].sum() - wanted.sum()))
 
 
 def test_corpus(corpus: Corpus, test: Corpus, group: str | None) -> TestSet:
     """A second corpus. Its authors, and their groups, are not trained on."""
     same = np.isin(corpus.authors, test.authors)
     if column := group_column(group):
-        tested = set(test.column(column)) - {None}
-        same |= np.array([value in tested for value in corpus.column(column)])
-    return TestSet("test", test, same, is_another_corpus=True)
+        tested = {value for _, value in test.all_values(column)}
+        same[[row for row, value in corpus.all_values(column) if value in tested]] = True
+    return TestSet("test", test, author_groups(test, group).groups, same, is_another_corpus=True)
 
 
 def shared_targets(corpus: Corpus, test: Corpus) -> list[Target]:

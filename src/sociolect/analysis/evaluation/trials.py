@@ -1,28 +1,32 @@
-"""Training on some authors and predicting others."""
+"""One method's held-out predictions, and those of several splits as one."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sociolect._base.arrays import Integers
-from sociolect._base.errors import SociolectError
-from sociolect._base.wording import option
 from sociolect.corpus import Target
-from sociolect.profiler.dataset import Dataset
-from sociolect.profiler.fitted_target import calibrate, record
-from sociolect.profiler.languages import FEWEST_AUTHORS, is_learnable
 from sociolect.profiler.predictions import Predictions
-from sociolect.profiler.recipe import Recipe
-from sociolect.profiler.training import train
-from sociolect.stats.calibration.calibrators import HeldOutScores
 from sociolect.stats.measures import TargetPredictions
+
+POOLED = "pooled"
+
+# A column, and one of its values
+SliceKey = tuple[str, str]
 
 
 @dataclass(frozen=True)
 class Trial:
-    """One method's predictions for the tested authors, and after them for their excerpts."""
+    """One method's predictions for the tested authors, and after them for their excerpts.
+
+    In a pooled trial an author has a row for each split that tested them, all in one group.
+
+    Attributes:
+        folds: Which authors were predicted by the same model.
+        training_sizes: The authors and the characters on which each of these models was trained.
+    """
 
     language: str | None
     split: str
@@ -34,6 +38,8 @@ class Trial:
     sizes: Integers
     predictions: Predictions
     searches: list[dict[str, Any]] = field(default_factory=list)
+    slices: dict[SliceKey, "Trial"] = field(default_factory=dict)
+    training_sizes: list[tuple[int, int]] = field(default_factory=list)
 
     @property
     def key(self) -> dict[str, Any]:
@@ -45,42 +51,58 @@ class Trial:
         whole = np.arange(len(self.authors))
         return [one.take(whole) for one in self.predictions.targets.values()]
 
-
-def blank_rows(tested: Dataset) -> Predictions:
-    return Predictions.blank([target.take(tested.owners) for target in tested.targets])
-
-
-def train_and_predict(
-    training: Dataset, tested: Dataset, recipe: Recipe, language: str | None, adapt: bool = False
-) -> tuple[Predictions, list[dict[str, Any]]]:
-    """Predictions for every row of `tested`, and the settings tried on the way."""
-    if len(training) < FEWEST_AUTHORS:
-        raise SociolectError(
-            f"A split leaves {len(training)} authors to train on, and {FEWEST_AUTHORS} are "
-            "needed. Give more authors, use more folds, or keep fewer together with "
-            f"{option('group', 'none')}."
+    def take(self, rows: Integers) -> "Trial":
+        """The predictions for some authors, without their excerpts."""
+        authors = [self.authors[row] for row in rows.tolist()]
+        layout = self.groups[rows], self.folds[rows], np.arange(len(rows)), self.sizes[rows]
+        return Trial(
+            self.language, self.split, self.method, authors, *layout, self.predictions.take(rows)
         )
-    predictions, search = blank_rows(tested), []
-    rows = np.arange(len(tested.owners))
-    if any(map(is_learnable, training.targets)):
-        model = train(training, recipe, language, assess=False)
-        tested = tested.masked(model.mask)
-        raw = model.score_features(tested.features(model.method), tested.sizes, tested.style_counts)
-        predictions.enter(rows, model.adapted(raw, len(tested)) if adapt else model, raw)
-        search = model.search
-    for target in training.targets:
-        if target.known.any() and not is_learnable(target):
-            _enter_guess(predictions.targets[target.name], target, training.groups)
-    return predictions, search
 
 
-def _enter_guess(predictions: TargetPredictions, target: Target, groups: NDArray) -> None:
-    """Where nothing can be learned, the constant answer counts: skipping would flatter a method."""
-    nothing = np.zeros(0, np.int64)
-    examples = HeldOutScores(
-        np.zeros((0, len(target.classes) or 1, 1)), nothing, np.zeros(0), nothing
+def pool(trials: Iterable[Trial], targets: Sequence[Target]) -> list[Trial]:
+    """A trial for each language and method. The groups must be numbered alike in all splits."""
+    alike: dict[tuple[str | None, str], list[Trial]] = {}
+    for trial in trials:
+        alike.setdefault((trial.language, trial.method), []).append(trial)
+    return [_joined(own, targets) for own in alike.values()]
+
+
+def _joined(trials: Sequence[Trial], targets: Sequence[Target]) -> Trial:
+    starts = np.cumsum([0, *(len(one.authors) for one in trials)])
+    first_folds = np.cumsum([0, *(one.folds.max() + 1 for one in trials)])
+    owners = np.concatenate(
+        [one.owners + start for one, start in zip(trials, starts, strict=False)]
     )
-    calibration = calibrate(target, groups, examples, 1.0)
-    rows = np.arange(len(predictions.estimates))
-    columns = [predictions.truth.classes.index(label) for label in target.classes] or None
-    record(predictions, rows, np.tile(calibration.guess(), (len(rows), 1)), calibration, columns)
+    is_excerpt = np.concatenate([np.arange(len(one.owners)) >= len(one.authors) for one in trials])
+    order = np.argsort(is_excerpt, kind="stable")
+    keys = dict.fromkeys(key for one in trials for key in one.slices)
+    return Trial(
+        trials[0].language,
+        POOLED,
+        trials[0].method,
+        [author for one in trials for author in one.authors],
+        np.concatenate([one.groups for one in trials]),
+        np.concatenate(
+            [one.folds + first for one, first in zip(trials, first_folds, strict=False)]
+        ),
+        owners[order],
+        np.concatenate([one.sizes for one in trials])[order],
+        _stacked([one.predictions for one in trials], targets).take(order),
+        [row for one in trials for row in one.searches],
+        {k: _joined([one.slices[k] for one in trials if k in one.slices], targets) for k in keys},
+        [sizes for one in trials for sizes in one.training_sizes],
+    )
+
+
+def _stacked(parts: Sequence[Predictions], targets: Sequence[Target]) -> Predictions:
+    """A split that has no labels for a target has no predictions of it either."""
+    ends = np.cumsum([len(part.answered) for part in parts])
+    whole = Predictions.blank([replace(one, values=np.full(ends[-1], np.nan)) for one in targets])
+    for part, rows in zip(parts, np.split(np.arange(ends[-1]), ends[:-1]), strict=True):
+        replace(whole, targets={name: whole.targets[name] for name in part.targets}).paste(
+            rows, part
+        )
+        for name, predictions in part.targets.items():
+            whole.targets[name].truth.values[rows] = predictions.truth.values
+    return whole

@@ -1,11 +1,15 @@
 """The check of a corpus."""
 
+from dataclasses import asdict
+
 import polars as pl
 
 from sociolect._base.wording import counted, listing
 from sociolect.analysis.audit import Audit, Description
+from sociolect.analysis.audit.confounds import Confound
+from sociolect.analysis.audit.dependence import FEWEST_WITH_A_VALUE
 from sociolect.corpus.summary import counts_in_words, target_in_words
-from sociolect.report.blocks import Blocks, Column, Entries, Table
+from sociolect.report.blocks import Blocks, Column, Entries, Table, scores
 from sociolect.report.formatting import figure
 
 _IDS_SHOWN = 6
@@ -14,6 +18,7 @@ _IDS_SHOWN = 6
 def of_audit(audit: Audit, details: bool) -> Blocks:
     for description in filter(None, (audit.description, audit.other)):
         yield from _of_corpus(description)
+    yield from _of_confounds(audit.confounds)
     yield f"{counted(len(audit.findings), 'finding')}." if audit.findings else "No findings."
     for finding in audit.findings:
         entries = [("Cause", finding.cause), ("Remedy", finding.remedy)]
@@ -21,6 +26,16 @@ def of_audit(audit: Audit, details: bool) -> Blocks:
             if ids:
                 entries.append((head, listing(ids, len(ids) if details else _IDS_SHOWN)))
         yield Entries(finding.code, entries)
+
+
+def _of_confounds(confounds: list[Confound]) -> Blocks:
+    table = pl.DataFrame([asdict(one) for one in confounds if one.measure])
+    yield from scores("Confounds (0 is none and 1 complete; p allows for all these tests)", table)
+    if untested := [f"{one.target} against {one.column}" for one in confounds if not one.measure]:
+        yield (
+            f"Not tested: {listing(untested)}. Each needs two values that "
+            f"{FEWEST_WITH_A_VALUE} authors have, or a number that varies."
+        )
 
 
 def _of_corpus(corpus: Description) -> Blocks:

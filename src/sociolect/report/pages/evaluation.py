@@ -20,7 +20,7 @@ from sociolect.stats.measures import JOINT
 
 
 def evaluation_page(result: Evaluation, audit: Audit, features: Any) -> dict[str, Any]:
-    found, first = result.to_dict(), result.recipes[0]
+    found, first = result.pooled().to_dict(), result.recipes[0]
     weak = grouped(found["weak_targets"], "language", "split", "method", "target")
     for row in found["scores"]:
         row["is_weak"] = (row["language"], row["split"], row["method"], row["target"]) in weak
@@ -28,6 +28,8 @@ def evaluation_page(result: Evaluation, audit: Audit, features: Any) -> dict[str
     return found | {
         "test": found.get("test"),
         "title": ", ".join(map(short_path, result.corpus.name.split(", "))),
+        "by": result.by,
+        "by_value": [] if result.by is None else result.table().to_dicts(),
         "audit": audit,
         "features": features,
         "features_from": first.name,
@@ -43,13 +45,9 @@ def short_path(name: str) -> str:
 
 
 def _place_names(scores: list[Row]) -> dict[tuple[str | None, str], list[str]]:
-    """What tells each language and split from the others."""
-    several_languages, several_splits = (len(grouped(scores, k)) > 1 for k in ("language", "split"))
-    return {
-        (language, split): [language or "no stated language"] * several_languages
-        + [f"tested on {split}"] * several_splits
-        for language, split in grouped(scores, "language", "split")
-    }
+    """What tells each language from the others. There is one split: those of `by` are pooled."""
+    places = grouped(scores, "language", "split")
+    return {place: [place[0] or "no stated language"] * (len(places) > 1) for place in places}
 
 
 def _closer_looks(found: dict[str, Any]) -> Iterator[dict[str, Any]]:
