@@ -65,11 +65,14 @@ def errors() -> None:
     for name, target in TARGETS:
         study = sociolect.correlate(data(name), target, group="none").study
         authors, rng = len(study.corpus), np.random.default_rng(0)
-        model = Regressions(study.terms.values, np.zeros((authors, 1)), np.arange(authors))
+        model = Regressions(study.features[0].values, np.zeros((authors, 1)), np.arange(authors))
         labels = study.outcome.without_empty_classes().columns()
         labels = labels[:, :1] if labels.shape[1] == 2 else labels
         alarms = [has_finding(model, rng.permutation(labels)) for _ in range(DRAWS)]
-        print(f"{name}, {target}, {len(study.terms.names):,} features: {rate(alarms)}", flush=True)
+        print(
+            f"{name}, {target}, {len(study.features[0].names):,} features: {rate(alarms)}",
+            flush=True,
+        )
 
 
 def confound() -> None:
@@ -77,7 +80,7 @@ def confound() -> None:
     study = sociolect.correlate(data("studies/learners.csv"), "l1", "prompt", group="none").study
     prompts, rng = Covariate.of(study.corpus, "prompt").columns(), np.random.default_rng(0)
     for title, controls in ("no control", prompts[:, :1] * 0), ("--control prompt", prompts):
-        model = Regressions(study.terms.values, controls, np.arange(len(prompts)))
+        model = Regressions(study.features[0].values, controls, np.arange(len(prompts)))
         chances = (prompts @ rng.uniform(0.1, 0.9, prompts.shape[1]) for _ in range(DRAWS))
         alarms = [has_finding(model, rng.binomial(1, one)[:, None] * 1.0) for one in chances]
         print(f"studies/learners.csv, {title}: {rate(alarms)}", flush=True)

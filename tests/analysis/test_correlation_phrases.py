@@ -153,6 +153,14 @@ def test_what_few_authors_say_is_no_phrase_and_is_not_quoted():
         table.examples("blogs")
 
 
+def test_a_category_is_shown_by_its_words(tmp_path):
+    (tmp_path / "own.dic").write_text("%\n1\tdrink\n%\ncoffee*\t1\ntea\t1\n")
+    frame = frame_of({"a": ["Coffees", "tea", "sand"], "b": ["sand"]})
+    table = correlate(frame, "side", dictionary=tmp_path / "own.dic", group="none")
+    matches = table.examples(["drink", "word_count"])["match"]
+    assert (len(matches), set(matches) <= {"Coffees", "tea"}) == (3, True)
+
+
 def essays():
     """Women get the prompt about holidays more often, and say "lovely" under any prompt."""
     rng = np.random.default_rng(0)

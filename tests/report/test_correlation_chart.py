@@ -118,6 +118,15 @@ def test_a_font_is_found_as_soon_as_it_is_installed(scripts, installed, tmp_path
     assert not caplog.text
 
 
+@pytest.mark.filterwarnings("error:Glyph")
+def test_a_models_bars_have_no_boxes_either(caplog):
+    model = sociolect.Profiler("ngram").fit(posts(["a", "b"], 0), targets="side")
+    figure = sociolect.explain(model).plot()
+    figure.draw_without_rendering()
+    assert any("[U+" in one.get_text() for one in figure.axes[0].get_yticklabels())
+    assert "No installed font has" in caplog.text
+
+
 def test_the_suffix_chooses_the_format(three, tmp_path):
     posts(["a", "b"], 3).write_csv(tmp_path / "posts.csv")
     command = ["correlate", str(tmp_path / "posts.csv"), "--target", "side", "--group", "none"]
@@ -143,9 +152,9 @@ def test_the_page_keeps_text_as_text_and_labels_apart(three, tmp_path, caplog):
     assert {len(one.css("blockquote mark")) for one in page.css(".term")} == {3}
     assert "旦那" in [one.text() for one in page.css(".name")]
     assert "font" not in caplog.text
-    boxes = "all('svg text').map(one => one.getBoundingClientRect().toJSON())"
+    boxes = "all('.narrow text').map(one => one.getBoundingClientRect().toJSON())"
     seen = ask(path, 380, boxes=boxes, wide="page.documentElement.scrollWidth > view.innerWidth")
-    assert len(seen["boxes"]) > 50
+    assert sum(box["width"] > 0 for box in seen["boxes"]) > 50
     assert not seen["wide"]
     for a, b in combinations(seen["boxes"], 2):
         across = min(a["right"], b["right"]) - max(a["left"], b["left"])
@@ -160,7 +169,7 @@ def test_rates_of_any_sign_are_drawn_and_have_no_sentences(tmp_path):
     table = sociolect.correlate(frame, "x", rates=True, report=tmp_path / "page.html")
     assert table.plot().axes[0].get_xscale() == "linear"
     assert "Nothing has q" in (tmp_path / "page.html").read_text(encoding="utf-8")
-    with pytest.raises(sociolect.SociolectError, match="categories"):
+    with pytest.raises(sociolect.SociolectError, match="no sentences"):
         table.examples()
     with pytest.raises(sociolect.SociolectError, match="correlate"):
         sociolect.write_report(table.head(), tmp_path / "part.html")

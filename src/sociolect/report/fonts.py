@@ -10,6 +10,7 @@ from fontTools.ttLib import TTFont, TTLibError
 from matplotlib import rcParams
 from matplotlib.font_manager import FontEntry, FontProperties, findSystemFonts, fontManager
 from matplotlib.ft2font import FT2Font
+from matplotlib.patheffects import Normal
 from matplotlib.text import Text
 from PIL import Image, ImageDraw, ImageFont
 
@@ -34,6 +35,7 @@ class Fonts:
             file = fontManager.findfont(FontProperties(family=[family]))
             self._held[family] = _held(file, file.face_index, wanted)
         self._missing = wanted.difference(*self._held.values())
+        self._foreign = frozenset(self._missing)
         # Han characters have regional forms, and a font for each region.
         region = "JP" if any(_script(one) in ("HIRAGANA", "KATAKANA") for one in wanted) else "SC"
         fonts = sorted(
@@ -45,6 +47,9 @@ class Fonts:
             best = max(useful, key=lambda name: len(others[name] & self._missing))
             self._held[best] = others[best]
             self._missing -= others[best]
+
+    def needs_another(self, text: str) -> bool:
+        return not self._foreign.isdisjoint(text)
 
     def families(self, text: str) -> list[str]:
         """One that has the whole text goes first, since letters of two fonts do not join."""
@@ -63,15 +68,18 @@ class Fonts:
             )
 
 
-def fit_fonts(texts: Iterable[Text], stand_ins: bool = True) -> None:
-    """Give each text the fonts that it needs. One that a browser will set needs no stand-ins."""
+def fit_fonts(texts: Iterable[Text], for_browser: bool = False) -> None:
+    """Give each text the fonts that it needs. For a browser, they only serve to measure it."""
     texts = [text for text in texts if not text.get_text().isascii()]
     fonts = Fonts(text.get_text() for text in texts)
     for text in texts:
-        text.set_fontfamily(fonts.families(text.get_text()))
-        if stand_ins:
-            text.set_text(fonts.spelled(text.get_text()))
-    if stand_ins:
+        if fonts.needs_another(text.get_text()):
+            # Many a script's font has no bold.
+            text.set(fontfamily=fonts.families(text.get_text()), fontweight="normal")
+            if not for_browser:
+                # As outlines: a PDF would hold an OpenType font under the name of TrueType.
+                text.set(text=fonts.spelled(text.get_text()), path_effects=[Normal()])
+    if not for_browser:
         fonts.warn()
 
 

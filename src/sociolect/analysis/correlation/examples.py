@@ -1,18 +1,20 @@
-"""A word or phrase in a few sentences, each by another author."""
+"""A word, phrase or category in a few sentences, each by another author."""
 
 import re
 import zlib
-from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.random import Generator
 
 from sociolect._base.arrays import Integers
+from sociolect.analysis.correlation.features import Dictionary
 from sociolect.analysis.correlation.tokens import LINK, WORDS
 from sociolect.analysis.explanation.passages import cut_passages
 from sociolect.corpus import DOCUMENT_BREAK, Corpus
+from sociolect.text.dictionaries.categories import WORD_COUNT, load_dictionary
+from sociolect.text.ngrams.counting import Keys
 from sociolect.text.ngrams.streams import Block, Stream
 from sociolect.text.privacy import without_addresses
 
@@ -40,23 +42,52 @@ class Concordance:
         self._texts = without_addresses(corpus.texts(), _A_LINK, _A_GAP)
         self._tokens = lru_cache(1024)(lambda author: _tokens(self._texts[author]))
 
-    def examples(self, term: str, authors: Integers) -> Iterator[Example]:
-        """A random draw that the term seeds: the same each time, and not picked for its looks."""
-        rng = np.random.default_rng(zlib.crc32(term.encode()))
-        wanted = _tokens(_A_LINK if term == LINK else term).symbols
-        seen: set[Example] = set()
+    def examples(self, name: str, authors: Integers) -> list[Example]:
+        """A random draw that the name seeds: the same each time, and not picked for its looks."""
+        rng = np.random.default_rng(zlib.crc32(name.encode()))
+        found: dict[Example, None] = {}
         for author in rng.permutation(authors)[:_MOST_TRIED].tolist():
-            tokens = self._tokens(author)
-            if len(seen) == _EXAMPLES or len(tokens.symbols) < len(wanted):
-                continue
-            windows = sliding_window_view(tokens.symbols, len(wanted))
-            firsts = np.flatnonzero(windows[:, 0] == wanted[0])
-            if len(firsts := firsts[(windows[firsts] == wanted).all(axis=1)]):
-                first = rng.choice(firsts)
-                span = int(tokens.starts[first]), int(tokens.ends[first + len(wanted) - 1])
-                if (example := _in_sentence(self._texts[author], *span)) not in seen:
-                    seen.add(example)
-                    yield example
+            if len(found) < _EXAMPLES and (use := self._a_use(name, author, rng)):
+                found[_in_sentence(self._texts[author], *self._span(author, use))] = None
+        return list(found)
+
+    def _a_use(self, name: str, author: int, rng: Generator) -> range | None:
+        """Which of the author's tokens."""
+        own, wanted = self._tokens(author).symbols, _symbols(name)
+        firsts = np.flatnonzero(own[: max(len(own) - len(wanted) + 1, 0)] == wanted[0])
+        for step, symbol in enumerate(wanted):
+            firsts = firsts[own[firsts + step] == symbol]
+        return range(first := rng.choice(firsts), first + len(wanted)) if len(firsts) else None
+
+    def _span(self, author: int, use: range) -> tuple[int, int]:
+        tokens = self._tokens(author)
+        return int(tokens.starts[use[0]]), int(tokens.ends[use[-1]])
+
+
+class CategoryConcordance(Concordance):
+    def __init__(self, corpus: Corpus, dictionary: Dictionary) -> None:
+        super().__init__(corpus)
+        self._languages, self._load = corpus.languages, cache(partial(load_dictionary, dictionary))
+
+    def _a_use(self, name: str, author: int, rng: Generator) -> range | None:
+        """A dictionary only counts, so the text is halved until one of its entries is left."""
+        if name == WORD_COUNT:
+            return None
+        dictionary = self._load(self._languages[author])
+        column, use = dictionary.columns.index(name), range(len(self._tokens(author).symbols))
+        while len(use) > 1:
+            halves = use[: len(use) // 2], use[len(use) // 2 :]
+            texts = [self._texts[author][slice(*self._span(author, one))] for one in halves]
+            counts = dictionary.counts(texts)[:, column]
+            if not counts.any():  # The use was hidden, or is of several words and cut in two.
+                return None
+            use = halves[rng.choice(2, p=counts / counts.sum())]
+        return use
+
+
+@lru_cache(1)
+def _symbols(term: str) -> Keys:
+    return _tokens(_A_LINK if term == LINK else term).symbols
 
 
 def _tokens(text: str) -> Stream:

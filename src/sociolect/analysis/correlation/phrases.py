@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csc_array, hstack
+from scipy.sparse import csc_array, get_index_dtype, hstack
 
 from sociolect._base.arrays import Floats, Integers, Mask
 from sociolect._base.kernels import kernel
@@ -35,19 +35,22 @@ class _Ngrams(NamedTuple):
         tokens: A row of token numbers for each.
         prefixes: Each one without its last token, as a row of the next shorter n-grams.
         suffixes: Likewise, without its first.
-        counts: A row for each author and a column for each n-gram.
+        places: Where each one starts: first all of the first's places, and so on.
+        totals: How many places each one has.
     """
 
     tokens: Integers
     prefixes: Integers
     suffixes: Integers
-    counts: csc_array
-    totals: Floats
+    places: Places
+    totals: Integers
 
 
 def count_terms(tokens: NumberedTokens, min_df: int) -> tuple[list[str], csc_array]:
     """The names of the words and phrases, and a column of counts for each."""
-    levels = list(_frequent_ngrams(tokens, min_df))
+    authors = len(tokens.bounds) - 1
+    owners = np.repeat(np.arange(authors, dtype=np.int32), np.diff(tokens.bounds))
+    levels = list(_frequent_ngrams(tokens, owners, min_df))
     scripts = np.array([_script(name) for name in tokens.names], np.str_)
     names, counts = [], []
     for length, level in enumerate(levels[:LONGEST_PHRASE], 1):
@@ -57,15 +60,26 @@ def count_terms(tokens: NumberedTokens, min_df: int) -> tuple[list[str], csc_arr
         if length > 1:
             wanted &= _weakest_npmi(levels[:length], len(tokens.numbers)) >= LEAST_NPMI
         names += [spelled([tokens.names[n] for n in row]) for row in level.tokens[wanted].tolist()]
-        counts.append(level.counts[:, wanted])
+        counts.append(
+            _counts(
+                owners[level.places[wanted.repeat(level.totals)]], level.totals[wanted], authors
+            )
+        )
     return names, hstack(counts, format="csc")
 
 
-def _frequent_ngrams(tokens: NumberedTokens, min_df: int) -> Iterator[_Ngrams]:
+def _counts(users: NDArray[np.int32], totals: Integers, authors: int) -> csc_array:
+    bounds = np.append(0, totals.cumsum()).astype(get_index_dtype(maxval=len(users)))
+    counts = csc_array((np.ones(len(users), np.float32), users, bounds), (authors, len(totals)))
+    counts.sum_duplicates()
+    return counts
+
+
+def _frequent_ngrams(
+    tokens: NumberedTokens, owners: NDArray[np.int32], min_df: int
+) -> Iterator[_Ngrams]:
     """Only a frequent n-gram can start a longer one, so each length has fewer places to visit."""
-    words, authors = len(tokens.names), len(tokens.bounds) - 1
-    owners = np.repeat(np.arange(authors, dtype=np.int32), np.diff(tokens.bounds))
-    places = np.arange(len(owners), dtype=np.uint32)
+    words, places = len(tokens.names), np.arange(len(owners), dtype=np.uint32)
     # The start is the one empty n-gram, which stands everywhere and which any token may follow.
     following, bounds = tokens.numbers, np.array([0, len(places)])
     rows, suffixes, shorter_keys = np.zeros((1, 0), np.int64), np.zeros(1, np.int64), None
@@ -80,10 +94,7 @@ def _frequent_ngrams(tokens: NumberedTokens, min_df: int) -> Iterator[_Ngrams]:
             order = shorter_keys.argsort()
             suffixes = order[shorter_keys[order].searchsorted(suffixes[prefixes] * words + last)]
         rows, shorter_keys = np.column_stack([rows[prefixes], last]), keys
-        uses = np.ones(len(places), np.float32), owners[places], bounds.copy()
-        counts = csc_array(uses, shape=(authors, len(keys)))
-        counts.sum_duplicates()
-        yield _Ngrams(rows, prefixes, suffixes, counts, np.diff(bounds).astype(np.float64))
+        yield _Ngrams(rows, prefixes, suffixes, places, np.diff(bounds))
         if not len(keys):
             return
 
@@ -96,7 +107,7 @@ def _weakest_npmi(levels: list[_Ngrams], size: int) -> Floats:
         heads.append(level.totals[head])
         tails.append(level.totals[tail])
         head, tail = level.prefixes[head], level.suffixes[tail]
-    by_chance = (np.array(heads) * np.array(tails[::-1])).max(axis=0) / size
+    by_chance = (np.array(heads, np.float64) * np.array(tails[::-1])).max(axis=0) / size
     totals = levels[-1].totals
     return np.log(totals / by_chance) / np.log(size / totals)
 

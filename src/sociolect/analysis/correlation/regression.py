@@ -80,7 +80,7 @@ def correlate(
     table = table.select(_SCHEMA.names()).cast(_SCHEMA).sort(by_class, "p", "feature")
     # The name of a category is no phrase.
     table = with_repeats(table, IS_FINDING & by_words)
-    study = Study(corpus, outcome, names, group, min_df, blocks[0] if by_words else None)
+    study = Study(corpus, outcome, names, group, min_df, blocks, by_words, dictionary)
     return Correlations.of(table, study)
 
 

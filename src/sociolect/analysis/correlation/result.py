@@ -1,17 +1,20 @@
 """The table of correlations, which can also quote and draw its findings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
 import polars as pl
 
+from sociolect._base.arrays import Integers
 from sociolect._base.display import reporting
 from sociolect._base.errors import SociolectError
 from sociolect._base.wording import listing
-from sociolect.analysis.correlation.examples import Concordance, Example
-from sociolect.analysis.correlation.features import Features
+from sociolect.analysis.correlation.examples import CategoryConcordance, Concordance, Example
+from sociolect.analysis.correlation.features import Dictionary, Features
 from sociolect.corpus import Corpus, Target
+from sociolect.text.dictionaries.weighted import is_weighted_lexicon
 from sociolect.text.privacy import FEWEST_AUTHORS
 
 if TYPE_CHECKING:
@@ -26,14 +29,30 @@ _IS_USED_MORE = pl.col("class").is_null() | (pl.col("r") > 0)
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Study:
-    """What was tested. `corpus` has only the authors who were, and `terms` is None for rates."""
+    """What was tested. `corpus` has only the authors who were."""
 
     corpus: Corpus
     outcome: Target
     controls: list[str]
     group: str
     min_authors: int
-    terms: Features | None
+    features: list[Features]
+    is_of_words: bool
+    dictionary: Dictionary
+
+    @property
+    def can_quote(self) -> bool:
+        is_scored = self.dictionary is not None and is_weighted_lexicon(self.dictionary)
+        return self.corpus.rates is None and not is_scored
+
+    def users(self, names: set[str]) -> Iterator[tuple[str, Integers]]:
+        for block in self.features:
+            columns = [column for column, name in enumerate(block.names) if name in names]
+            values = block.values[:, columns].tocsc()
+            for column, own in zip(
+                columns, np.split(values.indices, values.indptr[1:]), strict=False
+            ):
+                yield block.names[column], block.rows[own]
 
 
 class Side(NamedTuple):
@@ -85,7 +104,7 @@ class Correlations(pl.DataFrame):
         ]
 
     def examples(self, features: Sequence[str] | str | None = None) -> pl.DataFrame:
-        """Up to three sentences for each word or phrase, by different authors who are not named.
+        """Up to three sentences for each feature, by different authors who are not named.
 
         They come from the class that uses it more, or from the authors above or below the mean.
 
@@ -95,8 +114,8 @@ class Correlations(pl.DataFrame):
         Returns:
             A row per sentence: `class`, `feature`, and the text as `before`, `match` and `after`.
         """
-        if self.study.terms is None:
-            raise SociolectError("Only words and phrases have examples, and these are categories.")
+        if not self.study.can_quote:
+            raise SociolectError("Rates and scores have no sentences. Test words or categories.")
         names = [features] if isinstance(features, str) else features
         if unknown := sorted(set(names or ()) - set(self["feature"])):
             raise SociolectError(
@@ -111,20 +130,22 @@ class Correlations(pl.DataFrame):
 
     def quote(self, rows: pl.DataFrame) -> dict[tuple[str | None, str], list[Example]]:
         """The examples of some rows, by class and feature. What few authors say is not quoted."""
-        outcome, terms = self.study.outcome, self.study.terms
-        if terms is None or rows.is_empty():
+        study, found = self.study, {}
+        rows = rows.filter(pl.col("authors") >= FEWEST_AUTHORS)
+        if not study.can_quote or rows.is_empty():
             return {}
-        concordance, users = Concordance(self.study.corpus), terms.values.tocsc()
-        columns = {name: column for column, name in enumerate(terms.names)}
-        found, mean = {}, outcome.values.mean()
-        quotable = rows.filter(pl.col("authors") >= FEWEST_AUTHORS)
-        for label, name, r in quotable.select("class", "feature", "r").rows():
-            authors = users.indices[users.indptr[columns[name]] : users.indptr[columns[name] + 1]]
-            values = outcome.values[authors]
-            leans = (
-                (values - mean) * r > 0 if label is None else values == outcome.classes.index(label)
-            )
-            found[label, name] = list(concordance.examples(name, authors[leans]))
+        concordance = (
+            Concordance(study.corpus)
+            if study.is_of_words
+            else CategoryConcordance(study.corpus, study.dictionary)
+        )
+        users, values = dict(study.users(set(rows["feature"]))), study.outcome.values
+        for label, name, r in rows.select("class", "feature", "r").rows():
+            if label is None:
+                is_of_side = (values - values.mean()) * r > 0
+            else:
+                is_of_side = values == study.outcome.classes.index(label)
+            found[label, name] = concordance.examples(name, users[name][is_of_side[users[name]]])
         return found
 
     def plot(self) -> "Figure":  # type: ignore[override]

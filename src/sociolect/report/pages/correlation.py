@@ -37,7 +37,11 @@ def correlation_page(table: Correlations) -> dict[str, Any]:
         "caption": caption(table),
         "sides": list(shown),
         "panels": [
-            {"svg": _inline(table, sides, number), "sides": [(one, findings(one)) for one in sides]}
+            {
+                "wide": _inline(table, sides, number, for_phone=False),
+                "narrow": _inline(table, sides, number, for_phone=True),
+                "sides": [(one, findings(one)) for one in sides],
+            }
             for number, sides in enumerate(grouped)
         ],
         "is_quoting": any(examples.values()),
@@ -47,12 +51,12 @@ def correlation_page(table: Correlations) -> dict[str, Any]:
     }
 
 
-def _inline(table: Correlations, sides: list[Side], number: int) -> Markup:
+def _inline(table: Correlations, sides: list[Side], number: int, for_phone: bool) -> Markup:
     svg = io.StringIO()
-    settings = {"svg.fonttype": "none", "svg.hashsalt": str(number)}
+    settings = {"svg.fonttype": "none", "svg.hashsalt": f"{number} {for_phone}"}
     with style.context(["default", settings]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # The browser will set the text.
-        draw(table, sides).savefig(svg, format="svg", transparent=True)
+        draw(table, sides, for_phone).savefig(svg, format="svg", transparent=True)
     # What is left has no address, no rule for the whole page and no id of another chart's.
     box, body = re.findall(r'(viewBox=".*?").*?</defs>(.*)', svg.getvalue(), re.DOTALL)[0]
     body = re.sub(r'(?<=<g) id=".*?"|\n *(?=<)', "", body)

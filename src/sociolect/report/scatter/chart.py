@@ -1,6 +1,7 @@
 """Each feature's effect against its frequency, for a notebook, a paper and a page alike."""
 
 import textwrap
+import unicodedata
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.offsetbox import AnnotationBbox, OffsetImage
 from matplotlib.text import Text
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from sociolect._base.arrays import Floats
 from sociolect._base.wording import counted, listing
@@ -24,8 +25,8 @@ from sociolect.report.scatter.placement import place_labels
 
 # Lengths are in points. The width is that of two columns in a journal.
 _WIDTH, _LEFT, _RIGHT, _TOP, _BOTTOM, _CAPTION = 504, 46, 8, 18, 32, 24
-_HEIGHT_OF_TWO_SIDES, _HEIGHT_OF_ONE = 380, 210
-_LABEL_SIZE, _EMOJI_SIZE, _LONGEST_LABEL = 7.5, 9.5, 28
+_WIDTH_ON_A_PHONE, _HEIGHT_OF_TWO_SIDES, _HEIGHT_OF_ONE = 270, 380, 210
+_LABEL_SIZE, _EMOJI_SIZE, _LONGEST_LABEL, _WIDTH_OF_A_BOLD_LETTER = 7.5, 9.5, 28, 6
 # The strongest findings get a label for this much of a side's area. Some more, if there is room.
 _AREA_OF_A_LABEL, _MORE_IF_ROOM = 3500, 4
 _INK, _QUIET, _NO_FINDING = "#1f2933", "#52606d", "#cfd6dc"
@@ -40,13 +41,15 @@ def panels(table: Correlations) -> list[list[Side]]:
 
 
 @rc_context(STYLE)
-def draw(table: Correlations, on_page: list[Side] | None = None) -> Figure:
+def draw(table: Correlations, on_page: list[Side] | None = None, for_phone: bool = False) -> Figure:
     """The whole figure, or one panel of a page, whose caption and fonts are the browser's."""
     wanted = [on_page] if on_page else panels(table)
     columns = min(len(wanted), 2)
-    width = _WIDTH / columns
+    width = _WIDTH_ON_A_PHONE if for_phone else _WIDTH / columns
     height = _HEIGHT_OF_TWO_SIDES if len(wanted[0]) == 2 else _HEIGHT_OF_ONE
-    whole = np.array([_WIDTH, -(-len(wanted) // columns) * height + _CAPTION * (not on_page)])
+    whole = np.array(
+        [width * columns, -(-len(wanted) // columns) * height + _CAPTION * (not on_page)]
+    )
     figure = NotebookFigure(figsize=tuple(whole / 72))
     figure.set_layout_engine("none")  # Axes that moved would take the dots from their labels.
     FigureCanvasAgg(figure)
@@ -60,7 +63,7 @@ def draw(table: Correlations, on_page: list[Side] | None = None) -> Figure:
     if not on_page:
         text = textwrap.fill(one_line(caption(table), 240), 130)
         figure.text(4 / whole[0], 4 / whole[1], text, size=6.5, color=_QUIET, va="bottom")
-    fit_fonts(figure.findobj(Text), stand_ins=not on_page)
+    fit_fonts(figure.findobj(Text), for_browser=bool(on_page))
     for panel in drawn:
         panel.place_labels()
     return figure
@@ -70,7 +73,7 @@ def caption(table: Correlations) -> str:
     study = table.study
     held = f", with {listing(study.controls)} held constant" if study.controls else ""
     return (
-        f"Each dot is a {'category' if study.terms is None else 'word or phrase'}, coloured if "
+        f"Each dot is a {'word or phrase' if study.is_of_words else 'category'}, coloured if "
         f"q < {FALSE_DISCOVERY_RATE}. The strongest are labelled where there is room. "
         f"{counted(len(study.corpus), 'author')}{held}."
     )
@@ -90,7 +93,7 @@ class _Panel:
         self, axes: Axes, room: Floats, table: Correlations, sides: Sequence[Side], as_text: bool
     ) -> None:
         self.axes, self.room, self.as_text = axes, room, as_text
-        self.scale = 1 if table.study.terms is None else 1000
+        self.scale = 1000 if table.study.is_of_words else 1
         self._set_axes(table, sides)
         self.labels: list[_Label] = []
         self.titles: list[Text] = []
@@ -109,7 +112,7 @@ class _Panel:
             low, high = rates.min() / 2, rates.max() * 2.5
             axes.set_xlim(low, max(high, 20 * low))
             axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
-            axes.xaxis.set_minor_formatter(NullFormatter())
+            axes.minorticks_off()
         else:
             margin = np.ptp(rates) / 8 or 1
             axes.set_xlim(rates.min() - margin, rates.max() + margin)
@@ -122,14 +125,16 @@ class _Panel:
                 FuncFormatter(lambda value, _: f"{abs(round(value, 4)):g}")
             )
         axes.grid(False)
-        axes.set_xlabel("mean rate" if study.terms is None else "uses per 1,000 tokens")
+        axes.set_xlabel("uses per 1,000 tokens" if study.is_of_words else "mean rate")
         axes.set_ylabel(f"{'partial ' * bool(study.controls)}correlation, r")
         if lower:
             axes.axhline(0, **GUIDE)
 
     def _add_side(self, side: Side, sign: int, colour: str, most: int) -> None:
-        title = one_line(side.title, int(self.room[0] / 7))
-        title += "" if side.findings.height else " (no findings)"
+        note = "" if side.findings.height else " (no findings)"
+        longest = int(self.room[0] / _WIDTH_OF_A_BOLD_LETTER) - len(note)
+        title = side.title if len(side.title) <= longest else side.label or side.title
+        title = one_line(title, longest) + note
         self.titles.append(
             self.axes.annotate(
                 title, (0, sign > 0), (4, 4), "axes fraction", "offset points",
@@ -162,6 +167,8 @@ class _Panel:
                     label=name,
                 )
             )
+        if len(name) == 1 and unicodedata.category(name).startswith("P"):
+            name = f"“{name}”"  # A bare full stop would look like one more dot.
         return self.axes.annotate(
             one_line(name, _LONGEST_LABEL), tuple(value), (0, 0), textcoords="offset points",
             size=_LABEL_SIZE, color=_INK, ha="center", va="center",
