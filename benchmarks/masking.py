@@ -2,9 +2,10 @@
 
 Each corpus gets the words of several sizes, and `stack` is scored on its held-out authors. A size
 leaks if it keeps one of the names below, which are model-written. The last column says how much of
-the list stays when a fifth of the authors are left out, as they are for the calibration.
+the list stays when a fifth of the authors are left out, as they are for the calibration. Then
+short notes get a place name, and texts in other languages meet the test for unfamiliar text.
 
-    python benchmarks/masking.py [SIZE]...
+    python benchmarks/masking.py [SIZE]...    # a size of 0 leaves only the last part
 """
 
 import logging
@@ -19,12 +20,12 @@ from harness import data
 import sociolect
 from sociolect.text.masking import TopicMask
 
-SIZES = [int(size) for size in sys.argv[1:]] or [100, 200, 300, 500, 1000]
+SIZES = [100, 200, 300, 500, 1000]
 MOST_CHARACTERS = 4000
 NAMES = """london canada canadian australia australian ireland irish dublin nz sydney toronto uk
 trump brexit auckland 🇨🇦 🇺🇸 £ méxico mexico españa madrid chile colombia venezuela perú argentina
 bogotá caracas lima maduro macri مصر الكويت تونس الجزائر المغرب لبنان السعودية سوريا الاردن
-cataluña vox psoe pp sánchez podemos davis california boris nhs 阪 京"""
+cataluña vox psoe pp sánchez davis california boris nhs 阪 京"""
 # The corpus, its target, and how many authors are drawn.
 CORPORA = [
     ("pan17/en", "variety", 1200),
@@ -56,13 +57,37 @@ def auc(corpus: sociolect.Corpus, mask_topics: bool) -> float:
     return scores.filter(measure="AUC")["value"].item()
 
 
+def planted_places_and_other_languages() -> None:
+    posts = drawn("pan17/en", "variety", 1600)
+    is_new = pl.col("author").is_in(posts["author"].unique().sort()[:400].to_list())
+    notes = posts.filter(is_new).group_by("author", maintain_order=True).head(1)["text"]
+    tables = {"en": posts.filter(is_new)}
+    tables |= {code: drawn(f"pan17/{code}", "variety", 200) for code in ("es", "ar")}
+    for mask_topics in False, True:
+        model = sociolect.Profiler(mask_topics=mask_topics, group="none")
+        model.fit(posts.filter(~is_new), targets=["variety"])
+        ends = ["", " in Dublin", " in Toronto", " in Narnia"]
+        plain, *others = (
+            model.predict(notes + end, evidence=True)["variety.ireland.log10_lr"] for end in ends
+        )
+        print(f"mask_topics={mask_topics}: mean change in log10 LR for Ireland, of one tweet")
+        for end, ratios in zip(ends[1:], others, strict=True):
+            print(f" {end}: {(ratios - plain).mean():+.3f}")
+        for count in 1, 5, 20:
+            some = {code: one.group_by("author").head(count) for code, one in tables.items()}
+            flags = {code: model.predict(one["author", "text"]) for code, one in some.items()}
+            shares = (f"{code} {one['unfamiliar'].mean():.1%}" for code, one in flags.items())
+            print(f"  unfamiliar with {count} tweets: {', '.join(shares)}")
+
+
 def main() -> None:
     logging.disable(logging.WARNING)
-    for name, target, authors in CORPORA:
+    sizes = [int(size) for size in sys.argv[1:] or SIZES]
+    for name, target, authors in CORPORA if any(sizes) else ():
         corpus = sociolect.read_corpus(drawn(name, target, authors), targets=[target])
         texts = corpus.texts()
         print(f"{name}, {target}, {len(corpus)} authors: AUC {auc(corpus, False):.3f} unmasked")
-        for size in SIZES:
+        for size in sizes:
             words = TopicMask.learn(texts, size).words
             others = TopicMask.learn(texts[len(texts) // 5 :], size).words
             with patch.object(TopicMask, "learn", partial(TopicMask.learn, size=size)):
@@ -70,6 +95,7 @@ def main() -> None:
             leaks = " ".join(word for word in words if word in NAMES.split()) or "none"
             same = len(set(words) & set(others)) / len(words)
             print(f"  {size:5}: AUC {masked:.3f}; names: {leaks}; {same:.0%} the same", flush=True)
+    planted_places_and_other_languages()
 
 
 if __name__ == "__main__":

@@ -23,6 +23,8 @@ def explain(
     author: str | int | None = None,
     *,
     targets: Sequence[str] | str | None = None,
+    hypothesis: str | int | None = None,
+    against: Sequence[str | int] | str | int | None = None,
     top: int | None = None,
     device: str = "auto",
     report: PathLike | None = None,
@@ -35,13 +37,22 @@ def explain(
         corpus: Anything that `read_corpus` takes, or a list of one text. Labels are not used.
         author: An id. It may be left out if the corpus has one author.
         targets: Explain only these.
+        hypothesis: The class that the author may be of. By default, the model's answer.
+        against: The class or classes of the other hypothesis. By default, all the others.
         top: How many features to list for each class (12), or passages for each direction (5).
         report: An .html file to write.
     """
     if top is not None and top < 1:
         raise SociolectError(f"{option('top')} cannot be {top}. Give a whole number from 1 up.")
-    for name in [*options, *(["author"] if author is not None else [])] if corpus is None else ():
+    of_a_case = {"author": author, "hypothesis": hypothesis, "against": against}
+    given = [*options, *(name for name, value in of_a_case.items() if value is not None)]
+    for name in given if corpus is None else ():
         raise SociolectError(f"There is no corpus for {option(name)}. Give one after the model.")
+    if against is not None and hypothesis is None:
+        raise SociolectError(
+            f"{option('against')} names the second hypothesis. Name the first with "
+            f"{option('hypothesis')}."
+        )
     if is_text_list(corpus):
         refuse_paths(corpus)
         corpus = frame_of_texts(corpus)
@@ -50,7 +61,8 @@ def explain(
     profiler = as_profiler(model, device)
     if corpus is not None:
         corpus = read_corpus(corpus, **options, unlabelled=True)
-    result = request.explain(profiler, corpus, author, as_list(targets), top)
+    others = [against] if isinstance(against, str | int) else [] if against is None else [*against]
+    result = request.explain(profiler, corpus, author, as_list(targets), top, hypothesis, others)
     if report is not None:
         inputs: dict[str, Any] = {**options}
         if isinstance(model, str | os.PathLike):

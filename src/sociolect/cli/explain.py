@@ -20,6 +20,13 @@ def explain(
     targets: Annotated[
         list[str] | None, Option("--target", metavar="NAME", help="Explain only this. Repeatable.")
     ] = None,
+    hypothesis: Annotated[
+        str | None, Option(metavar="CLASS", help="Weigh the evidence that the author is of this.")
+    ] = None,
+    against: Annotated[
+        list[str] | None,
+        Option(metavar="CLASS", help="The alternative (all other classes). Repeatable."),
+    ] = None,
     top: Annotated[
         int | None, Option(metavar="N", help="Features for each class (12), passages each way (5).")
     ] = None,
@@ -28,8 +35,17 @@ def explain(
     as_json: options.Json = False,
     report: options.Report = None,
 ) -> None:
-    """Show a model's top features, or an author's passages."""
+    """Show a model's top features, or weigh one author's text as evidence."""
     result = sociolect.explain(
-        model, source, author, targets=targets, top=top, device=device, report=report, **reading
+        model,
+        source,
+        author,
+        targets=targets,
+        hypothesis=hypothesis,
+        against=against or None,
+        top=top,
+        device=device,
+        report=report,
+        **reading,
     )
     options.show(result, details, as_json)

@@ -1,4 +1,4 @@
-"""The charts of an evaluation, for its page and its figure. Users' labels never enter them."""
+"""The charts of evaluations and cases, for pages and figures. Users' labels never enter them."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import EngFormatter, FuncFormatter, MaxNLocator, PercentFormatter
 
 from sociolect.report.pages.tables import Row, grouped
 from sociolect.stats.calibration.calibrators import COVERAGE
@@ -66,6 +66,28 @@ class Chart(NamedTuple):
             if np.abs(axis.get_view_interval()).max() >= 10_000:
                 axis.set_major_formatter(EngFormatter(sep=""))
         return caption
+
+
+def tippett(axes: Axes, rows: list[Row]) -> str:
+    """The one row is an `Evidence`, as a dict."""
+    found, ratio = rows[0]["validation"], rows[0]["strength"]["log10_lr"]
+    points, *shares = np.array(found["tippett"]).T
+    reach = max(1, 1.05 * np.abs([*points, ratio]).max())
+    looks = ("hypothesis true", "-"), ("alternative true", (0, (3, 1)))
+    for own, colour, (name, line) in zip(shares, COLOURS, looks, strict=False):
+        steps = [-reach, *points, reach], [1, *own, 0]
+        axes.step(*steps, color=colour, ls=line, lw=1.4, label=name, clip_on=False)
+    axes.axvline(0, **GUIDE)
+    axes.axvline(ratio, color=COLOURS[-1], lw=1, label="this text")
+    axes.legend(loc="lower left", fontsize=7, framealpha=0.9, edgecolor="none")
+    axes.set(xlim=(-reach, reach), ylim=(0, 1), xlabel="likelihood ratio")
+    axes.set_ylabel("texts with this ratio or more")
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, symmetric=True))
+    axes.xaxis.set_major_formatter(
+        FuncFormatter(lambda x, _: f"{'1/' * int(x < 0)}{10 ** abs(x):,.0f}")
+    )
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    return "The further apart the two curves, the better the hypotheses are told apart."
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,7 @@
 """A model's answers for one author, and the passages that moved them."""
 
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,13 +11,12 @@ from sociolect._base.display import Displayed, reporting
 from sociolect._base.errors import SociolectError
 from sociolect._base.wording import listing, option
 from sociolect.analysis.explanation.error_rates import ErrorRates, error_rates
+from sociolect.analysis.explanation.evidence import Evidence, Question
+from sociolect.analysis.explanation.grounds import AuthorText, Basis
 from sociolect.analysis.explanation.model import about_model
-from sociolect.analysis.explanation.passages import Passage, cut_passages, extremes
+from sociolect.analysis.explanation.passages import Passage
 from sociolect.analysis.explanation.readout import Readout
-from sociolect.analysis.explanation.removal import Removals, remove_passages
-from sociolect.analysis.explanation.split import split_passages
 from sociolect.corpus import Corpus
-from sociolect.methods.base import Method
 from sociolect.profiler import Profiler
 from sociolect.profiler.fitted_target import FittedTarget
 from sociolect.profiler.languages import route
@@ -28,10 +26,12 @@ from sociolect.stats.calibration.calibrators import ClassCalibration
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# An exact split needs memory for every n-gram of the text, times the outputs.
-_LONGEST_SPLIT = 2_000_000
 
-Basis = Literal["split", "removal", "halves"]
+class Named(NamedTuple):
+    """The classes of the user's two hypotheses. With none `against`, that is all the others."""
+
+    hypothesis: str
+    against: list[str]
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,8 @@ class ExplainedPrediction:
 
     Attributes:
         beats_baseline: Whether that was shown on held-out texts like this one and of its length.
-        total: The log10 odds of `answer` against `runner_up`, or the number itself.
+        total: The log10 odds of `answer` against `runner_up`, or the number itself. Where the
+            user named hypotheses, their log10 likelihood ratio.
         probabilities: By class, from the likeliest down.
         log10_lr: Of `answer` against the other classes; None for unfamiliar text.
         log10_lr_against: Of `answer` against each other class; empty for unfamiliar text.
@@ -52,6 +53,7 @@ class ExplainedPrediction:
         remainder: Where the split is exact, what the passages lack to add up to `total`: the
             `other_text`, the model's `start`, and the `calibration` of its confidence or range.
         sources: Each source's part of `total`, which the passages and the remainder then lack.
+        evidence: For classes, the likelihood ratio of two hypotheses, and how far it holds.
     """
 
     target: str
@@ -68,6 +70,7 @@ class ExplainedPrediction:
     passages: list[Passage] = field(default_factory=list)
     remainder: dict[str, float] | None = None
     sources: dict[str, float] = field(default_factory=dict)
+    evidence: Evidence | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -102,12 +105,14 @@ class AuthorExplanation(Displayed):
         return {"sociolect": __version__, **asdict(self)}
 
 
-def explain_author(model: Profiler, one: Corpus, names: list[str], top: int) -> AuthorExplanation:
+def explain_author(
+    model: Profiler, one: Corpus, names: list[str], top: int, named: Named | None
+) -> AuthorExplanation:
     language = _language(model, one, names)
     fitted = model.models[language]
     raw = fitted.score(one)
     estimates, unfamiliar, size = fitted.estimate(raw), bool(raw.unfamiliar[0]), int(one.sizes[0])
-    text = _Text(fitted.method, one.texts()[0], top) if one.rates is None else None
+    text = AuthorText(fitted, one.texts()[0], top) if one.rates is None else None
     targets = {name: fitted.targets[name] for name in names if name in fitted.targets}
     answers, scores, chosen = [], [], fitted.choose(estimates)
     notes = weak_target_notes({language: replace(fitted, targets=targets)})
@@ -124,8 +129,18 @@ def explain_author(model: Profiler, one: Corpus, names: list[str], top: int) -> 
         scores += [{"language": language} | row for row in rates.rows]
         notes += rates.notes
         answer = _answer(target, estimates[name][0], ranking, unfamiliar, rates.beats_baseline)
-        readout = Readout.of(target.calibration, size, ranking)
-        answers.append(text.ground(answer, readout, raw.scores[name][0]) if text else answer)
+        own, readout = raw.scores[name][0], Readout.of(target.calibration, size, ranking)
+        if target.classes:
+            question = _question(target, ranking[0], named, language)
+            evidence = question.weigh(estimates[name][0], size, unfamiliar)
+            of_ratio = Readout.of_ratio(question.calibration, size, question.hypotheses, own)
+            evidence = text.with_omissions(evidence, question, of_ratio) if text else evidence
+            answer = replace(answer, evidence=evidence)
+            if named:
+                total = float(question.log10_ratios(estimates[name])[0])
+                answer, readout = replace(answer, total=total), of_ratio
+        grounds = text.grounds(name, answer.total, readout, own)._asdict() if text else {}
+        answers.append(replace(answer, **grounds))
     if unfamiliar:
         notes.append(
             "This text is unlike the training data, so the model cannot tell. Its answers are held "
@@ -162,6 +177,21 @@ def _language(model: Profiler, one: Corpus, names: list[str]) -> str | None:
     )
 
 
+def _question(
+    target: FittedTarget, answer: int, named: Named | None, language: str | None
+) -> Question:
+    if named is None:
+        return Question.of(target, answer, [], is_named=False)
+    wanted = [named.hypothesis, *named.against]
+    if lacking := [name for name in wanted if name not in target.classes]:
+        raise SociolectError(
+            f"No training author who writes in {language or 'no stated language'} has the "
+            f"{target.name} {listing(lacking)}. Choose from: {listing(target.classes)}."
+        )
+    first, *others = map(target.classes.index, wanted)
+    return Question.of(target, first, others, is_named=True)
+
+
 def _answer(
     target: FittedTarget, estimate: NDArray, ranking: NDArray, unfamiliar: bool, is_shown: bool
 ) -> ExplainedPrediction:
@@ -182,57 +212,3 @@ def _answer(
         None if unfamiliar else float(calibration.evidence(estimate[None])[0, first]),
         {} if unfamiliar else {classes[row]: float(against[row]) for row in ranking[1:]},
     )
-
-
-class _Text:
-    """One author's passages. Each way of removing them is tried at most once, for all targets."""
-
-    def __init__(self, method: Method, text: str, top: int) -> None:
-        self.method, self.text, self.top = method, text, top
-        self.spans = cut_passages(text)
-        self.removals: dict[Basis, Removals] = {}
-
-    def ground(
-        self, answer: ExplainedPrediction, readout: Readout, scores: NDArray
-    ) -> ExplainedPrediction:
-        """The answer with its passages."""
-        splittable = len(self.text) <= _LONGEST_SPLIT
-        attribution = self.method.attribute(self.text, answer.target) if splittable else None
-        if attribution is None:
-            return self._by_removal(answer, readout)
-        passages, rest = split_passages(self.text, self.spans, attribution, readout, self.top)
-        rest["calibration"] = answer.total - readout.offset - float(readout.amounts(scores))
-        columns = self.method.source_columns(answer.target)
-        sources = {name: float(readout.amounts(scores * own)) for name, own in columns.items()}
-        rest["start"] -= sum(sources.values())
-        return replace(answer, basis="split", passages=passages, remainder=rest, sources=sources)
-
-    def _by_removal(self, answer: ExplainedPrediction, readout: Readout) -> ExplainedPrediction:
-        basis: Basis = "removal"
-        amounts = self._removed(basis).amounts(answer.target, readout)
-        if 2 * np.count_nonzero(amounts) < len(amounts):
-            basis = "halves"
-            amounts = self._removed(basis).amounts(answer.target, readout)
-        rows = extremes(amounts, self.top)
-        pairs = zip(self.removals[basis].spans[rows].tolist(), amounts[rows].tolist(), strict=True)
-        passages = [Passage(self.text[start:end], start, amount) for (start, end), amount in pairs]
-        return replace(answer, basis=basis, passages=passages)
-
-    def _removed(self, basis: Basis) -> Removals:
-        if basis not in self.removals:
-            by_halves = basis == "halves"
-            self.removals[basis] = remove_passages(self.method, self.text, self.spans, by_halves)
-        return self.removals[basis]
-
-    def notes(self) -> Iterator[str]:
-        removals = self.removals.get("removal")
-        if removals and len(removals.spans) < len(self.spans):
-            yield (
-                f"The answers rest on the whole text, but only a random {len(removals.spans):,} "
-                f"of its {len(self.spans):,} passages were tried by removal."
-            )
-        if removals and removals.sections > 1:
-            yield (
-                f"The text is long, so it was dealt into {removals.sections:,} sections and each "
-                "passage was removed from its section alone. Those amounts are approximate."
-            )

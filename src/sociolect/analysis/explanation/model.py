@@ -8,6 +8,7 @@ from sociolect._base.display import Displayed, reporting
 from sociolect.analysis.explanation.features import FeatureLists, top_features
 from sociolect.profiler import Profiler
 from sociolect.profiler.notes import weak_target_notes
+from sociolect.text.masking import MASKED_WORD
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -30,7 +31,8 @@ class ModelExplanation(Displayed):
 
     Attributes:
         model: The method, and for each language its settings, details, training authors, and
-            for each target the part of the blend that each of its `sources` has.
+            for each target the part of the blend that each of its `sources` has. A model that
+            masks topics has `kept_words`.
         scores: The rows of `Profiler.scores`.
     """
 
@@ -64,6 +66,8 @@ def explain_model(model: Profiler, names: list[str], top: int) -> ModelExplanati
     scores = [row for row in model.scores.to_dicts() if row["target"] in names]
     notes = [f"{link} They were held out together." for link in model.fitted.links]
     notes += weak_target_notes(model.models)
+    if model.fitted.languages[0].mask:
+        notes.append(f"Topics are masked: {MASKED_WORD} is any word but the commonest.")
     return ModelExplanation(about_model(model), targets, scores, notes)
 
 
@@ -73,6 +77,7 @@ def about_model(model: Profiler) -> dict[str, Any]:
             "language": language,
             "authors": fitted.authors,
             "settings": asdict(fitted.method.settings),
+            "kept_words": fitted.mask and fitted.mask.words,
             "details": fitted.method.details(),
             "sources": {name: one.sources for name, one in fitted.targets.items() if one.sources},
         }

@@ -42,12 +42,14 @@ class Passage:
         start: Where it stands in the author's text, as `Corpus.texts` gives it.
         amount: Positive for the answer, or for a higher number.
         words: Empty unless the answer is split exactly.
+        masked: The start and end in `text` of each word that the model did not see.
     """
 
     text: str
     start: int
     amount: float
     words: list[Word] = field(default_factory=list, repr=False)
+    masked: list[list[int]] = field(default_factory=list, repr=False)
 
 
 def cut_passages(text: str) -> Spans:

@@ -4,19 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import entr, softmax
 
 from sociolect._base.arrays import Floats
 from sociolect.stats.calibration.calibrators import Calibration, NumberCalibration
+from sociolect.stats.evidence.hypotheses import Hypotheses
 
 
 @dataclass(frozen=True)
 class Readout:
-    """A linear map from a method's scores to log10 odds between two classes, or to a number.
+    """A linear map from a method's scores to log10 odds, a log10 ratio or a number.
 
     It is the calibration for a text of one length, before any of its limits.
     """
 
-    weights: Floats  # outputs × views
+    weights: Floats  # outputs × score columns
     offset: float
 
     @classmethod
@@ -30,6 +32,18 @@ class Readout:
         contrast[ranking[:2]] = np.array([1, -1]) / np.log(10)
         offset = contrast @ (offsets + np.log(calibration.prior))
         return cls(np.outer(contrast, weights), float(offset))
+
+    @classmethod
+    def of_ratio(
+        cls, calibration: Calibration, size: int, hypotheses: Hypotheses, scores: NDArray
+    ) -> "Readout":
+        """Against several classes the ratio is not linear: this is its tangent at these scores."""
+        (weights,), (offsets,) = calibration.blend.at(np.array([size]))
+        shares = softmax((scores @ weights + offsets)[hypotheses.others])
+        contrast = np.zeros(len(offsets))
+        contrast[hypotheses.first], contrast[hypotheses.others] = 1, -shares
+        offset = contrast @ offsets + np.log(len(shares)) - entr(shares).sum()
+        return cls(np.outer(contrast, weights) / np.log(10), float(offset / np.log(10)))
 
     def amounts(self, scores: NDArray) -> Floats:
         """What parts of scores, or changes in them, come to."""

@@ -16,13 +16,14 @@ from sociolect._base.parallel import slices_by_size, thread_map
 from sociolect.analysis.explanation.passages import Spans
 from sociolect.analysis.explanation.readout import Readout
 from sociolect.corpus import DOCUMENT_BREAK
-from sociolect.methods.base import Authors, Method, Scores
+from sociolect.methods.base import Authors, Scores
+from sociolect.profiler.monolingual import MonolingualModel
 from sociolect.text.characters import code_points
 
 # A row for each variant of a section, which says which of its passages are kept.
 Kept = Mask
 
-_MOST_CHARACTERS_SCORED = 4_000_000
+_MOST_CHARACTERS_SCORED = 3_500_000
 _MOST_PASSAGES = 5_000
 _FEWEST_IN_A_SECTION = 10
 _HALVINGS = 400
@@ -43,8 +44,9 @@ class Removals:
         return np.where(np.abs(amounts) > 1e-6 * np.abs(readout.weights).sum(), amounts, 0)
 
 
-def remove_passages(method: Method, text: str, spans: Spans, by_halves: bool) -> Removals:
+def remove_passages(model: MonolingualModel, text: str, spans: Spans, by_halves: bool) -> Removals:
     """Remove one passage at a time, or random halves, which also moves a score that has steps."""
+    method = model.method
     generator = np.random.default_rng(method.context.seed)
     sizes = spans[:, 1] - spans[:, 0]
     sections = _sections(sizes, generator)
@@ -55,7 +57,7 @@ def remove_passages(method: Method, text: str, spans: Spans, by_halves: bool) ->
         else ~np.eye(len(rows) + 1, len(rows), dtype=np.bool_)  # The last row keeps them all.
         for rows in sections
     ]
-    texts = list(_variants(text, spans, sections, designs))
+    texts = model.masked(list(_variants(text, spans, sections, designs)))
     batches = [texts[rows] for rows in slices_by_size(list(map(len, texts)), _BATCH_SIZE)]
     scored = list(thread_map(lambda batch: method.score(method.extract(Authors(batch))), batches))
     # The slopes of the score on which passages are kept. For single removals, these are just the

@@ -16,7 +16,7 @@ def split_passages(
 ) -> tuple[list[Passage], dict[str, float]]:
     """The strongest passages, and what the model's `start` and the `other_text` add to them."""
     amounts = readout.amounts(attribution.amounts)
-    before = _running_total(text, attribution, amounts)
+    before = running_total(text, attribution, amounts)
     passages = []
     for start, end in spans[extremes(before[spans[:, 1]] - before[spans[:, 0]], top)].tolist():
         own = before[start : end + 1]
@@ -28,7 +28,7 @@ def split_passages(
     }
 
 
-def _running_total(text: str, attribution: Attribution, amounts: NDArray) -> Floats:
+def running_total(text: str, attribution: Attribution, amounts: NDArray) -> Floats:
     """The amount before each place, with an n-gram's shared among its visible characters."""
     visible = ~np.strings.isspace(code_points(text).view("U1"))
     seen = np.append(0, np.cumsum(visible))

@@ -5,6 +5,14 @@ import polars as pl
 from sociolect._base.wording import counted
 from sociolect.analysis.explanation import AuthorExplanation, ExplainedPrediction, ModelExplanation
 from sociolect.report.blocks import Blocks, Entries
+from sociolect.report.contents.evidence import (
+    SCALE,
+    alternative,
+    of_evidence,
+    sides,
+    verdict,
+    with_ends,
+)
 from sociolect.report.contents.model import (
     at_lengths,
     held_out,
@@ -40,9 +48,17 @@ def of_model(result: ModelExplanation, details: bool) -> Blocks:
 
 def of_author(result: AuthorExplanation, details: bool) -> Blocks:
     size = "" if result.characters is None else f", {counted(result.characters, 'character')}"
-    entries = [(f"{one.target}:", summary(one, result, details)) for one in result.answers]
-    yield Entries(f"Author {result.author} in {result.corpus}{size}", entries)
-    yield from error_rates(result)
+    masked = ", with topics masked" * any(
+        own["kept_words"] is not None for own in result.model["languages"]
+    )
+    yield f"Author {result.author} in {result.corpus}{size}{masked}"
+    cases = [(one.target, one.evidence) for one in result.answers if one.evidence]
+    for target, evidence in cases:
+        yield from of_evidence(target, evidence, result.characters is not None)
+    if details or not any(evidence.is_named for _, evidence in cases):
+        entries = [(f"{one.target}:", predicted(one, result, details)) for one in result.answers]
+        yield Entries("The model's answers", entries)
+        yield from error_rates(result)
     for answer in result.answers if result.characters is not None else ():
         entries = [(signed(passage.amount), passage.text) for passage in answer.passages]
         sources = answer.sources.items()
@@ -52,6 +68,7 @@ def of_author(result: AuthorExplanation, details: bool) -> Blocks:
             terms = ", ".join(f"{signed(amount)} from {name}" for name, amount in parts)
             entries.append(("", f"In all {figure(answer.total)}: {terms}."))
         yield Entries(f"Passages for {answer.target}", entries)
+    yield from [SCALE] * any(evidence.validation is not None for _, evidence in cases)
     yield from [*result.notes, CAUTION]
     yield from pointer_to("The ratio against each class, and how the amounts add up", details)
 
@@ -64,6 +81,16 @@ def error_rates(result: AuthorExplanation, only: str | None = None) -> Blocks:
 
 
 def summary(answer: ExplainedPrediction, result: AuthorExplanation, details: bool) -> str:
+    """One line: the evidence, or a number's estimate."""
+    if (evidence := answer.evidence) is None:
+        return predicted(answer, result, details)
+    return (
+        f"{evidence.hypothesis} against {alternative(evidence)}, likelihood ratio "
+        f"{with_ends(evidence.strength)}: {verdict(evidence.strength, evidence)}"
+    )
+
+
+def predicted(answer: ExplainedPrediction, result: AuthorExplanation, details: bool) -> str:
     if isinstance(answer.answer, str):
         text = f"{answer.answer}, probability {probability(answer.probabilities[answer.answer])}"
     else:
@@ -85,10 +112,19 @@ def warning(answer: ExplainedPrediction, result: AuthorExplanation) -> str:
     return "" if answer.beats_baseline else "not shown to beat the baseline at this length"
 
 
+def towards(answer: ExplainedPrediction) -> list[str]:
+    """What a positive and a negative amount favour, for classes."""
+    if answer.evidence is not None and answer.evidence.is_named:
+        return sides(answer.evidence)
+    return [str(answer.answer), str(answer.runner_up)]
+
+
 def meaning(answer: ExplainedPrediction) -> str:
     """What the amounts of an answer's passages are."""
-    unit = f"the log10 odds of {answer.answer} against {answer.runner_up}"
-    unit = "the estimate" if answer.runner_up is None else unit
+    unit = "the estimate"
+    if answer.evidence is not None:
+        kind = "likelihood ratio" if answer.evidence.is_named else "odds"
+        unit = f"the log10 {kind} of {' against '.join(towards(answer))}"
     if answer.basis == "split":
         return f"Each amount is that passage's part of {unit}."
     where = ", on average over random halves of the text" * (answer.basis == "halves")

@@ -1,20 +1,15 @@
 """All that the page of an evaluation shows."""
 
-import io
-import re
 from collections.abc import Iterator
 from itertools import count
 from pathlib import PurePath
 from typing import Any
 
-from markupsafe import Markup
-from matplotlib import style
-from matplotlib.figure import Figure
-
 from sociolect._base.progress import track
 from sociolect.analysis.audit import Audit
 from sociolect.analysis.evaluation.results import Evaluation
-from sociolect.report.charts import COLOURS, STYLE, SYMBOLS, Chart, Charts, by_target
+from sociolect.report.charts import COLOURS, SYMBOLS, Charts, by_target
+from sociolect.report.pages.figures import inline
 from sociolect.report.pages.tables import Row, by_class, confusions, grouped
 from sociolect.stats.measures import JOINT
 
@@ -58,19 +53,6 @@ def _closer_looks(found: dict[str, Any]) -> Iterator[dict[str, Any]]:
                 "place": key[:2],
                 "target": key[2],
                 "scores": by_class(own["scores"]),
-                "charts": [_inline(chart, next(numbers)) for chart in charts.of_target(own)],
+                "charts": [inline(chart, next(numbers)) for chart in charts.of_target(own)],
                 "confusions": confusions(own["confusion"]),
             }
-
-
-def _inline(chart: Chart, number: int) -> dict[str, str]:
-    svg = io.StringIO()
-    with style.context(["default", STYLE, {"svg.fonttype": "none", "svg.hashsalt": str(number)}]):
-        figure = Figure(figsize=(3, 2.25))
-        caption = chart.draw(figure.add_axes((0.19, 0.22, 0.76, 0.73)))
-        figure.savefig(svg, format="svg", transparent=True)
-    # What is left has no address, no rule for the whole page and no id of another chart's.
-    box, body = re.findall(r'(viewBox=".*?").*?</defs>(.*)', svg.getvalue(), re.DOTALL)[0]
-    body = re.sub(r'(?<=<g) id=".*?"|font(-family)?: (?=\'|sans)[^;"]*|\n *(?=<)', "", body)
-    drawing = Markup(f'<svg role="img" aria-label="{chart.title}" {box}>{body}')
-    return {"title": chart.title, "caption": caption, "svg": drawing}

@@ -16,17 +16,19 @@ class Piece(NamedTuple):
     amount: float = 0.0
     shade: float = 0.0  # from -1 to 1
     is_isolated: bool = False
+    is_masked: bool = False
 
 
 def pieces(passage: Passage, among: list[Passage]) -> Iterator[Piece]:
     """The whole text, with each word shaded against the strongest word of all the passages."""
     strongest = max((abs(word.amount) for one in among for word in one.words), default=0) or 1
     amounts = {word.start: word.amount for word in passage.words}
-    end = 0
+    end, masked = 0, {start for start, _ in passage.masked}
     for token in tokenize(passage.text):
         amount = amounts.get(token.start, 0.0)
         yield Piece(passage.text[end : token.start])
-        yield Piece(token.text, amount, amount / strongest, token.kind in _ISOLATED)
+        looks = token.kind in _ISOLATED, token.start in masked
+        yield Piece(token.text, amount, amount / strongest, *looks)
         end = token.end
     yield Piece(passage.text[end:])
 

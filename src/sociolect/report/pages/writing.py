@@ -13,9 +13,11 @@ from sociolect._base.files import atomic_path
 from sociolect._base.progress import log
 from sociolect._base.wording import counted, printable
 from sociolect.report import formatting
-from sociolect.report.contents import explanation
+from sociolect.report.contents import evidence, explanation
 from sociolect.report.notebook import as_html
 from sociolect.report.pages import highlights, tables
+from sociolect.report.pages.evidence import ratio_axis, tippett_plot
+from sociolect.stats.evidence import verbal_scale
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "polars")
 
@@ -44,7 +46,11 @@ def _environment() -> Environment:
     filters += [formatting.figure, formatting.probability, formatting.signed]
     filters += [formatting.spelled_out, tables.comparison, tables.grouped]
     filters += [explanation.error_rates, explanation.ledger, explanation.meaning]
-    filters += [explanation.warning]
+    filters += [explanation.towards, explanation.warning, ratio_axis, tippett_plot]
+    filters += [evidence.caveats, evidence.omissions, evidence.quoted, evidence.ratio]
+    filters += [evidence.reason, evidence.search, evidence.share]
+    filters += [evidence.texts_of, evidence.verdict, evidence.with_ends]
     environment.filters |= {function.__name__: function for function in filters}
     environment.globals |= {"CAUTION": explanation.CAUTION, "NOTATION": explanation.NOTATION}
+    environment.globals["SCALE"] = verbal_scale
     return environment

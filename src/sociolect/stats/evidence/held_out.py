@@ -65,9 +65,9 @@ class HeldOutLikelihoods:
         pairs = as_one * (by_author.T @ by_author).toarray()
         return cls(_small(labels), _small(bands), _small(shortfalls), _small(counts), edges, pairs)
 
-    def likelihoods(self, cells: NDArray) -> Floats:
+    def likelihoods(self) -> Floats:
         """Cells × classes, relative to each cell's highest."""
-        return 10 ** (-_SPAN * np.square(self.shortfalls[cells] / _STEPS))
+        return 10 ** (-_SPAN * np.square(self.shortfalls / _STEPS))
 
     def design_effect(self, bands: slice) -> float:
         """At most how many texts of these bands count as one."""
