@@ -143,6 +143,12 @@ def test_sentences_are_short_and_hide_addresses():
     assert not [name for name in table["feature"] if "123 4567" in name or "jo_smith" in name]
 
 
+def test_a_mention_in_a_script_without_spaces_is_hidden():
+    frame = frame_of({"a": ["@田中さん kayak"], "b": ["tea"]}, posts=1)
+    examples = correlate(frame, "side", group="none").examples("kayak")
+    assert {before[-9:] for before in examples["before"]} == {"<hidden> "}
+
+
 def test_what_few_authors_say_is_no_phrase_and_is_not_quoted():
     frame = frame_of({"a": ["tea"], "b": ["tea"]})
     rare = frame.filter(pl.col("author") < "id004").with_columns(text=pl.lit("Jo Bloggs is ill"))

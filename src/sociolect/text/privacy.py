@@ -21,9 +21,11 @@ _WORD = rf"\w--{UNSPACED_PATTERN}"
 _HOST = r"(?:[a-zA-Z0-9-]+\.)+"
 _LINK = rf"(?:[a-zA-Z]+://|[wW]{{3}}\.|{_HOST}[a-zA-Z]{{2,4}}/)[!-~[{_WORD}]]*"
 _MENTION_OR_EMAIL = rf"[a-zA-Z0-9_.+-]*@[{_WORD}]+(?:[.-][{_WORD}]+)*"
+# Nothing shows where such a name ends, so as much is hidden as a platform allows it.
+_UNSPACED_MENTION = rf"@{UNSPACED_PATTERN}\w{{0,29}}"
 _BARE_HOST = rf"{_HOST}(?:com|org|net|edu|gov|info|co\.[a-z]{{2}})(?-u:\b)"
 _PHONE_NUMBER = r"\+?\(?\d(?:[ ()./-]{0,2}\d){6,}"
-_PERSONAL = f"{_MENTION_OR_EMAIL}|{_BARE_HOST}|{_PHONE_NUMBER}"
+_PERSONAL = f"{_MENTION_OR_EMAIL}|{_UNSPACED_MENTION}|{_BARE_HOST}|{_PHONE_NUMBER}"
 # A word that nobody writes, so that the neighbours of a masked token form no n-gram.
 _MASK = "\ua66e\ua66e"
 # An n-gram that too few authors use in this much text is too rare to explain a model.
