@@ -97,6 +97,17 @@ def test_a_folds_own_labels_cannot_reach_its_scores():
     assert all(np.array_equal(first[name][outside], second[name][outside]) for name in first)
 
 
+def test_a_rare_class_has_its_labels_stretched_unless_the_classes_are_ordered():
+    def spreads(names):
+        target = Target("band", names, np.minimum(ROWS // 10, 2).astype(float))
+        method, training = Stack(Settings(), Context()), replace(TRAINING, targets=[target])
+        scores = method.fit_and_hold_out(method.extract(Authors(TRAINING.texts)), ROWS, training)
+        return scores["band"][:, :, :7].std(axis=0)
+
+    stretch = spreads(("a", "b", "c")) / spreads(("1", "2", "3"))
+    assert stretch[0] / stretch[2] == pytest.approx(np.sqrt(8), rel=0.1)
+
+
 def test_numbered_classes_gain_from_their_order():
     def log_loss(names):
         band = (

@@ -140,6 +140,10 @@ class Method(ABC):
         """For each source, by name, which of the target's score columns come from it."""
         return {}
 
+    def usual_weights(self, target: Target) -> Floats | None:
+        """How the blend's weights for its score columns usually compare; None if they are equal."""
+        return None
+
     @classmethod
     def uses_device_with(cls, sources: Sequence[Source]) -> bool:
         return cls.uses_device or any(source.uses_device for source in sources)

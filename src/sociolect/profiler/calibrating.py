@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 from sociolect._base.arrays import Integers, Mask
 from sociolect._base.parallel import thread_map
 from sociolect.corpus import Target
+from sociolect.methods.base import Method
 from sociolect.profiler.dataset import Dataset
 from sociolect.profiler.fitted_target import FittedTarget, blank_predictions, calibrate, record
 from sociolect.profiler.monolingual import MonolingualModel
+from sociolect.stats.calibration.blending import Columns
 from sociolect.stats.calibration.calibrators import HeldOutScores
 from sociolect.stats.evidence.held_out import HeldOutLikelihoods
 from sociolect.stats.folds import assign_folds
@@ -33,7 +35,7 @@ class Calibrator:
         scores: NDArray,
         dataset: Dataset,
         allowed: Mask,
-        sources: dict[str, Mask],
+        method: Method,
     ) -> None:
         self.target, self.groups = target, dataset.groups
         self.truth = target.take(dataset.owners)
@@ -43,9 +45,11 @@ class Calibrator:
         usable[np.random.default_rng(0).permutation(candidates)[most:]] = False
         self.rows = np.flatnonzero(usable[dataset.owners])
         self.owners = dataset.owners[self.rows]
-        columns = scores[self.rows], dataset.sizes[self.rows], target.values[self.owners]
-        self.examples = HeldOutScores(*columns, self.owners, list(sources.values()))
-        self.sources, self.of_authors = sources, scores[: len(dataset)][usable]
+        self.sources = method.source_columns(target.name)
+        columns = Columns(method.usual_weights(target), list(self.sources.values()))
+        texts = scores[self.rows], dataset.sizes[self.rows], target.values[self.owners]
+        self.examples = HeldOutScores(*texts, self.owners, columns)
+        self.of_authors = scores[: len(dataset)][usable]
         self.usual_size = float(np.quantile(dataset.sizes[: len(dataset)][target.known], 0.75))
 
     def fitted(self) -> FittedTarget:

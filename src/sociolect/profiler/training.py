@@ -57,10 +57,7 @@ def train(dataset: Dataset, recipe: Recipe, language: str | None, assess: bool) 
     method = recipe.method(settings, language)
     scores = method.fit_and_hold_out(dataset.features(method), dataset.owners, training)
     # Authors who chose the settings flatter them, so they neither calibrate nor score the model.
-    calibrators = [
-        Calibrator(t, scores[t.name], dataset, ~chose_settings, method.source_columns(t.name))
-        for t in targets
-    ]
+    calibrators = [Calibrator(t, scores[t.name], dataset, ~chose_settings, method) for t in targets]
     familiarity = None
     if dataset.style_counts is not None:
         familiarity = Familiarity.fit(

@@ -21,7 +21,7 @@ from sociolect.methods.base import (
     Training,
 )
 from sociolect.methods.outputs import Outputs, label_columns
-from sociolect.methods.stack.member import Member, Settings
+from sociolect.methods.stack.member import Member, Settings, label_scales, stretched
 from sociolect.text.dictionaries.categories import CompiledDictionary, likeliest_dictionary
 from sociolect.text.habits import HABITS, measure_habits
 from sociolect.text.scanner import scan
@@ -80,10 +80,16 @@ class HabitsMember(Member):
         self.outputs, labels = Outputs.of(training.targets), label_columns(training.targets)
         rows, penalty = self._rows(features), max(_PENALTY * settings.penalty, _LEAST_PENALTY)
         authors, held_out = rows[: len(training)], np.full((len(rows), labels.shape[1]), np.nan)
+
+        def without(fold: int | None) -> _Fit:
+            inside = training.folds != fold
+            scales = label_scales(training.targets, inside)
+            return _fit(authors[inside], stretched(labels[inside], scales), penalty)
+
         for fold in folds:
-            inside, unseen = training.folds != fold, training.folds[owners] == fold
-            held_out[unseen] = _fit(authors[inside], labels[inside], penalty).apply(rows[unseen])
-        self.fitted = _fit(authors, labels, penalty)
+            unseen = training.folds[owners] == fold
+            held_out[unseen] = without(fold).apply(rows[unseen])
+        self.fitted = without(None)
         slopes = linear.label_slopes(authors - authors.mean(axis=0), labels) * self.fitted.scales
         self.effects = linear.effects(self.fitted.weights, slopes)
         return self.outputs.scores(held_out.astype(np.float32))

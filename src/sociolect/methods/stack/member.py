@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
-from sociolect._base.arrays import Integers
+import numpy as np
+
+from sociolect._base.arrays import Floats, Integers, Mask
+from sociolect.corpus import Target
 from sociolect.methods.base import (
     Attribution,
     Authors,
@@ -69,3 +72,29 @@ class Member(ABC):
     @classmethod
     @abstractmethod
     def restore(cls, state: State) -> Self: ...
+
+
+def is_ordered(target: Target) -> bool:
+    """Three or more classes named by numbers, such as 18-24 and 25-34, which sort as numbers."""
+    return len(target.classes) > 2 and all(name[:1].isdecimal() for name in target.classes)
+
+
+def class_scales(target: Target) -> Floats:
+    """A regression's scores for a rare class hardly vary, and the blend weights all classes alike.
+
+    So its labels are stretched, except where that would bend the line through ordered classes.
+    """
+    if len(target.classes) <= 2:
+        return np.ones(1)
+    sizes = target.class_sizes() + 1
+    return np.ones(len(sizes)) if is_ordered(target) else np.sqrt(sizes.max() / sizes)
+
+
+def label_scales(targets: Sequence[Target], inside: Mask) -> Floats:
+    """The `class_scales` among some authors, for each of the `label_columns`."""
+    return np.hstack([class_scales(target.take(inside)) for target in targets])
+
+
+def stretched(labels: Floats, scales: Floats) -> Floats:
+    """Only a class's members move: were -1 stretched too, the mean would vary from fold to fold."""
+    return labels + (scales - 1) * (labels + 1)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect._base.arrays import Mask
+from sociolect._base.arrays import Floats, Mask
 from sociolect._base.errors import SociolectError
 from sociolect._base.parallel import thread_map
 from sociolect._base.progress import track
@@ -28,9 +28,9 @@ from sociolect.methods.base import (
     Training,
     held_out_folds,
 )
-from sociolect.methods.stack.defaults import default_members
+from sociolect.methods.stack.defaults import default_members, usual_weights
 from sociolect.methods.stack.habits_member import HabitsMember
-from sociolect.methods.stack.member import Member, Settings
+from sociolect.methods.stack.member import Member, Settings, is_ordered
 from sociolect.methods.stack.ngram_member import NgramMember
 from sociolect.methods.stack.source_member import SourceMember
 from sociolect.text.ngrams.counting import CountsOnDemand
@@ -64,7 +64,7 @@ class Stack(Method):
     def _fit(
         self, features: Features, owners: NDArray, training: Training, folds: list[int]
     ) -> Scores:
-        self.ordered = [target.name for target in training.targets if _is_ordered(target)]
+        self.ordered = [target.name for target in training.targets if is_ordered(target)]
         self.members = [member for member in self.members if member.suits(training)]
         held_out = [
             member.fit(features, owners, training, folds, self.settings)
@@ -125,6 +125,9 @@ class Stack(Method):
             if isinstance(member, SourceMember)
         }
 
+    def usual_weights(self, target: Target) -> Floats:
+        return usual_weights(self.members, target)
+
     def state(self) -> State:
         members = [{"kind": member.kind, **member.state()} for member in self.members]
         return {"members": members, "ordered": self.ordered}
@@ -138,8 +141,3 @@ class Stack(Method):
         given = {"sources": self.context.sources}
         self.members = [MEMBER_KINDS[one["kind"]].restore(one | given) for one in state["members"]]
         self.ordered = state["ordered"]
-
-
-def _is_ordered(target: Target) -> bool:
-    """Three or more classes named by numbers, such as 18-24 and 25-34, which sort as numbers."""
-    return len(target.classes) > 2 and all(name[:1].isdecimal() for name in target.classes)

@@ -8,6 +8,7 @@ import numpy as np
 from sociolect._base.lanes import LANES, lane_rows
 from sociolect.methods.base import Training
 from sociolect.methods.outputs import Outputs, label_columns
+from sociolect.methods.stack.member import label_scales, stretched
 from sociolect.solvers.ridge import Lanes, Sparse, products
 from sociolect.text.ngrams.tfidf import smooth_idf
 
@@ -48,6 +49,9 @@ class Problems:
         self.training, self.folds = training, [None, *folds]
         self.regressions = np.array(regressions, np.float32)
         self.values = label_columns(training.targets)
+        self.scales = {
+            at: label_scales(training.targets, training.folds != at) for at in self.folds
+        }
         self.classes = Outputs.of(training.targets).classes_of_columns
         sizes = (np.fromiter(map(len, training.texts), np.float32) + 1) / _TIMELINE
         self.log_sizes, self.timelines = np.log(sizes), np.minimum(sizes, 1)
@@ -76,7 +80,9 @@ class LaneProblems:
         authors = len(problems.training)
         self.labels, self.included = lane_rows(authors), lane_rows(authors)
         for lane, (fold, _) in enumerate(self.places):
-            values = problems.values[:, output[lane]]
+            values = stretched(
+                problems.values[:, output[lane]], problems.scales[fold][output[lane]]
+            )
             inside = ~np.isnan(values) & (problems.training.folds != fold)
             self.labels[:, lane], self.included[:, lane] = np.where(inside, values, 0), inside
         self.authors = np.maximum(self.included.sum(axis=0), 1)

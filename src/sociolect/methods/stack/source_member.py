@@ -19,7 +19,7 @@ from sociolect.methods.base import (
     output_count,
 )
 from sociolect.methods.source import ColumnGroup, Source
-from sociolect.methods.stack.member import Member, Settings
+from sociolect.methods.stack.member import Member, Settings, class_scales
 from sociolect.solvers.bayesian_ridge import BayesianRidge
 
 # In deviations. A lexicon gives a text of three words an age of 600.
@@ -85,7 +85,8 @@ class SourceMember(Member):
                 scales = (varies / np.where(varies, deviations, 1)).astype(np.float32)
                 ridge = BayesianRidge(_standardised(own, means, scales), [g.width for g in groups])
             direct = _same_target(groups, target) * deviations[:, None]
-            learned = ridge.weights(target.columns()[known]) if len(known) else 0 * direct
+            labels = target.columns()[known] * class_scales(target.take(known))
+            learned = ridge.weights(labels) if len(known) else 0 * direct
             weights = np.stack([learned, direct], axis=2).astype(np.float32)
             mappings[target.name] = _Mapping(means, scales, weights)
         return mappings

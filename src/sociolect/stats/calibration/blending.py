@@ -6,33 +6,44 @@ negative: held-out scores run against shuffled labels, and a free blend would le
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import log_softmax
 
 from sociolect._base.arrays import Floats, Mask
+from sociolect.stats.calibration import priors
 from sociolect.stats.calibration.newton import Derivatives, Loss, minimise
-from sociolect.stats.calibration.source_prior import minimise_with_sources, source_precision
 
 _KNOT_SPACING = np.log(5)
 _MOST_KNOTS = 5
 # Evidence is expected to fall as this power of the length, also below the shortest texts seen.
 _FADING = 0.3
 
-# Prior standard deviations, for scores of unit spread. They matter with few authors: the blend
-# then stays near equal weights, alike at all lengths, and modest.
-_TOTAL_WEIGHT, _COLUMN_DEVIATION, _TOTAL_STEP, _COLUMN_STEP, _OFFSET = 2.0, 0.25, 0.6, 0.2, 0.15
-# Where the evidence is weak, so wide a prior lets chance pick one column. Among few texts, it is
+# The prior standard deviation of an offset.
+_OFFSET = 0.15
+# Where the evidence is weak, wide priors let chance pick one column. Among few texts, they are
 # therefore narrowed in proportion to the total weight of a first, narrow fit, below this total.
 _FEW_TEXTS, _STRONG_TOTAL, _NARROWEST = 3000, 3.0, 0.1
-# The likeliest total weight can be zero where its posterior mean is not. This power of the total
-# in the prior keeps it near that mean, so that the text still breaks ties between classes.
-_GAMMA_PRIOR_POWER = 0.5
+# See `kept_above_zero`. The second keeps a source from displacing the own columns by chance.
+_OWN_POWER, _OWN_POWER_BESIDE_SOURCES = 1.0, 2.0
 # The likeliest blend is overconfident where authors are few: it counts for n / (n + this).
 _SHRINKAGE_AUTHORS = 5
 # For a standardised number the best total weight is a correlation, which is below 1.
 _NUMBER_SCALE, _NUMBER_SCALE_OF_A_SOURCE = 0.2, 0.4
+
+
+class Columns(NamedTuple):
+    """What is known of the score columns before any are seen.
+
+    Attributes:
+        usual: How their weights usually compare. With None, they are equal.
+        sources: A mask of those that come from each source, for which `usual` is ignored.
+    """
+
+    usual: Floats | None = None
+    sources: Sequence[Mask] = ()
 
 
 def choose_knots(sizes: NDArray, usual_size: float) -> Floats:
@@ -81,24 +92,18 @@ def blend_classes(
     classes: NDArray,
     log_prior: Floats,
     authors: float,
-    sources: Sequence[Mask] = (),
+    columns: Columns,
 ) -> Blend:
     """The blend that, added to the log prior, best gives the log odds of the classes."""
-    design = _Design(scores - scores.mean(axis=1, keepdims=True), sizes, knots, sources)
+    design = _Design(scores - scores.mean(axis=1, keepdims=True), sizes, knots, columns)
     rows, (count, outputs, width) = np.arange(len(classes)), design.columns.shape
     shares = design.shares
-
-    is_own = design.own_weights
 
     def log_probabilities(parameters: Floats) -> Floats:
         return log_softmax(design.apply(parameters) + log_prior, axis=1)
 
     def loss(parameters: Floats) -> float:
-        if (total := parameters[is_own].sum()) <= 0:
-            return np.inf
-        return -log_probabilities(parameters)[rows, classes].sum() - _GAMMA_PRIOR_POWER * np.log(
-            total
-        )
+        return -log_probabilities(parameters)[rows, classes].sum()
 
     def derivatives(parameters: Floats) -> tuple[Floats, Floats]:
         chances = np.exp(log_probabilities(parameters))
@@ -111,11 +116,7 @@ def blend_classes(
         offsets = np.repeat(shares.T @ by_knot, outputs, axis=0) * same_output - by_knot.T @ by_knot
         mixed = (shares.T @ weighted.reshape(count, -1)).reshape(-1, width)
         weights = weighted.reshape(-1, width).T @ centred.reshape(-1, width)
-        lift = is_own / parameters[is_own].sum()
-        curvature = np.block(
-            [[weights, mixed.T], [mixed, offsets]]
-        ) + _GAMMA_PRIOR_POWER * np.outer(lift, lift)
-        return design.gradient(errors) - _GAMMA_PRIOR_POWER * lift, curvature
+        return design.gradient(errors), np.block([[weights, mixed.T], [mixed, offsets]])
 
     # Unequal classes need offsets, since the scores are centred on all authors together.
     blend = design.fit(loss, derivatives, 1.0, _OFFSET + log_prior.std())
@@ -124,10 +125,10 @@ def blend_classes(
 
 
 def blend_numbers(
-    scores: NDArray, sizes: NDArray, knots: Floats, values: Floats, sources: Sequence[Mask] = ()
+    scores: NDArray, sizes: NDArray, knots: Floats, values: Floats, columns: Columns
 ) -> Blend:
     """The blend that best gives the values, which should have mean 0 and deviation 1."""
-    design = _Design(scores, sizes, knots, sources)
+    design = _Design(scores, sizes, knots, columns)
     inputs = np.hstack([design.columns[:, 0], design.shares])
     curvature = inputs.T @ inputs
     return design.fit(
@@ -147,9 +148,7 @@ def _faded_shares(knots: Floats, sizes: NDArray, fading: float = _FADING) -> Flo
 class _Design:
     """Scores standardised at each knot. Parameters are the weights and then the offsets, flat."""
 
-    def __init__(
-        self, scores: NDArray, sizes: NDArray, knots: Floats, sources: Sequence[Mask]
-    ) -> None:
+    def __init__(self, scores: NDArray, sizes: NDArray, knots: Floats, known: Columns) -> None:
         self.knots, self.shares = knots, _faded_shares(knots, sizes)
         # A trace of every text keeps a knot with no text near it defined.
         near = knot_shares(knots, sizes) + 1e-3 / len(sizes)
@@ -163,11 +162,14 @@ class _Design:
         columns = scores[:, :, None, :] - self.centres.transpose(1, 0, 2)
         columns *= (self.shares[:, :, None] * self.scales)[:, None]
         self.columns = columns.reshape(*scores.shape[:2], -1)
+        self.is_own = ~np.any([np.zeros(scores.shape[2]), *known.sources], axis=0)
+        self.usual = (np.ones(scores.shape[2]) if known.usual is None else known.usual)[self.is_own]
         # Masks of the parameters. A source's column that never varies says nothing of its use.
         offsets = np.zeros(len(knots) * scores.shape[1], np.bool_)
-        is_own = ~np.any([np.zeros(scores.shape[2]), *sources], axis=0)
-        self.own_weights = np.append(np.tile(is_own, len(knots)), offsets)
-        self.source_weights = [np.append(varies & source, offsets) for source in sources]
+        self.own_at_knots = np.array(
+            [np.append(np.outer(at, self.is_own), offsets) for at in np.eye(len(knots), dtype=bool)]
+        )
+        self.source_weights = [np.append(varies & source, offsets) for source in known.sources]
 
     def apply(self, parameters: Floats) -> Floats:
         count, _, width = self.columns.shape
@@ -186,38 +188,32 @@ class _Design:
         source_scale: float = 1.0,
     ) -> Blend:
         knots, outputs, columns = self.centres.shape
-        penalty = np.eye(knots * (columns + outputs)) / offset_scale**2
-        own = self.own_weights
-        penalty[: knots * columns, : knots * columns] = np.kron(
-            source_precision(knots) / source_scale**2, np.diag(~own[:columns])
-        )
-        start = np.where(np.arange(len(penalty)) < knots * columns, weight_scale / columns, 0)
+        own, count = self.own_at_knots.sum(axis=0) > 0, knots * columns
+        power = _OWN_POWER_BESIDE_SOURCES if self.source_weights else _OWN_POWER
+        loss, derivatives = priors.kept_above_zero(loss, derivatives, self.own_at_knots, power)
+        start = np.where(np.arange(len(own)) < count, weight_scale / columns, 0)
 
-        def with_width(width: float) -> Floats:
-            precision = _weight_precision(knots, own.sum() // knots, width)
-            penalty[np.ix_(own, own)] = precision / weight_scale**2
-            return penalty
+        def precision(width: float) -> Floats:
+            table = np.zeros((len(own), len(own)))
+            of_source = priors.source_precision(knots) / source_scale**2
+            table[:count, :count] = np.kron(of_source, np.diag(~self.is_own))
+            of_offsets = priors.offset_precision(knots, width) / offset_scale**2
+            table[count:, count:] = np.kron(of_offsets, np.eye(outputs))
+            of_own = priors.own_precision(knots, self.usual, width)
+            table[np.ix_(own, own)] = of_own / weight_scale**2
+            return table
 
         width = 1.0
         if len(self.columns) < _FEW_TEXTS:
-            first = minimise(loss, derivatives, with_width(_NARROWEST), start)
-            total = first[own].reshape(knots, -1)[-1].sum() / weight_scale
+            first = minimise(loss, derivatives, precision(_NARROWEST), start)
+            total = self.own_at_knots[-1] @ first / weight_scale
             width = np.clip(total / _STRONG_TOTAL, _NARROWEST, 1)
-        penalty = with_width(width)
+        penalty = precision(width)
+        best = minimise(loss, derivatives, penalty, start)
         if sources := self.source_weights:
-            best = minimise_with_sources(loss, derivatives, penalty, start, own, sources)
-        else:
+            penalty += priors.doubt_of_sources(best, derivatives(best)[1] + penalty, sources)
             best = minimise(loss, derivatives, penalty, start)
-        weights = best[: knots * columns].reshape(knots, columns) * self.scales
-        offsets = best[knots * columns :].reshape(knots, outputs)
+        weights = best[:count].reshape(knots, columns) * self.scales
+        offsets = best[count:].reshape(knots, outputs)
         offsets = offsets - np.einsum("jkv,jv->jk", self.centres, weights)
         return Blend(self.knots, weights, offsets, np.zeros(outputs))
-
-
-def _weight_precision(knots: int, columns: int, width: float) -> Floats:
-    total = np.ones((columns, columns))
-    deviation = (np.eye(columns) - total / columns) / width**2
-    steps = np.diff(np.eye(knots), axis=0)
-    level = total / _TOTAL_WEIGHT**2 + deviation / _COLUMN_DEVIATION**2
-    change = total / _TOTAL_STEP**2 + deviation / _COLUMN_STEP**2
-    return np.kron(np.eye(knots) / knots, level) + np.kron(steps.T @ steps, change)

@@ -1,6 +1,5 @@
 """From held-out scores to probabilities for classes and 90% intervals for numbers."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import ceil, floor
 from typing import NamedTuple, Self
@@ -8,9 +7,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect._base.arrays import Floats, Integers, Mask
+from sociolect._base.arrays import Floats, Integers
 from sociolect.stats.calibration.blending import (
     Blend,
+    Columns,
     blend_classes,
     blend_numbers,
     choose_knots,
@@ -33,20 +33,17 @@ _MOST_POINTS_OF_A_SCALE = 101
 
 
 class HeldOutScores(NamedTuple):
-    """Held-out scores (texts × outputs × columns) with each text's length, label and author.
-
-    `sources` has a mask of the columns that come from each source.
-    """
+    """Held-out scores (texts × outputs × columns) with each text's length, label and author."""
 
     scores: NDArray[np.floating]
     sizes: Integers
     values: Floats
     authors: Integers
-    sources: Sequence[Mask] = ()
+    columns: Columns = Columns()
 
     def take(self, rows: NDArray) -> "HeldOutScores":
         return HeldOutScores(
-            self.scores[rows], self.sizes[rows], self.values[rows], self.authors[rows], self.sources
+            self.scores[rows], self.sizes[rows], self.values[rows], self.authors[rows], self.columns
         )
 
 
@@ -82,7 +79,7 @@ class ClassCalibration:
             (scores, sizes, *_), log_prior = examples, np.log(prior)
             knots = choose_knots(sizes, usual_size)
             blend = blend_classes(
-                scores, sizes, knots, classes, log_prior, support.sum(), examples.sources
+                scores, sizes, knots, classes, log_prior, support.sum(), examples.columns
             )
             mixture = fit_mixture(
                 blend.apply(scores, sizes), log_prior, knot_shares(knots, sizes), classes
@@ -165,7 +162,7 @@ class NumberCalibration:
             return cls(blend, mean, deviation, 0.0, margins, usual, limits, limits)
         values = (examples.values - mean) / deviation
         knots = choose_knots(examples.sizes, usual_size)
-        blend = blend_numbers(examples.scores, examples.sizes, knots, values, examples.sources)
+        blend = blend_numbers(examples.scores, examples.sizes, knots, values, examples.columns)
         estimates = blend.apply(examples.scores, examples.sizes)[:, 0]
         estimates = np.clip(estimates, *(limits - mean) / deviation)
         widening = _widening(estimates, np.abs(values - estimates), authors / design_effect)
