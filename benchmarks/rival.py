@@ -11,6 +11,7 @@ from scipy.sparse import csr_array, hstack
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from sociolect._base.lanes import LANES, lane_rows
+from sociolect._base.tiles import TiledMatrix
 from sociolect.corpus import Target
 from sociolect.solvers import ridge
 from sociolect.text.ngrams.counting import Analyzer, count_ngrams
@@ -57,7 +58,7 @@ def by_leave_one_out(gram: np.ndarray, target: Target) -> np.ndarray:
 
 def by_validation(rows: csr_array, target: Target, tested: csr_array) -> np.ndarray:
     """Rows have the length √2 and the solver's have 1, which halves the penalty."""
-    columns, labels = ridge.columns_of(rows), np.nan_to_num(target.columns())
+    columns, labels = TiledMatrix.of(rows), np.nan_to_num(target.columns())
     alike, width = lane_rows(rows.shape[1]) + 1, labels.shape[1]
 
     def solve(penalties: np.ndarray, inside: np.ndarray) -> ridge.Fit:
@@ -74,5 +75,5 @@ def by_validation(rows: csr_array, target: Target, tested: csr_array) -> np.ndar
             said = (fit.sums + fit.biases)[judges, at : at + width]
             errors[penalty] = np.square(said - labels[judges]).sum()
     fit = solve(np.array([min(errors, key=errors.get)]), target.known)
-    said = ridge.products(tested, fit.weights) * ridge.unit_scales(tested, alike) + fit.biases
+    said = (tested @ fit.weights) * ridge.unit_scales(TiledMatrix.of(tested), alike) + fit.biases
     return said[:, :width]

@@ -26,6 +26,7 @@ import sociolect
 from sociolect._base.arrays import one_hot
 from sociolect._base.lanes import LANES, lane_rows
 from sociolect._base.sparse import SparseRows
+from sociolect._base.tiles import TiledMatrix
 from sociolect.features import CategoryCounter, NgramVectorizer
 from sociolect.methods.outputs import label_columns
 from sociolect.solvers import rankings, ridge
@@ -104,7 +105,7 @@ def on_words(corpus):
 
     compare(
         "16 ridge regressions of `stack`",
-        lambda: ridge.solve(roots.T.tocsr(), importance, *tables, steps=16),
+        lambda: ridge.solve(TiledMatrix.of(roots), importance, *tables, steps=16),
         "Ridge",
         their_ridge,
     )

@@ -10,6 +10,7 @@ from sklearn.preprocessing import normalize
 
 import sociolect
 from sociolect._base.lanes import LANES, lane_rows
+from sociolect._base.tiles import TiledMatrix
 from sociolect.corpus import Target
 from sociolect.corpus.made_up import made_up_posts
 from sociolect.methods.base import Authors, Context, Training, take
@@ -17,6 +18,7 @@ from sociolect.methods.stack import method as stack
 from sociolect.methods.stack.method import Settings, Stack
 from sociolect.methods.stack.ngram_member import NgramMember
 from sociolect.methods.stack.problems import Regression
+from sociolect.methods.stack.weight_table import WeightTable
 from sociolect.solvers import ridge
 from sociolect.text.ngrams.counting import Analyzer
 
@@ -25,23 +27,43 @@ ROWS = np.arange(100)
 TRAINING = Training(list(CORPUS.targets.values()), CORPUS.texts(), ROWS, 0 * ROWS, ROWS % 5)
 
 
-@pytest.mark.parametrize("layout", ["csr", "csc"])
 @pytest.mark.parametrize("seed", range(3))
-def test_each_lane_solves_its_own_ridge_regression(seed, layout):
+def test_each_lane_solves_its_own_ridge_regression(seed):
     generator = np.random.default_rng(seed)
     rows = random_array((41, 67), density=0.3, format="csr", dtype=np.float32, rng=generator)
     importance = lane_rows(67, generator.uniform(0.1, 2, (67, LANES)))
     labels = lane_rows(41, generator.normal(size=(41, LANES)))
     included = lane_rows(41, generator.random((41, LANES)) < 0.8)
     penalty = lane_rows(41, generator.uniform(0.1, 1, (41, LANES)))
-    fit = ridge.solve(rows.T.asformat(layout), importance, labels, included, penalty, steps=60)
-    sums, scales = ridge.apply(rows, ridge.pack(fit.weights, importance))
+    fit = ridge.solve(TiledMatrix.of(rows), importance, labels, included, penalty, steps=60)
+    sums, scales = rows @ fit.weights, fit.scales
     for lane in range(LANES):
         weighted = normalize(rows.toarray() * np.sqrt(importance[:, lane]))
         reference = Ridge().fit(weighted, labels[:, lane], included[:, lane] / penalty[:, lane])
         for scores in fit.sums, sums * scales:
             ours = scores[:, lane] + fit.biases[lane]
             assert ours == pytest.approx(reference.predict(weighted), abs=2e-3)
+
+
+@pytest.mark.parametrize("width", [1, 16, 21])
+def test_rounded_weights_give_nearly_the_same_scores_whatever_the_length(width):
+    generator = np.random.default_rng(width)
+    used = generator.random((200, 3000)) < np.geomspace(0.002, 0.5, 200)[:, None]
+    rows = csr_array(used * generator.uniform(1, 3, used.shape), dtype=np.float32)
+    importance = generator.lognormal(0, 2, (3000, 32)) * (generator.random((3000, 32)) < 0.9)
+    weights, table = (
+        np.sqrt(importance) * generator.normal(size=(3000, 32)),
+        WeightTable.blank(3000, width),
+    )
+    for start in range(0, width, LANES):
+        lanes = (lane_rows(3000, one[:, start : start + LANES]) for one in (weights, importance))
+        table.enter(slice(start, min(start + LANES, width)), *lanes)
+    sums, scales = table.apply(rows)
+    exact = rows @ weights / np.sqrt(rows.power(2) @ importance + 1e-30)
+    assert np.std(sums * scales - exact[:, :width]) < 0.02
+    assert rows @ table[np.arange(3000)] == pytest.approx(sums, rel=1e-3, abs=1)
+    restored = WeightTable.restore(table.state(), 3000, width)
+    assert np.array_equal(restored.apply(rows), (sums, scales))
 
 
 def test_every_step_improves_a_fit_to_many_authors_of_few_words():
@@ -52,7 +74,7 @@ def test_every_step_improves_a_fit_to_many_authors_of_few_words():
     importance, everyone = lane_rows(60) + 1, lane_rows(3000) + 1
     losses = []
     for steps in range(5):
-        fit = ridge.solve(ridge.columns_of(rows), importance, labels, everyone, everyone, steps)
+        fit = ridge.solve(TiledMatrix.of(rows), importance, labels, everyone, everyone, steps)
         losses.append(np.square(fit.sums + fit.biases - labels).sum() + (fit.weights**2).sum())
     assert (np.diff(losses) < 0).all()
 

@@ -10,11 +10,10 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, register_model
-from numpy.typing import NDArray
-
-from sociolect._base.arrays import Floats32
+from numpy.typing import DTypeLike, NDArray
 
 LANES = 16
+_CACHE_LINE = 64
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
@@ -31,10 +30,10 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, kind, _VECTOR)
 
 
-def lane_rows(rows: int, values: NDArray | None = None) -> Floats32:
+def lane_rows(rows: int, values: NDArray | None = None, dtype: DTypeLike = np.float32) -> NDArray:
     """A rows × LANES array on cache-line boundaries: the values, padded with zeros."""
-    memory = np.zeros((rows + 1) * LANES, np.float32)
-    start = -memory.ctypes.data // memory.itemsize % LANES
+    memory = np.zeros(rows * LANES + _CACHE_LINE, dtype)
+    start = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
     aligned = memory[start : start + rows * LANES].reshape(rows, LANES)
     if values is not None:
         aligned[:, : values.shape[1]] = values
@@ -44,15 +43,17 @@ def lane_rows(rows: int, values: NDArray | None = None) -> Floats32:
 def _row_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
     row = context.cast(builder, arguments[1], signature.args[1], types.intp)
-    return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [row])
+    vector = ir.VectorType(context.get_data_type(signature.args[0].dtype), LANES)
+    return builder.gep(builder.bitcast(data, vector.as_pointer()), [row])
 
 
 @intrinsic
 def load(_: Any, array: Any, row: Any) -> Any:
-    """`array[row]` of a C-ordered float32 array with LANES columns."""
+    """`array[row]` of a C-ordered float32 or int8 array with LANES columns."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_row_address(context, builder, signature, arguments), align=4)
+        found = builder.load(_row_address(context, builder, signature, arguments), align=1)
+        return found if array.dtype == types.float32 else builder.sitofp(found, _VECTOR)
 
     return _lanes(array, row), emit
 
@@ -78,6 +79,16 @@ def splat(_: Any, number: Any) -> Any:
         return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
     return _lanes(number), emit
+
+
+@intrinsic
+def add(_: Any, left: Any, right: Any) -> Any:
+    return _lanes(left, right), lambda _, builder, __, arguments: builder.fadd(*arguments)
+
+
+@intrinsic
+def multiply(_: Any, left: Any, right: Any) -> Any:
+    return _lanes(left, right), lambda _, builder, __, arguments: builder.fmul(*arguments)
 
 
 @intrinsic

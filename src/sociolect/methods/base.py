@@ -103,6 +103,7 @@ class Method(ABC):
     def __init__(self, settings: Any, context: Context) -> None:
         self.settings = settings
         self.context = context
+        self.names_features = True  # A fit that is only scored need not prepare `indicators`.
 
     @abstractmethod
     def extract(self, authors: Authors) -> Features:
@@ -163,8 +164,10 @@ class Method(ABC):
         return held_out
 
     def blank(self) -> Self:
-        """An unfitted method with the same settings."""
-        return type(self)(self.settings, self.context)
+        """An unfitted method with the same settings, for a held-out fold."""
+        refit = type(self)(self.settings, self.context)
+        refit.names_features = False
+        return refit
 
 
 def held_out_folds(training: Training, enough: int = ENOUGH_HELD_OUT) -> list[int]:

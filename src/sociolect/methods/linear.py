@@ -60,11 +60,11 @@ def class_sizes(target: Target) -> Floats:
 
 
 def spread(
-    text: str, analyzer: Analyzer, vocabulary: Vocabulary, row: csr_array | None, weights: NDArray
+    text: str, analyzer: Analyzer, vocabulary: Vocabulary, row: csr_array | None, weights: Any
 ) -> tuple[NDArray, NDArray, NDArray]:
     """Split `row @ weights` over the text: an n-gram's part is shared among its occurrences.
 
-    Without a row, the weights are the n-grams' parts.
+    Without a row, the weights are the n-grams' parts. They need only be indexed like an array.
     """
     columns, starts, ends = locate(text, analyzer, vocabulary)
     share = (1 if row is None else row.toarray()[0, columns]) / np.bincount(columns)[columns]

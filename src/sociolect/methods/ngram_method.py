@@ -1,7 +1,5 @@
 """What the published methods that read n-grams share."""
 
-from typing import Self
-
 from sociolect.methods import linear
 from sociolect.methods.base import Authors, Features, Indicators, Method, State
 from sociolect.text.ngrams.counting import Analyzer, count_ngrams
@@ -12,13 +10,6 @@ class NgramMethod(Method):
 
     analyzers: dict[str, Analyzer]
     top_features: dict[str, dict[str, State]]  # by analyzer and target
-    names_features = True
-
-    def blank(self) -> Self:
-        """A refit for a held-out fold is only scored, so it names nothing."""
-        refit = super().blank()
-        refit.names_features = False
-        return refit
 
     def extract(self, authors: Authors) -> Features:
         return count_ngrams(authors.texts, self.analyzers)

@@ -89,7 +89,7 @@ class Recipe:
             )
         learners, judges, table = dataset.take(inside), dataset.take(outside), []
         for settings in track(self.grid, "Trying settings"):
-            method = self.method(settings, language)
+            method = self.method(settings, language).blank()
             method.fit(learners.features(method, excerpts=False), training.take(inside))
             scores = method.score(judges.features(method, excerpts=False))
             for name, own in scores.items():  # No setting changes a source, whose scale differs.

@@ -35,7 +35,13 @@ def train_languages(
     ]
 
 
-def train(dataset: Dataset, recipe: Recipe, language: str | None, assess: bool) -> MonolingualModel:
+def train(
+    dataset: Dataset,
+    recipe: Recipe,
+    language: str | None,
+    assess: bool,
+    names_features: bool = True,
+) -> MonolingualModel:
     """A model of the targets that can be learned from this dataset."""
     targets = [t.without_empty_classes() for t in dataset.targets if is_learnable(t)]
     if len(np.unique(dataset.groups)) < 2:
@@ -55,6 +61,7 @@ def train(dataset: Dataset, recipe: Recipe, language: str | None, assess: bool) 
         chose_settings = folds == folds.max()
         settings, search = recipe.search(dataset, training, chose_settings, language)
     method = recipe.method(settings, language)
+    method.names_features = names_features
     scores = method.fit_and_hold_out(dataset.features(method), dataset.owners, training)
     # Authors who chose the settings flatter them, so they neither calibrate nor score the model.
     calibrators = [Calibrator(t, scores[t.name], dataset, ~chose_settings, method) for t in targets]

@@ -9,7 +9,8 @@ from threadpoolctl import threadpool_limits
 
 from sociolect._base.lanes import LANES, lane_rows
 from sociolect._base.parallel import thread_map
-from sociolect.solvers.ridge import gram_product
+from sociolect._base.tiles import TiledMatrix
+from sociolect.solvers.products import gram_product
 
 _EXACT_UP_TO = 500  # rows
 # As in scikit-learn's TruncatedSVD.
@@ -29,22 +30,21 @@ def principal_axes(rows: csr_array, count: int, seed: Any) -> NDArray[np.floatin
     if rows.shape[0] <= max(_EXACT_UP_TO, count + _SPARE_AXES):
         basis, gram = np.eye(rows.shape[0], dtype=rows.dtype), (rows @ rows.T).toarray()
     else:
-        shape, columns = (rows.shape[0], count + _SPARE_AXES), rows.T.tocsr().astype(np.float32)
+        shape, tiled = (rows.shape[0], count + _SPARE_AXES), TiledMatrix.of(rows)
         basis = np.random.default_rng(seed).standard_normal(shape, np.float32)
         with threadpool_limits(1, "blas"):  # Its idle threads would spin against ours.
             for _ in range(_ITERATIONS + 1):
-                basis = np.linalg.qr(_gram_product(columns, basis)).Q
-            gram = basis.T @ _gram_product(columns, basis)
+                basis = np.linalg.qr(_gram_product(tiled, basis)).Q
+            gram = basis.T @ _gram_product(tiled, basis)
     variances, turns = np.linalg.eigh(gram.astype(float))
     kept = np.flatnonzero(variances > _NEGLIGIBLE * variances[-1])[::-1][:count]
     return rows.T @ (basis @ (turns[:, kept] / np.sqrt(variances[kept]))).astype(rows.dtype)
 
 
-def _gram_product(columns: csr_array, basis: NDArray) -> NDArray:
-    """`columns.T @ columns @ basis`, on all cores."""
-    ones = lane_rows(columns.shape[0], np.ones((1, LANES)))
+def _gram_product(rows: TiledMatrix, basis: NDArray) -> NDArray:
+    """`rows @ rows.T @ basis`, on all cores."""
 
     def part(start: int) -> NDArray:
-        return gram_product(columns, ones, lane_rows(len(basis), basis[:, start : start + LANES]))
+        return gram_product(rows, lane_rows(len(basis), basis[:, start : start + LANES]))
 
     return np.hstack(list(thread_map(part, range(0, basis.shape[1], LANES))))[:, : basis.shape[1]]

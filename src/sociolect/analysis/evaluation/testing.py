@@ -129,7 +129,7 @@ def train_and_predict(
         )
     found, search = list(map(_blank_rows, tested)), []
     if any(map(is_learnable, training.targets)):
-        model = answering = train(training, recipe, language, assess=False)
+        model = answering = train(training, recipe, language, assess=False, names_features=False)
         search = model.search
         for dataset, predictions in zip(tested, found, strict=True):
             if len(dataset):

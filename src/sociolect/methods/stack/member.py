@@ -23,7 +23,7 @@ from sociolect.methods.base import (
 @dataclass(frozen=True)
 class Settings:
     penalty: float = 1.0  # multiplies each regression's own
-    steps: int = 12
+    steps: int | None = None  # of conjugate gradients; by default, as the number of authors needs
 
 
 class Member(ABC):

@@ -31,15 +31,15 @@ from sociolect.methods.base import (
 from sociolect.methods.stack.defaults import default_members, usual_weights
 from sociolect.methods.stack.habits_member import HabitsMember
 from sociolect.methods.stack.member import Member, Settings, is_ordered
-from sociolect.methods.stack.ngram_member import NgramMember
+from sociolect.methods.stack.ngram_member import NGRAMS, NgramMember
 from sociolect.methods.stack.source_member import SourceMember
-from sociolect.text.ngrams.counting import CountsOnDemand
+from sociolect.text.ngrams.postings import Ngrams
 
 MEMBER_KINDS: dict[str, type[Member]] = {
     one.kind: one for one in (NgramMember, HabitsMember, SourceMember)
 }
 # Held-out authors cost little here, and the blend gains from more of them.
-_ENOUGH_HELD_OUT = 2000
+_ENOUGH_HELD_OUT = 1900
 
 
 class Stack(Method):
@@ -53,7 +53,7 @@ class Stack(Method):
     def extract(self, authors: Authors) -> Features:
         counting = (one for one in self.members if isinstance(one, NgramMember))
         others = {name: own for one in self.members for name, own in one.extract(authors).items()}
-        return CountsOnDemand(authors.texts, {one.name: one.analyzer for one in counting}, others)
+        return {NGRAMS: Ngrams(authors.texts, {m.name: m.analyzer for m in counting}), **others}
 
     def fit(self, features: Features, training: Training) -> None:
         self._fit(features, np.arange(len(training)), training, folds=[])
@@ -70,12 +70,12 @@ class Stack(Method):
             member.fit(features, owners, training, folds, self.settings)
             for member in track(self.members, "Fitting members")
         ]
-        list(thread_map(lambda member: member.name_features(training.texts), self.members))
+        if self.names_features:
+            list(thread_map(lambda member: member.name_features(training.texts), self.members))
         return self._joined(held_out)
 
     def score(self, features: Features) -> Scores:
-        counted = dict(features.items())  # in one pass over the texts
-        return self._joined([member.score(counted) for member in self.members])
+        return self._joined([member.score(features) for member in self.members])
 
     def _joined(self, parts: Sequence[Scores]) -> Scores:
         return {

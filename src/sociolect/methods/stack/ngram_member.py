@@ -1,29 +1,34 @@
 """A member of `stack`: ridge regressions on one kind of n-gram, each weighting them its own way."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from sociolect._base.arrays import Floats32, Integers, shaped
-from sociolect._base.lanes import lane_rows
+from sociolect._base.arrays import Integers, shaped
 from sociolect._base.parallel import thread_map
+from sociolect._base.tiles import TiledMatrix
 from sociolect.methods import linear
 from sociolect.methods.base import Attribution, Features, Indicators, Scores, State, Training
 from sociolect.methods.outputs import Outputs
 from sociolect.methods.stack.member import Member, Settings
 from sociolect.methods.stack.problems import LaneProblems, Problems, Regression
+from sociolect.methods.stack.weight_table import WeightTable
 from sociolect.solvers import ridge
+from sociolect.solvers.products import column_sums, row_sums
 from sociolect.text.ngrams.counting import Analyzer
+from sociolect.text.ngrams.postings import Ngrams
 from sociolect.text.ngrams.vocabulary import Vocabulary
+
+NGRAMS = "ngrams"  # the raw feature that all these members share
 
 
 class NgramMember(Member):
     """Its tables have a column for each regression and output.
 
-    An n-gram needs two users, and one for each `rarest` timelines of text; see `Problems`.
+    A count enters as its square root, which makes the sampling noise of frequent and rare counts
+    alike. An n-gram needs two users, and one for each `rarest` timelines of text; see `Problems`.
     """
 
     kind = "ngrams"
@@ -44,19 +49,21 @@ class NgramMember(Member):
     ) -> Scores:
         scaled = [one._replace(penalty=one.penalty * settings.penalty) for one in self.regressions]
         problems = Problems(training, scaled, self.rarest, folds)
-        columns, excerpts = self._matrices(features, problems)
+        authors, excerpts = self._matrices(features[NGRAMS], problems)
         held_out = np.full((len(owners), problems.width), np.nan, np.float32)
-        shape = len(self.vocabulary), problems.width
-        (weights, importance), effects = np.zeros((2, *shape), np.float32), np.zeros(shape, "f")
-        self.outputs, self.biases = Outputs.of(training.targets), np.zeros(shape[1], np.float32)
+        self.table = WeightTable.blank(len(self.vocabulary), problems.width)
+        self._effects = np.zeros((len(self.vocabulary), problems.width), np.float32)
+        self.outputs, self.biases = Outputs.of(training.targets), np.zeros(problems.width, "f")
+
+        steps = settings.steps or ridge.enough_steps(len(training))
 
         def solve(block: LaneProblems) -> None:
-            weighting = block.importance(columns)
+            weighting = block.importance(authors)
             fit = ridge.solve(
-                columns, weighting, block.labels, block.included, block.penalties(), settings.steps
+                authors, weighting, block.labels, block.included, block.penalties(), steps
             )
             scales = ridge.unit_scales(excerpts, weighting)
-            scores = np.vstack([fit.sums, ridge.products(excerpts, fit.weights) * scales])
+            scores = np.vstack([fit.sums, row_sums(excerpts, fit.weights) * scales])
             for lane, (fold, column) in enumerate(block.places):
                 if fold is not None:
                     unseen = training.folds[owners] == fold
@@ -64,53 +71,49 @@ class NgramMember(Member):
             # The problems that leave out no fold come first.
             if kept := [column for fold, column in block.places if fold is None]:
                 lanes, own = slice(len(kept)), slice(kept[0], kept[-1] + 1)
-                contrasts = block.standard_labels() * fit.scales / block.authors
-                slopes = ridge.products(columns, lane_rows(len(contrasts), contrasts))
-                effects[:, own] = linear.effects(fit.weights[:, lanes], slopes[:, lanes])
-                weights[:, own], importance[:, own] = fit.weights[:, lanes], weighting[:, lanes]
+                self.table.enter(own, fit.weights, weighting)
                 self.biases[own] = fit.biases[lanes]
+                contrasts = block.standard_labels() * fit.scales / block.authors
+                slopes = column_sums(authors, contrasts, out=weighting)
+                self._effects[:, own] = linear.effects(fit.weights[:, lanes], slopes[:, lanes])
 
         list(thread_map(solve, problems.blocks()))
-        self.blocks, self._effects = ridge.pack(weights, importance), effects
-        vars(self).pop("weights", None)
         return self.outputs.scores(held_out)
 
-    def _matrices(self, features: Features, problems: Problems) -> tuple[ridge.Sparse, csr_array]:
-        """Features × authors, and excerpts × features."""
-        authors, min_df = len(problems.training), int(problems.min_df.min())
-        self.vocabulary, counts = Vocabulary.learn_and_count(features, self.name, authors, min_df)
-        rows = _rooted(counts)
-        end = rows.indptr[authors]
-        whole = rows.data[:end], rows.indices[:end], rows.indptr[: authors + 1]  # Slicing copies.
-        return ridge.columns_of(csr_array(whole, (authors, len(self.vocabulary)))), rows[authors:]
+    def _matrices(self, ngrams: Ngrams, problems: Problems) -> tuple[TiledMatrix, TiledMatrix]:
+        """The authors' and the excerpts'. Frequent features come first, to share the cache."""
+        keys, roots = ngrams.postings(self.name)
+        rows = np.split(np.arange(roots.shape[0]), [len(problems.training)])
+        authors, excerpts = thread_map(roots.take_rows, rows)
+        users = authors.column_sizes()
+        columns = np.flatnonzero(users >= problems.min_df.min())
+        columns = columns[np.argsort(-users[columns], kind="stable")]
+        self.vocabulary = Vocabulary(keys[columns])
+        return authors.take_columns(columns), excerpts.take_columns(columns)
 
     def name_features(self, texts: Sequence[str]) -> None:
         effects = self.outputs.scores(vars(self).pop("_effects"))
         self.top_features = linear.top_ngrams(effects, self.vocabulary, self.analyzer, texts)
 
-    def _sums_and_scales(self, rows: csr_array) -> tuple[Floats32, Floats32]:
-        sums, scales = ridge.apply(rows, self.blocks)
-        return sums[:, : len(self.biases)], scales[:, : len(self.biases)]
+    def _rows(self, features: Features) -> csr_array:
+        counts = self.vocabulary.matrix(features[NGRAMS].bags(self.name))
+        np.sqrt(counts.data, out=counts.data)
+        return counts
 
     def score(self, features: Features) -> Scores:
-        sums, scales = self._sums_and_scales(_rooted(self.vocabulary.matrix(features[self.name])))
+        sums, scales = self.table.apply(self._rows(features))
         return self.outputs.scores(sums * scales + self.biases)
 
-    @cached_property
-    def weights(self) -> Floats32:
-        return ridge.unpack(self.blocks, len(self.biases))[0]
-
     def attribute(self, text: str, features: Features, target: str) -> Attribution:
-        row = _rooted(self.vocabulary.matrix(features[self.name]))
-        starts, ends, sums = linear.spread(text, self.analyzer, self.vocabulary, row, self.weights)
-        amounts = self.outputs.scores(sums * self._sums_and_scales(row)[1])[target]
+        row = self._rows(features)
+        starts, ends, sums = linear.spread(text, self.analyzer, self.vocabulary, row, self.table)
+        amounts = self.outputs.scores(sums * self.table.apply(row)[1])[target]
         return Attribution(starts, ends, amounts, self.outputs.scores(self.biases[None])[target][0])
 
     def indicators(self, target: str) -> Indicators:
         return Indicators(self.top_features[target]["names"], self.top_features[target]["amounts"])
 
     def state(self) -> State:
-        weights, importance = ridge.unpack(self.blocks, len(self.biases))
         return {
             "name": self.name,
             **self.analyzer.state(),
@@ -118,8 +121,7 @@ class NgramMember(Member):
             "rarest": self.rarest,
             "outputs": self.outputs.classes,
             "keys": self.vocabulary.keys,
-            "weights": weights,
-            "importance": importance,
+            **self.table.state(),
             "biases": self.biases,
             "top_features": self.top_features,
         }
@@ -130,15 +132,7 @@ class NgramMember(Member):
         member = cls(state["name"], Analyzer.restore(state), regressions, state["rarest"])
         member.outputs, member.vocabulary = Outputs(state["outputs"]), Vocabulary(state["keys"])
         shape = len(member.vocabulary), member.columns * len(member.outputs)
-        member.blocks = ridge.pack(*(shaped(state[k], *shape) for k in ("weights", "importance")))
-        member.biases, member.top_features = (
-            shaped(state["biases"], shape[1]),
-            state["top_features"],
-        )
+        member.table = WeightTable.restore(state, *shape)
+        member.biases = shaped(state["biases"], shape[1])
+        member.top_features = state["top_features"]
         return member
-
-
-def _rooted(counts: csr_array) -> csr_array:
-    """The square root makes the sampling noise of frequent and rare counts alike."""
-    np.sqrt(counts.data, out=counts.data)
-    return counts

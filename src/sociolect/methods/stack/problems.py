@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from sociolect._base.lanes import LANES, lane_rows
+from sociolect._base.tiles import TiledMatrix
 from sociolect.methods.base import Training
 from sociolect.methods.outputs import Outputs, label_columns
 from sociolect.methods.stack.member import label_scales, stretched
-from sociolect.solvers.ridge import Lanes, Sparse, products
+from sociolect.solvers.products import Lanes, column_sums
 from sociolect.text.ngrams.tfidf import smooth_idf
 
 # Text is measured in timelines of this many characters, and an author has at most one.
@@ -96,10 +97,10 @@ class LaneProblems:
         of_all, of_each = np.clip(-usual / 2, -1.2, 3), np.clip((usual - log_sizes) / 2, -1, 2)
         return self.penalty * np.exp(of_all + of_each)
 
-    def importance(self, columns: Sparse) -> Lanes:
+    def importance(self, rows: TiledMatrix) -> Lanes:
         """Each feature's squared weight; 0 if too few of a lane's authors use it."""
-        users = products(columns, self.included, power=0)
-        members = products(columns, self._membership(), power=0)
+        users = column_sums(rows, self.included, presence=True)
+        members = column_sums(rows, self._membership(), presence=True)
         overall = (members.sum(axis=0) + 1) / (users.sum(axis=0) + 2)
         avoided = np.where(self.classes > 2, _AVOIDED, 1).astype(np.float32)
         timelines = (self.included * self.problems.timelines[:, None]).sum(axis=0)

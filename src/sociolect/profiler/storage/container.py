@@ -1,6 +1,7 @@
 """The model file: safetensors arrays, with a JSON description in its header. It holds no code."""
 
 import json
+import math
 import zlib
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,10 @@ from safetensors.numpy import save
 
 from sociolect._base.errors import SociolectError
 from sociolect._base.files import atomic_path
+from sociolect.io.bytes.failures import zstd
 
 _FORMAT = "sociolect"
+_ZSTD_LEVEL = 1
 # What parts that do not fit together raise. A lack of memory, a device or a compiler does not.
 MISFITS = (ValueError, LookupError, TypeError, AttributeError)
 _REMEDY = "Give a file written by `sociolect train` or `Profiler.save`"
@@ -50,7 +53,7 @@ def read_state(path: str | Path, newest: int) -> tuple[dict[str, Any], int]:
         raise
     except OSError as error:
         raise SociolectError(f"Cannot read {path}: {error}. Check its permissions.") from error
-    except (SafetensorError, RecursionError, *MISFITS) as error:
+    except (SafetensorError, zstd.ZstdError, OverflowError, RecursionError, *MISFITS) as error:
         raise damaged(path) from error
 
 
@@ -62,6 +65,9 @@ def damaged(path: str | Path) -> SociolectError:
 
 def _encode(value: Any, arrays: dict[str, NDArray]) -> Any:
     """Maps and arrays are tagged, so that no name of a user's can be mistaken for either."""
+    if isinstance(value, np.ndarray) and value.dtype == np.int8:  # Rounded weights, mostly small.
+        packed = np.frombuffer(zstd.compress(value.tobytes(), _ZSTD_LEVEL), np.uint8)
+        return {"zstd": _encode(packed, arrays), "shape": value.shape}
     if isinstance(value, np.ndarray):
         arrays[str(len(arrays))] = np.require(value, requirements="C")
         return {"array": len(arrays) - 1}
@@ -74,6 +80,10 @@ def _encode(value: Any, arrays: dict[str, NDArray]) -> Any:
 
 def _decode(value: Any, arrays: dict[str, NDArray]) -> Any:
     if isinstance(value, dict):
+        if "zstd" in value:
+            packed, shape = _decode(value["zstd"], arrays), value["shape"]
+            content = zstd.ZstdDecompressor().decompress(packed, max(math.prod(shape), 0))
+            return np.frombuffer(content, np.int8).reshape(shape)
         if "array" in value:
             return arrays.pop(str(value["array"]))
         return {key: _decode(item, arrays) for key, item in value["map"].items()}

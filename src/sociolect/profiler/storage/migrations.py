@@ -145,10 +145,17 @@ def _stack_from_1(state: State, common: State) -> State:
         common
         | dict(zip((*_MEMBER_KEYS, "rarest"), row, strict=True))
         | {"kind": "ngrams", "outputs": state["outputs"], "top_features": state["named"][row[0]]}
-        | state["views"][row[0]]
+        | _tables_from_1(state["views"][row[0]])
         for row in _STACK_OF_FORMAT_1
     ]
     return {"members": members, "ordered": state["ordered"]}
+
+
+def _tables_from_1(view: State) -> State:
+    """They are not rounded to bytes, so that the answers stay."""
+    roots = np.sqrt(np.sqrt(view["importance"]))
+    weights = shaped(view["weights"], *roots.shape) / np.where(roots > 0, np.square(roots), 1)
+    return view | {"weights": weights, "roots": roots, "units": np.ones_like(view["biases"])}
 
 
 def _target_from_1(target: State) -> State:

@@ -103,18 +103,11 @@ class CountsOnDemand(Mapping[str, Any]):
     texts: Sequence[str]
     analyzers: Mapping[str, Analyzer]
     other_features: Mapping[str, Any] = field(default_factory=dict)
-    _waiting: dict[str, Bags] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> Any:
         if name not in self.analyzers:
             return self.other_features[name]
-        if name not in self._waiting:
-            # Analyzers of the same unit share one scan, and wait here until they are asked for.
-            own = self.analyzers[name]
-            stream = own.unit, own.lowercase
-            alike = {key: v for key, v in self.analyzers.items() if (v.unit, v.lowercase) == stream}
-            self._waiting = count_ngrams(self.texts, alike)
-        return self._waiting.pop(name)
+        return count_ngrams(self.texts, {name: self.analyzers[name]})[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter([*self.analyzers, *self.other_features])
@@ -129,18 +122,23 @@ class CountsOnDemand(Mapping[str, Any]):
 
 def count_ngrams(texts: Sequence[str], analyzers: Mapping[str, Analyzer]) -> dict[str, Bags]:
     """Count each text with each analyzer, on all cores."""
-
-    def count_run(run: Sequence[str]) -> list[Bags]:
-        if len(run[0]) > PIECE_SIZE:
-            return _count_long_text(run[0], list(analyzers.values()))
-        block = Block(run)
-        return [_count_block(block, analyzer) for analyzer in analyzers.values()]
-
     collectors = [_Collector() for _ in analyzers]
-    for counted in thread_map(count_run, list(runs(texts))):
+    for counted in counted_runs(texts, list(analyzers.values())):
         for collector, bags in zip(collectors, counted, strict=True):
             collector.add(bags)
     return {name: collector.bags() for name, collector in zip(analyzers, collectors, strict=True)}
+
+
+def counted_runs(texts: Sequence[str], analyzers: Sequence[Analyzer]) -> Iterator[list[Bags]]:
+    """Each analyzer's counts of one of the `runs` after another."""
+
+    def count_run(run: Sequence[str]) -> list[Bags]:
+        if len(run[0]) > PIECE_SIZE:
+            return _count_long_text(run[0], analyzers)
+        block = Block(run)
+        return [_count_block(block, analyzer) for analyzer in analyzers]
+
+    return thread_map(count_run, list(runs(texts)))
 
 
 def blocks(texts: Sequence[str]) -> Iterator[Block]:

@@ -1,7 +1,6 @@
 """Texts as streams of symbols, one per character or token, that know their place in the text."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -48,6 +47,7 @@ class Block:
         self.offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
         self.streams: dict[tuple[str, bool], Stream] = {}  # by unit and case
         self._respelled: dict[tuple[str, ...], Block] = {}
+        self._tokens: Tokens | None = None
 
     def respelled(self, pairs: tuple[str, ...]) -> "Block":
         """The block with the second character of each pair in place of the first."""
@@ -58,9 +58,11 @@ class Block:
             self._respelled[pairs] = Block(texts)
         return self._respelled.get(pairs, self)
 
-    @cached_property
+    @property
     def tokens(self) -> Tokens:
-        return scan_points(self.points)
+        if self._tokens is None:  # In Python 3.11, `cached_property` lets one thread in at a time.
+            self._tokens = scan_points(self.points)
+        return self._tokens
 
     def stream(self, symbols: NDArray[np.uint64], starts: NDArray, ends: NDArray) -> Stream:
         """A stream of any symbols, given in the order of the text."""

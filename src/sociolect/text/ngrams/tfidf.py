@@ -11,6 +11,7 @@ from sociolect._base.arrays import Floats, Floats32, shaped
 from sociolect._base.kernels import kernel
 from sociolect._base.parallel import thread_map
 from sociolect._base.sparse import SparseRows
+from sociolect._base.tiles import count_columns
 from sociolect.text.ngrams.counting import Bags
 from sociolect.text.ngrams.vocabulary import Vocabulary
 
@@ -21,7 +22,7 @@ def smooth_idf(texts_with_feature: NDArray, texts: NDArray | int) -> Floats32:
 
 def document_frequencies(counts: SparseRows) -> NDArray[np.int32]:
     texts = np.zeros(counts.width, np.int32)
-    _count_rows(counts, texts)
+    count_columns(counts, texts.view(np.uint32))
     return texts
 
 
@@ -79,13 +80,6 @@ class Tfidf(NamedTuple):
     def restore(cls, state: Mapping[str, Any]) -> "Tfidf":
         idf = shaped(state["idf"], len(state["keys"])).astype(np.float32)
         return cls(Vocabulary(state["keys"]), idf, state["sublinear"])
-
-
-@kernel
-def _count_rows(rows: SparseRows, texts: NDArray) -> None:
-    for row in range(len(rows.starts)):
-        for entry in range(rows.starts[row], rows.ends[row]):
-            texts[rows.columns[entry]] += 1
 
 
 @kernel

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from sociolect._base.arrays import Floats32, Integers
-from sociolect._base.kernels import kernel, prefetch
+from sociolect._base.kernels import helper, kernel, prefetch
 from sociolect._base.parallel import thread_count, thread_map
 from sociolect.text.ngrams.counting import Bags, CountsOnDemand, Keys
 
@@ -50,10 +50,7 @@ class Vocabulary:
 
     @cached_property
     def _table(self) -> tuple[Keys, np.uint64]:
-        bits = (3 * len(self) + 1).bit_length()
-        table, shift = np.zeros(1 << bits, np.uint64), np.uint64(64 - bits)
-        _fill(table, shift, self.keys)
-        return table, shift
+        return _hash_table(self.keys, 3 * len(self) + 1)
 
     def matrix(self, bags: Bags) -> csr_array:
         """Counts as float32, a row per text. Unknown n-grams are left out; columns are unsorted."""
@@ -94,6 +91,35 @@ class Vocabulary:
         return columns
 
 
+class Numbering:
+    """Gives each n-gram a number when it is first met."""
+
+    def __init__(self) -> None:
+        self._keys, self._size = np.empty(0, np.uint64), 0
+        self._table = _hash_table(self._keys, 1)
+
+    @property
+    def keys(self) -> Keys:
+        return self._keys[: self._size]
+
+    def numbers(self, keys: Keys) -> NDArray[np.uint32]:
+        numbers = np.empty(len(keys), np.uint32)
+        if (most := self._size + len(keys)) > len(self._keys):
+            known, self._table = self.keys, _hash_table(self.keys, 2 * most)
+            self._keys = np.empty(len(self._table[0]) // 2, np.uint64)
+            self._keys[: self._size] = known
+        self._size = _number(*self._table, keys, numbers, self._keys, self._size)
+        return numbers
+
+
+def _hash_table(keys: Keys, fewest_slots: int) -> tuple[Keys, np.uint64]:
+    """The table, and the shift that turns a key into its slot."""
+    bits = fewest_slots.bit_length()
+    table, shift = np.zeros(1 << bits, np.uint64), np.uint64(64 - bits)
+    _fill(table, shift, keys)
+    return table, shift
+
+
 @kernel
 def _gather(
     keys: Keys, starts: NDArray, ends: NDArray, low: np.uint64, width: np.uint64, found: Keys
@@ -121,12 +147,40 @@ def _keep_frequent(keys: Keys, min_df: int) -> int:
 
 @kernel
 def _fill(table: Keys, shift: np.uint64, keys: Keys) -> None:
-    mask = np.uint64(len(table) - 1)
+    mask, last = np.uint64(len(table) - 1), np.uint64(len(keys) - 1)
     for column in range(len(keys)):
+        prefetch(table, keys[min(np.uint64(column) + _LOOK_AHEAD, last)] >> shift)
         slot = keys[column] >> shift
         while table[slot]:
             slot = (slot + _ONE) & mask
         table[slot] = (keys[column] << _COLUMN_BITS) | np.uint64(column + 1)
+
+
+@helper
+def _slot(table: Keys, shift: np.uint64, key: np.uint64) -> np.uint64:
+    """Where the key stands, or else where it would."""
+    slot, wanted = key >> shift, key << _COLUMN_BITS
+    # One test for "empty or a match", which nearly always holds and so predicts well.
+    while min(table[slot], table[slot] ^ wanted) > _COLUMN_MASK:
+        slot = (slot + _ONE) & np.uint64(len(table) - 1)
+    return slot
+
+
+@kernel
+def _number(
+    table: Keys, shift: np.uint64, keys: Keys, numbers: NDArray, known: Keys, size: int
+) -> int:
+    for place in range(np.uint64(len(keys))):
+        prefetch(table, keys[min(place + _LOOK_AHEAD, np.uint64(len(keys) - 1))] >> shift)
+        slot = _slot(table, shift, keys[place])
+        if not table[slot]:
+            known[size], table[slot] = (
+                keys[place],
+                keys[place] << _COLUMN_BITS | np.uint64(size + 1),
+            )
+            size += 1
+        numbers[place] = (table[slot] & _COLUMN_MASK) - _ONE
+    return size
 
 
 @kernel
@@ -141,16 +195,11 @@ def _look_up(
     found_counts: Floats32,
     bounds: Integers,
 ) -> None:
-    mask = np.uint64(len(table) - 1)
     used, last = np.uint64(0), np.uint64(len(keys) - 1)
     for row in range(len(starts)):
         for place in range(np.uint64(starts[row]), np.uint64(ends[row])):
             prefetch(table, keys[min(place + _LOOK_AHEAD, last)] >> shift)
-            slot, wanted = keys[place] >> shift, keys[place] << _COLUMN_BITS
-            # One test for "empty or a match", which nearly always holds and so predicts well.
-            while min(table[slot], table[slot] ^ wanted) > _COLUMN_MASK:
-                slot = (slot + _ONE) & mask
-            packed = table[slot]
+            packed = table[_slot(table, shift, keys[place])]
             columns[used] = np.int64(packed & _COLUMN_MASK) - 1
             found_counts[used] = counts[place]
             used += np.uint64(packed != 0)

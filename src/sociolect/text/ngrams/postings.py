@@ -1,0 +1,109 @@
+"""For each n-gram, the texts that have it: the form in which regressions on them are fitted."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from sociolect._base.arrays import Integers
+from sociolect._base.sparse import SparseRows
+from sociolect._base.tiles import TILE_ROWS, Tile, TiledMatrix
+from sociolect.text.ngrams.counting import Analyzer, Bags, Keys, count_ngrams, counted_runs
+from sociolect.text.ngrams.vocabulary import Numbering
+
+# A tile of long texts ends at about so many entries, as it takes thrice their memory to make.
+_MOST_ENTRIES = 1 << 24
+
+
+class Postings(NamedTuple):
+    """The n-grams of two or more texts, in the order of their keys, and the roots of the counts."""
+
+    keys: Keys
+    roots: TiledMatrix
+
+
+@dataclass
+class Ngrams:
+    """Some texts' n-grams by several analyzers, which are counted only when they are asked for.
+
+    It is indexed like an array of the texts. All the parts so taken share one count.
+    """
+
+    texts: Sequence[str]
+    analyzers: Mapping[str, Analyzer]
+    rows: Integers | None = None
+    _postings: dict[str, Postings] = field(default_factory=dict)
+    _bags: dict[str, Bags] = field(default_factory=dict)
+
+    def __getitem__(self, rows: Integers) -> "Ngrams":
+        return replace(self, rows=rows if self.rows is None else self.rows[rows], _bags={})
+
+    def bags(self, name: str) -> Bags:
+        """To score the texts. All analyzers count in one pass."""
+        if name not in self._bags:
+            texts = self.texts if self.rows is None else [self.texts[row] for row in self.rows]
+            self._bags = count_ngrams(texts, self.analyzers)
+        return self._bags[name]
+
+    def postings(self, name: str) -> Postings:
+        """To learn from them. The whole is learned from once, so its postings are not kept."""
+        if name not in self._postings:
+            scan = _scan_of(self.analyzers[name])
+            alike = {key: one for key, one in self.analyzers.items() if _scan_of(one) == scan}
+            self._postings.update(count_postings(self.texts, alike))
+        if self.rows is None:
+            return self._postings.pop(name)
+        keys, roots = self._postings[name]
+        return Postings(keys, roots.take_rows(self.rows))
+
+
+def count_postings(texts: Sequence[str], analyzers: Mapping[str, Analyzer]) -> dict[str, Postings]:
+    tilers = [_Tiler() for _ in analyzers]
+    for counted in counted_runs(texts, list(analyzers.values())):
+        for tiler, bags in zip(tilers, counted, strict=True):
+            tiler.add(bags)
+    return {name: tiler.postings() for name, tiler in zip(analyzers, tilers, strict=True)}
+
+
+def _scan_of(analyzer: Analyzer) -> tuple[str, bool]:
+    return analyzer.unit, analyzer.lowercase
+
+
+class _Tiler:
+    """Turns texts' counts into tiles as they come. The cuts do not depend on how they come."""
+
+    def __init__(self) -> None:
+        self.numbering = Numbering()
+        self.tiles: list[Tile] = []
+        self.waiting: list[SparseRows] = []
+        self.rows = self.waiting_rows = self.waiting_entries = 0
+
+    def add(self, bags: Bags) -> None:
+        numbers = self.numbering.numbers(bags.keys)
+        bounds = bags.starts.astype(np.uint64), bags.ends.astype(np.uint64)
+        rows = SparseRows(*bounds, numbers, np.sqrt(bags.counts), len(self.numbering.keys))
+        while len(rows.starts):
+            entries = self.waiting_entries + np.cumsum(rows.ends - rows.starts)
+            count = int(np.searchsorted(entries, _MOST_ENTRIES)) + 1
+            count = min(count, len(entries), TILE_ROWS - self.waiting_rows)
+            self.waiting.append(rows.take(slice(count)))
+            self.waiting_rows += count
+            self.waiting_entries, rows = int(entries[count - 1]), rows.take(slice(count, None))
+            if self.waiting_rows == TILE_ROWS or self.waiting_entries >= _MOST_ENTRIES:
+                self._end_tile()
+
+    def _end_tile(self) -> None:
+        self.tiles.append(Tile.of(self.waiting, self.rows))
+        self.rows += self.waiting_rows
+        self.waiting, self.waiting_rows, self.waiting_entries = [], 0, 0
+
+    def postings(self) -> Postings:
+        if self.waiting:
+            self._end_tile()
+        keys = self.numbering.keys
+        roots = TiledMatrix(self.tiles, (self.rows, len(keys)))
+        shared = np.flatnonzero(roots.column_sizes() > 1)
+        # The order in which they were met would spell out the first texts.
+        shared = shared[np.argsort(keys[shared])]
+        return Postings(keys[shared], roots.take_columns(shared))

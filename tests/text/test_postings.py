@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+from scipy.sparse import random_array
+
+from sociolect._base.lanes import LANES, lane_rows
+from sociolect._base.parallel import JOBS_VARIABLE
+from sociolect._base.tiles import TiledMatrix
+from sociolect.solvers.products import column_sums, row_sums
+from sociolect.text.ngrams import postings
+from sociolect.text.ngrams.counting import Analyzer, count_ngrams
+from sociolect.text.ngrams.postings import Ngrams
+from sociolect.text.ngrams.vocabulary import Vocabulary
+
+ANALYZERS = {"words": Analyzer("word"), "pairs": Analyzer("word", 2, 2), "signs": Analyzer("char")}
+
+
+def assert_same_products(tiled, matrix):
+    generator = np.random.default_rng(0)
+    of_rows, of_columns = (lane_rows(n, generator.random((n, LANES))) for n in matrix.shape)
+    assert tiled.shape == matrix.shape
+    for ours, theirs in [
+        (column_sums(tiled, of_rows), matrix.T @ of_rows),
+        (column_sums(tiled, of_rows, presence=True), matrix.sign().T @ of_rows),
+        (row_sums(tiled, of_columns), matrix @ of_columns),
+        (row_sums(tiled, of_columns, squared=True), matrix.power(2) @ of_columns),
+    ]:
+        np.testing.assert_allclose(ours, theirs, rtol=6e-4)
+
+
+@pytest.mark.parametrize("height", [1, 4096, 9000])
+def test_any_part_of_a_tiled_matrix_has_the_products_of_that_part(height):
+    generator = np.random.default_rng(height)
+    matrix = random_array((height, 300), density=0.02, format="csr", dtype="f", rng=generator)
+    tiled = TiledMatrix.of(matrix)
+    for kept in 1, 0.7, 0.5, 0:
+        rows, columns = (generator.permutation(n)[: int(n * kept)] for n in matrix.shape)
+        tiled, matrix = tiled.take_rows(rows).take_columns(columns), matrix[rows][:, columns]
+        assert_same_products(tiled, matrix)
+
+
+def made_up_texts(count):
+    generator = np.random.default_rng(0)
+    return [" ".join(f"w{n}" for n in generator.zipf(1.3, row % 30)) for row in range(count)]
+
+
+@pytest.mark.parametrize("most_entries", [5000, 1 << 24])
+def test_postings_hold_the_roots_of_the_counts(most_entries, monkeypatch):
+    monkeypatch.setattr(postings, "_MOST_ENTRIES", most_entries)
+    texts, rows = made_up_texts(5000), np.arange(4999, 100, -3)
+    ngrams = Ngrams(texts, ANALYZERS)
+    for name, bags in count_ngrams(texts, ANALYZERS).items():
+        vocabulary = Vocabulary.learn(bags, min_df=2)
+        keys, roots = ngrams.postings(name)
+        assert np.array_equal(keys, vocabulary.keys)
+        assert_same_products(roots, vocabulary.matrix(bags).sqrt())
+        part = ngrams[rows][np.arange(5, 900)]
+        assert_same_products(part.postings(name).roots, vocabulary.matrix(part.bags(name)).sqrt())
+
+
+def test_the_tiles_do_not_depend_on_the_threads(monkeypatch):
+    monkeypatch.setattr(postings, "_MOST_ENTRIES", 5000)
+    found = []
+    for jobs in "1", "3":
+        monkeypatch.setenv(JOBS_VARIABLE, jobs)
+        roots = Ngrams(made_up_texts(3000), ANALYZERS).postings("pairs").roots
+        found.append(row_sums(roots, lane_rows(roots.shape[1]) + 1))
+    assert np.array_equal(*found)
