@@ -52,6 +52,8 @@ def test_a_constant_column_is_as_a_target(essays):
 def test_rates_count_rows():
     corpus = read_corpus(ESSAYS.drop("text"), targets="gender", rates=True, keep="prompt")
     assert Covariate.of(corpus, "prompt").columns()[0].tolist() == [0.5, 0.5]
+    with pytest.raises(SociolectError, match="prompt varies within authors, whose rates"):
+        corpus.split_by("prompt")
 
 
 def _dated(dates):

@@ -23,7 +23,7 @@ from sociolect.corpus.columns import (
 from sociolect.corpus.conflicts import Cell, Conflict, conflict_error
 from sociolect.corpus.labels.interpretation import make_target
 from sociolect.corpus.labels.maps import Rule, apply_rules
-from sociolect.corpus.labels.spelling import check_commas, normalise_label
+from sociolect.corpus.labels.spelling import check_commas, normalise_label, respelled
 from sociolect.corpus.target import Target
 
 Speller = Callable[[str], str | None]
@@ -84,6 +84,17 @@ class Attributes:
                 if (value := spell(written)) is not None:
                     rows[author, value] += count
         return rows
+
+    def of_rows(self, key: str, rows: AuthorRows) -> pl.Series:
+        """Each row's value. One that an author has on just some rows, and alone, holds for all."""
+        values = respelled(rows.frame[key], self.speller(key, as_label=key == "genre"))
+        if not values.has_nulls():
+            return values
+        sole: dict[int, str | None] = {}
+        for author, value in self.all_values(key):
+            sole[author] = None if author in sole else value
+        filling = pl.Series([sole.get(author) for author in range(len(self))], dtype=pl.String)
+        return values.fill_null(filling.gather(rows.owners))
 
     def targets(self, requests: Iterable[str]) -> tuple[list[Target], list[Conflict]]:
         """Columns as targets, and the conflicts that became missing labels."""

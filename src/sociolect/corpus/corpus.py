@@ -22,12 +22,7 @@ from sociolect.corpus.author_rows import AuthorRows
 from sociolect.corpus.cleaning import DOCUMENT_BREAK
 from sociolect.corpus.columns import FILE, PAN_TARGETS, ROW, column_key
 from sociolect.corpus.conflicts import Conflict
-from sociolect.corpus.labels.spelling import (
-    natural_order,
-    normalise_label,
-    normalise_language,
-    respelled,
-)
+from sociolect.corpus.labels.spelling import natural_order, normalise_label, normalise_language
 from sociolect.corpus.notes import EXAMPLES, Note, log_notes, note_lines
 from sociolect.corpus.summary import counts_in_words, tally, target_line
 from sociolect.corpus.target import Target
@@ -184,16 +179,7 @@ class Corpus:
         key, documents = column_key(column), self._documents
         if self._is_constant(column) or key not in documents.frame:
             return pl.Series(key, self.column(column), pl.String).gather(documents.owners)
-        spell = self._attributes.speller(key, as_label=key == "genre")
-        values = respelled(documents.frame[key], spell)
-        if not values.has_nulls():
-            return values
-        # A value that an author has on just some rows, and alone, holds for all of them.
-        sole: dict[int, str | None] = {}
-        for author, value in self.all_values(column):
-            sole[author] = None if author in sole else value
-        filling = pl.Series([sole.get(author) for author in range(len(self))], dtype=pl.String)
-        return values.fill_null(filling.gather(documents.owners))
+        return self._attributes.of_rows(key, documents)
 
     def _is_constant(self, column: str) -> bool:
         dropped = self.label_names if self._attributes.drop_conflicts else ()
@@ -205,6 +191,13 @@ class Corpus:
         What has no value is left out, or goes by the name `missing`.
         """
         key = column_key(column)
+        if self.rates is not None:
+            pairs = self.all_values(column)
+            if len(pairs) > len({author for author, _ in pairs}):
+                raise SociolectError(
+                    f"{self.name}: {column} varies within authors, whose rates are averaged over "
+                    f"all their rows. Give the texts instead, or a table for each {column}."
+                )
         if self.rates is not None or self._is_constant(key) or key not in self._documents.frame:
             values = np.array([value or missing for value in self.column(column)], dtype=object)
             names = sorted(set(values) - {None}, key=natural_order)

@@ -91,6 +91,7 @@ def run_evaluation(
             or f"No tested author has text in a language that the others could train "
             f"({listing(language or 'not stated' for language in routes)}). Check the languages."
         )
+    # Where each value is a single group, cross-validation is the very same test.
     if all(map(is_, result.matched_trials, result.trials)):
         result.matched_trials.clear()
     result.notes.extend(notes_on_scores(result, slices))

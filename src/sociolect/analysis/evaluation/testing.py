@@ -79,7 +79,7 @@ class Tested:
         ]
         whole = trials[0]
         found = spread(partial(_predict_split, recipe, language, adapt), (source, self), splits)
-        if source is self.dataset:
+        if source is self.dataset:  # Test sets have a progress bar of their own.
             found = iter(track(found, f"Evaluating {recipe.name}", len(splits)))
         for number, (predicted, search) in enumerate(found):
             training, test = splits[number]
