@@ -145,6 +145,12 @@ def test_pickled_weights_and_an_encoders_own_code_are_never_used(copy, tiny):
     assert not (copy / "ran").exists()
 
 
+def test_an_onnx_export_is_refused_by_name(copy):
+    (copy / "model.safetensors").rename(copy / "model.onnx")
+    with pytest.raises(SociolectError, match=r"lacks model\.safetensors.*neither from ONNX.*hf:"):
+        opened(copy)
+
+
 @pytest.mark.parametrize("file", encoder_files.FILES)
 def test_a_damaged_encoder_is_named(copy, file):
     (copy / file).write_bytes((copy / file).read_bytes()[:100])

@@ -39,8 +39,9 @@ def fetch(given: str) -> EncoderFiles:
     if missing := _missing(folder):
         raise SociolectError(
             f"The folder {given} is no encoder that can be used: it lacks {listing(missing)}. "
-            "Weights in other formats are never read, since they can run code. Give a folder "
-            "written by `save_pretrained` of both a model and its tokenizer."
+            "Weights are read neither from ONNX files nor from pickles, which can run code. Give "
+            "a folder written by `save_pretrained` of both a model and its tokenizer, or "
+            f"{HUB}NAME for the original on the Hugging Face Hub."
         )
     return EncoderFiles(str(folder), None, _checksum(folder))
 

@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect._base.arrays import Floats, Integers, one_hot
+from sociolect._base.arrays import Floats, Integers
 from sociolect.corpus import Corpus, Target
 from sociolect.methods.base import Authors, Scores
+from sociolect.stats.formulas import ranked_pairs
 from sociolect.stats.lengths import band_of
 from sociolect.stats.measures import Measure
 
@@ -110,12 +111,11 @@ def _of_classes(
 def _matched_auc(chances: Floats, labels: NDArray) -> float:
     """The mean AUC of the classes, each matched with the column that suits it: names may differ."""
     from scipy.optimize import linear_sum_assignment
-    from scipy.stats import rankdata
 
-    members = one_hot(labels, chances.shape[1])
-    sizes = members.sum(axis=0)
-    pairs = np.maximum(sizes * (len(labels) - sizes), 1)
-    areas = (rankdata(chances, axis=0).T @ members - sizes * (sizes + 1) / 2) / pairs
+    areas, one_fold = np.zeros((chances.shape[1],) * 2), np.zeros(len(labels), np.int64)
+    for column, label in np.ndindex(areas.shape):
+        right, pairs = ranked_pairs(labels == label, chances[:, column], one_fold).sum(axis=1)
+        areas[column, label] = right / max(pairs, 1)
     return float(areas[linear_sum_assignment(areas, maximize=True)].mean())
 
 

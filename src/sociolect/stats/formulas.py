@@ -65,7 +65,9 @@ def auc(true: Mask, probabilities: Floats, folds: Integers) -> Formula:
     Only authors of one fold are compared. A fold's model leans away from the classes that it
     tests most, so pooled folds score well below 0.5 on labels that are noise.
     """
-    counts = [_pairs(*columns, folds) for columns in zip(true.T, probabilities.T, strict=True)]
+    counts = [
+        ranked_pairs(*columns, folds) for columns in zip(true.T, probabilities.T, strict=True)
+    ]
     right, pairs = np.transpose(counts, (1, 2, 0))
     if not pairs.any():
         return Formula(np.full(len(true), np.nan))
@@ -136,7 +138,7 @@ def correlation(truth: Floats, estimate: Floats, guess: Floats) -> Formula:
     return Formula(np.column_stack([x, y, x * x, y * y, x * y]), statistic, chance, bounds=(-1, 1))
 
 
-def _pairs(inside: Mask, scores: Floats, folds: Integers) -> Floats:
+def ranked_pairs(inside: Mask, scores: Floats, folds: Integers) -> Floats:
     """Of each author's pairs with the other side of the fold: those in the right order, and all."""
     starts = folds * len(scores)
     keys = starts + np.unique(scores, return_inverse=True)[1]

@@ -33,7 +33,7 @@ from sociolect.text.dictionaries.weighted import INTERCEPT, Terms
 _MEASURES = ("accuracy", "AUC", "RMSE", "correlation")
 # The standard error of an attack's AUC, times the root of the number of training authors.
 _AUC_ERROR = 0.3
-# Parts of the way from chance to one such error below the limit on the membership AUC. The later
+# Parts of the way from chance to two such errors below the limit on the membership AUC. The later
 # ones are tried in turn if the measured AUC is too high; see benchmarks/lexicons.py.
 _AIMS = (0.75, 0.6, 0.45, 0.25, 0.0)
 
@@ -89,7 +89,7 @@ def learn_lexicon(corpus: Corpus, limit: float, group: str | None, seed: int) ->
     words = common_words(texts, 2 * MOST_WORDS)  # Each fold ranks them anew, by its own authors.
     shares = vstack([part for part, _ in Terms(words).shares(texts)], format="csr")
     labels, folds = target.columns(), assign_folds([target], groups, INNER_FOLDS, seed)
-    room = max(limit - 0.5 - _AUC_ERROR / np.sqrt(len(labels)), 0)
+    room = max(limit - 0.5 - 2 * _AUC_ERROR / np.sqrt(len(labels)), 0)
     aims = [0.5 + room * part for part in _AIMS]
 
     def without(fold: int) -> list[Candidate]:

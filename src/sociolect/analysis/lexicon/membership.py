@@ -3,6 +3,7 @@
 import numpy as np
 
 from sociolect._base.arrays import Floats, Mask
+from sociolect.stats.formulas import ranked_pairs
 
 
 def suspicions(scores: Floats, labels: Floats) -> Floats:
@@ -23,13 +24,10 @@ def placements(suspicion: Floats, is_member: Mask) -> Floats:
 
     The mean on either side is the attack's AUC.
     """
-    found = np.empty_like(suspicion)
-    for side, sign in (is_member, 1), (~is_member, -1):
-        for attack, values in enumerate(sign * suspicion.T):
-            others = np.sort(values[~side])
-            below = sum(np.searchsorted(others, values[side], end) for end in ("left", "right"))
-            found[side, attack] = below / (2 * len(others))
-    return found
+    one_fold = np.zeros(len(is_member), np.int64)
+    return np.column_stack(
+        [np.divide(*ranked_pairs(is_member, one, one_fold)) for one in suspicion.T]
+    )
 
 
 def membership_auc(inside: Floats, outside: Floats, labels: Floats) -> float:
