@@ -69,7 +69,7 @@ def main(sources) -> None:
                     inside = round(share * count)
                     rows = np.append(chance.permutation(half)[:inside], strangers[inside:])
                     own = {name: one[rows] for name, one in scores.items()}
-                    if any(signs_in_scores(model, own, sizes[rows], labels(both[rows]))):
+                    if is_noticed(model, own, sizes[rows], both[rows]):
                         noticed += 1
                     elif "gender" in scores:
                         gain += auc(model, both, scores, sizes, rows)
@@ -81,13 +81,14 @@ def main(sources) -> None:
         alarms = [
             name
             for name, own in strangers.items()
-            if any(
-                signs_in_scores(
-                    model, *comparable_scores(model, own["text"].to_list()), labels(own)
-                )
-            )
+            if is_noticed(model, *comparable_scores(model, own["text"].to_list()), own)
         ]
         print(f"  false alarms on {len(others)} other corpora: {alarms or 'none'}", flush=True)
+
+
+def is_noticed(model, scores, sizes, table: pl.DataFrame) -> bool:
+    by_sketch = model.sketch.sign_of_overlap(table["text"])
+    return bool(by_sketch) or any(signs_in_scores(model, scores, sizes, labels(table)))
 
 
 def labels(table: pl.DataFrame) -> list[Target]:

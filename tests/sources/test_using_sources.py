@@ -1,4 +1,5 @@
 import pickle
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -15,7 +16,7 @@ from sklearn.metrics import roc_auc_score
 import sociolect
 from sociolect import Profiler, ProfilerClassifier, SociolectError
 from sociolect.cli import main
-from sociolect.corpus import Target
+from sociolect.corpus import DOCUMENT_BREAK, Target
 from sociolect.corpus.made_up import made_up_posts
 from sociolect.methods.base import Training
 from sociolect.methods.stack.source_member import SourceMember
@@ -23,6 +24,7 @@ from sociolect.profiler.recipe import Recipe
 from sociolect.profiler.sources import sources_for, without_overlap
 from sociolect.solvers import bayesian_ridge
 from sociolect.sources.overlap import comparable_scores, signs_in_scores
+from sociolect.sources.sketch import AuthorSketch
 
 STORED = Path(__file__).parent.parent / "models"
 # So many telling words that a few authors cannot show them all.
@@ -120,6 +122,31 @@ def test_a_source_that_knows_the_authors_is_left_out(files, shared, caplog):
     model = Profiler(use=files / "known.sociolect").fit(corpus, targets="sex")
     assert "known.sociolect is left out" in caplog.text
     assert_frame_equal(model.scores, Profiler().fit(corpus, targets="sex").scores)
+
+
+def test_a_tenth_of_shared_authors_is_noticed(files, caplog):
+    Profiler(use=files / "known.sociolect").fit(pl.concat([KNOWN[:30], NEW[30:]]))
+    assert re.search(r"left out.*seen the texts of about (9|1\d)% of them", caplog.text)
+
+
+@pytest.mark.parametrize("shared", [200, 70])
+def test_edited_texts_of_known_authors_show_in_the_scores(files, shared):
+    (source,) = sources_for(["stack"], files / "known.sociolect", "auto")
+    edited = pl.concat([KNOWN[:shared], NEW[shared:200]]).with_columns(pl.col("text") + " .")
+    assert "strangers" in source.sign_of_overlap(sociolect.read_corpus(edited))
+
+
+def test_a_sketch_singles_nobody_out_and_ignores_order_prompts_and_short_answers():
+    documents = [[f"{n:040}", f"{n:040}"[::-1], "ok"] for n in range(1, 4001)]
+    known, strangers = (
+        [DOCUMENT_BREAK.join(own) for own in part] for part in (documents[:2000], documents[2000:])
+    )
+    common = [f"{'Tell us of your day. ' * 3}{DOCUMENT_BREAK}{n}" for n in range(200)]
+    common += [f"answer {n}" for n in range(200)]
+    sketch = AuthorSketch.of(known + common)
+    assert np.unpackbits(sketch.bits).mean() == pytest.approx(1 / 16, rel=0.05)
+    assert not any(map(sketch.sign_of_overlap, [strangers, common, known[:1], []]))
+    assert "100%" in sketch.sign_of_overlap(DOCUMENT_BREAK.join(o[::-1]) for o in documents[:20])
 
 
 def test_a_source_that_is_no_surer_of_its_authors_but_more_often_right_is_noticed(files):

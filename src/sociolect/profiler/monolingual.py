@@ -15,6 +15,7 @@ from sociolect.familiarity.masked import count_masked_style
 from sociolect.methods.base import Authors, Context, Features, Method, Scores
 from sociolect.profiler.dataset import authors_of, extract
 from sociolect.profiler.fitted_target import FittedTarget
+from sociolect.sources.sketch import AuthorSketch
 from sociolect.stats.combinations import RuledOut, likeliest_allowed
 from sociolect.stats.measures import Measure
 from sociolect.text.masking import TopicMask
@@ -49,6 +50,7 @@ class MonolingualModel:
     measures: list[Measure]  # on held-out authors
     search: list[dict[str, Any]]  # the settings tried, if there was a grid
     mask: TopicMask | None = None
+    sketch: AuthorSketch | None = None  # Format 1 has none.
 
     def masked(self, texts: list[str]) -> list[str]:
         """The texts as every part of the model must get them."""

@@ -1,6 +1,7 @@
 """Training the model of each language: search, fit, calibrate, and assess."""
 
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from sociolect.profiler.dataset import Dataset
 from sociolect.profiler.languages import Routes, is_learnable, with_enough_groups
 from sociolect.profiler.monolingual import MonolingualModel
 from sociolect.profiler.recipe import Recipe
+from sociolect.sources.sketch import AuthorSketch
 from sociolect.stats.combinations import ruled_out
 from sociolect.stats.folds import assign_folds
 from sociolect.text.masking import TopicMask
@@ -49,6 +51,8 @@ def train(
             "The authors to train on are all one group, so none can be held out to calibrate the "
             f"model. Give more groups, or use {option('group', 'none')}."
         )
+    labelled = np.any([target.known for target in targets], axis=0)
+    sketch = AuthorSketch.of(compress(dataset.texts, labelled)) if assess else None
     mask = TopicMask.learn(dataset.texts) if recipe.mask_topics else None
     dataset = dataset.masked(mask)
     folds = assign_folds(targets, dataset.groups, INNER_FOLDS, recipe.seed)
@@ -85,6 +89,7 @@ def train(
             [],
             search,
             mask,
+            sketch,
         )
         if not assess:
             return model

@@ -1,8 +1,10 @@
-"""Whether a model was trained on some of these authors, of whom its file holds no record.
+"""Whether a model was trained on some of these authors.
 
-Another genre or population makes a model less sure and less right than it was of its held-out
-authors, and its own training authors make it more so. Being too sure needs no labels, so it shows
-whatever the new targets are. A method that overfits without growing surer shows by being too right.
+Its sketch finds the same texts. Edited ones, and those of a model without a sketch, show in its
+scores. Another genre or population makes a model less sure and less right than it was of its held-
+out authors, and its own training authors make it more so. Being too sure needs no labels, so it
+shows whatever the new targets are. A method that overfits without growing surer shows by being too
+right.
 benchmarks/overlap.py measures the misses and the false alarms.
 """
 
@@ -41,7 +43,10 @@ def sign_of_overlap(model: "MonolingualModel", corpus: Corpus) -> str | None:
     if len(corpus) < _FEWEST_AUTHORS:
         return None
     part = corpus.take(np.sort(np.random.default_rng(0).permutation(len(corpus))[:_MOST_AUTHORS]))
-    scores, sizes = comparable_scores(model, part.texts())
+    texts = part.texts()
+    if model.sketch and (sign := model.sketch.sign_of_overlap(texts)):
+        return sign
+    scores, sizes = comparable_scores(model, texts)
     return next(signs_in_scores(model, scores, sizes, list(part.targets.values())), None)
 
 

@@ -36,6 +36,7 @@ from sociolect.sources.encoder_files import EncoderFiles
 from sociolect.sources.lexicon import LexiconSource
 from sociolect.sources.model import ModelSource
 from sociolect.sources.opening import on_device
+from sociolect.sources.sketch import AuthorSketch
 from sociolect.stats.calibration.blending import Blend
 from sociolect.stats.calibration.calibrators import ClassCalibration, NumberCalibration
 from sociolect.stats.combinations import RuledOut
@@ -212,6 +213,7 @@ def _language(device: str, folder: Path | None) -> Record:
         targets=ByName(_TARGET),
         familiarity=Maybe(Record(Familiarity, styles=Several(_STYLE))),
         word_use=Maybe(_WORD_USE),
+        sketch=IfGiven(Record(AuthorSketch, bits=Array("sketched"))),
         ruled_out=Several(_RULED_OUT),
         authors=COUNT,
         characters=COUNT,
