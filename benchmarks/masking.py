@@ -66,7 +66,7 @@ def planted_places_and_other_languages() -> None:
     for mask_topics in False, True:
         model = sociolect.Profiler(mask_topics=mask_topics, group="none")
         model.fit(posts.filter(~is_new), targets=["variety"])
-        ends = ["", " in Dublin", " in Toronto", " in Narnia"]
+        ends = ["", " in Dublin", " in Toronto", " in silence"]
         plain, *others = (
             model.predict(notes + end, evidence=True)["variety.ireland.log10_lr"] for end in ends
         )

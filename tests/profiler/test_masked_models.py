@@ -53,7 +53,7 @@ def test_sources_get_masked_text_and_a_masked_source_masks_its_own(posts, tmp_pa
     assert north == pytest.approx(south, rel=1e-5)
     sociolect.train(posts, source, mask_topics=True, targets="variety")
     (opened,) = sociolect.train(renamed, use=source, targets="variety").fitted.context.sources
-    north, south = opened.columns([NOTE + "in Colour", NOTE + "in Colors"])
+    north, south = opened.columns([NOTE + "in colour", NOTE + "in colors"])
     assert north[0] > south[0]
     north, south = opened.columns([NOTE + "in Colourful", NOTE + "in Colorless"])
     assert north == pytest.approx(south, rel=1e-5)

@@ -16,6 +16,7 @@ ENGLISH = TopicMask(["i", "was", "in", "the", "and", "😊", "+"])
         ("#the @in www.rte.ie/news 2016 :-)", "#ẋẋ @ẋẋ http://ẋẋ 0 :-)"),
         ("😊 🇮🇪 £5 + ann@rte.ie", "😊 🔲 ¤0 + ẋẋ@ẋẋ.ẋẋ"),
         ("in\n\nthe Дублин\x1eدبلن  and", "in\n\nthe Ẋẋ\x1eẋẋ  and"),
+        ("The Hague was in The Hague", "The Ẋẋ was in Ẋẋ Ẋẋ"),
         ("", ""),
     ],
 )

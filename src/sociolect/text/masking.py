@@ -109,7 +109,9 @@ class TopicMask:
         common = self._keys.take(np.searchsorted(self._keys, keys), mode="clip") == keys
         steps = np.bincount(firsts[common], minlength=len(kinds) + 1)
         steps -= np.bincount(lasts[common] + 1, minlength=len(steps))
-        return (_SIGN_SIZES[kinds] > 0) & (np.cumsum(steps)[:-1] == 0)
+        # A common word may be part of a name, as in "from New Zealand". Shouting is style.
+        in_a_name = _names(block)[1] & ~_are_capitals(block.points[ends - 1])
+        return (_SIGN_SIZES[kinds] > 0) & ((np.cumsum(steps)[:-1] == 0) | in_a_name)
 
     @cached_property
     def _keys(self) -> Keys:
@@ -139,16 +141,23 @@ def _uses(block: Block) -> tuple[Keys, Integers, Floats, NDArray, NDArray]:
     """Each word of each author, once: its key and count, the author's vote on whether it is a name
     (1, -1 or 0), and where it starts and ends."""
     firsts, lasts = find_words(block, _KEPT_IF_COMMON)
-    kinds, starts, ends = block.tokens
+    _, starts, ends = block.tokens
     keys, starts, ends, bounds = block.spans(starts[firsts], ends[lasts], lowercase=True)
     authors = np.repeat(np.arange(len(bounds) - 1, dtype=np.uint64), np.diff(bounds))
     _, places, word_of, counts = np.unique_all(keys + authors)
-    # A name has a capital even after another word. "I" and "I'm" have no second letter.
-    is_name = _are_capitals(block.points[starts])
-    is_name &= character_classes()[block.points[starts + 1]] == LETTER
-    votes = np.where(is_name, 1, -1) * (kinds[firsts - 1] == Kind.WORD)
-    votes[bounds[bounds < len(votes)]] = 0
+    follows_a_word, is_name = _names(block)
+    votes = (2 * is_name - follows_a_word)[firsts]
     return keys[places], counts, np.sign(np.bincount(word_of, votes)), starts[places], ends[places]
+
+
+def _names(block: Block) -> tuple[Mask, Mask]:
+    """Which tokens follow a word, and which of those have a capital and so look like a name."""
+    kinds, starts, _ = block.tokens
+    follows_a_word = np.roll(kinds == Kind.WORD, 1)
+    firsts = np.searchsorted(starts, block.offsets)
+    follows_a_word[firsts[firsts < len(kinds)]] = False
+    is_longer = character_classes()[block.points[starts + 1]] == LETTER  # than "I" and "I'm"
+    return follows_a_word, follows_a_word & is_longer & _are_capitals(block.points[starts])
 
 
 def _are_capitals(points: Points) -> Mask:

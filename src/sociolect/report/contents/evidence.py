@@ -83,9 +83,8 @@ def quoted(omission: Omission, width: int = 80) -> str:
 def search(evidence: Evidence) -> str:
     """How the word and the passage were found."""
     tried = [
-        f"its {counted(one.total, kind)}"
-        if one.tried == one.total
-        else f"the {one.tried:,} most telling of its {counted(one.total, kind)}"
+        f"the {one.tried:,} most telling of " * (one.tried < one.total)
+        + f"its {counted(one.total, kind.replace('word', 'different word'))}"
         for kind, one in omissions(evidence)
     ]
     alone = " It is a single passage." * (evidence.without_passage is None)
