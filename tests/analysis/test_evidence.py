@@ -2,7 +2,6 @@
 
 import json
 import re
-from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -164,7 +163,9 @@ def test_the_page_leads_with_the_ratio_and_names_stay_text(model, tmp_path):
     found = sociolect.explain(model, [NOTE], hypothesis=MARKUP, against="north", report=path)
     evidence, page = found.answers[0].evidence, LexborHTMLParser(path.read_text(encoding="utf-8"))
     ratio, _, verdict = (one.text() for one in page.css(".verdict b"))
-    assert float(Fraction(ratio)) == pytest.approx(10**evidence.strength.log10_lr, 0.05)
+    assert 1 / float(ratio.removeprefix("1/")) == pytest.approx(
+        10**evidence.strength.log10_lr, 0.05
+    )
     assert verdict == f"{evidence.strength.verbal} support for north"
     assert page.css_first(".hypotheses bdi").text() == MARKUP and not page.css("bdi b, .chances")
     table = page.css_first(".validation table").text()

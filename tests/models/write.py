@@ -36,6 +36,11 @@ for method in NAMES:
     if not (path := folder / f"{method}.sociolect").exists():
         store(sociolect.Profiler(method, SMALL.get(method)).fit(made_up_posts(40, seed=0)), path)
 
+if not (path := folder / "masked" / "ngram.sociolect").exists():
+    path.parent.mkdir(exist_ok=True)
+    model = sociolect.Profiler("ngram", SMALL["ngram"], mask_topics=True)
+    store(model.fit(made_up_posts(40, seed=0), targets="variety"), path)
+
 if not (path := folder / "with-sources" / "stack.sociolect").exists():
     sys.path.append(str(folder.parent.parent))
     from tiny_encoder import write_tiny_encoder

@@ -1,8 +1,10 @@
 import pickle
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 import sociolect
 from sociolect import SociolectError
@@ -86,3 +88,11 @@ def test_rates_have_no_words_to_mask():
     rates = pl.DataFrame({"author": range(20), "gender": ["f", "m"] * 10, "posemo": range(20)})
     with pytest.raises(SociolectError, match="no words to mask"):
         sociolect.train(rates, method="liwc", rates=True, mask_topics=True)
+
+
+def test_a_stored_masked_model_still_gives_its_answers():
+    folder = Path(__file__).parents[1] / "models" / "format-2"
+    model = sociolect.load(folder / "masked" / "ngram.sociolect")
+    answers = model.predict(folder / "made-up-posts.csv", evidence=True)
+    expected = pl.read_csv(folder / "masked" / "ngram.csv", schema=answers.schema)
+    assert_frame_equal(answers, expected, abs_tol=1e-4)

@@ -43,6 +43,7 @@ def test_a_name_is_masked_however_many_use_it():
         # All the letters of each name are common, but not in its order.
         ("私はダンスのブリキです", "私はダブリンの学生です", "私はẋẋのẋẋです"),
         ("ฉันไปดูหนังกับลิน", "ฉันไปดับลิ", "ฉันไปẋẋ"),
+        ("我们在家里的", "@家里的 我在家", "@ẋẋ 我在家"),
         ("我们在家里的", "我在都柏林的家", "我在ẋẋ的家"),
     ],
 )

@@ -20,7 +20,7 @@ from sociolect.text.ngrams.counting import PIECE_SIZE, Keys, pieces, runs
 from sociolect.text.ngrams.streams import Block, symbols_of
 from sociolect.text.privacy import FEWEST_AUTHORS
 from sociolect.text.scanner import Kind, Points
-from sociolect.text.words import find_words
+from sociolect.text.words import find_words, opens_run
 
 # From benchmarks/masking.py: with more, the names of places and parties come through.
 KEPT_WORDS = 200
@@ -36,6 +36,9 @@ _SIGN_OF_KIND = {
     Kind.MENTION: f"@{MASKED_WORD}",
     Kind.LINK: f"http://{MASKED_WORD}",
 }
+LEGEND = (
+    f"{MASKED_WORD} is a word that is not kept, ¤ such a symbol, 🔲 such an emoji, 0 any number"
+)
 _CAPITALISED, _IN_CAPITALS = len(Kind), len(Kind) + 1
 _SIGNS = [_SIGN_OF_KIND.get(kind, "") for kind in Kind] + [MASKED_WORD.title(), MASKED_WORD.upper()]
 _SIGN_POINTS, _SIGN_SIZES = code_points("".join(_SIGNS)), np.array([len(one) for one in _SIGNS])
@@ -111,6 +114,9 @@ class TopicMask:
         steps -= np.bincount(lasts[common] + 1, minlength=len(steps))
         # A common word may be part of a name, as in "from New Zealand". Shouting is style.
         in_a_name = _names(block)[1] & ~_are_capitals(block.points[ends - 1])
+        # The scanner cannot tell where a mention without spaces ends, so all its run is masked.
+        opens = opens_run(kinds, starts, ends)
+        in_a_name |= (block.points[starts[opens] - 1] == ord("@"))[np.cumsum(opens) - 1]
         return (_SIGN_SIZES[kinds] > 0) & ((np.cumsum(steps)[:-1] == 0) | in_a_name)
 
     @cached_property
@@ -123,10 +129,9 @@ class TopicMask:
         hidden = self.hides(block)
         kinds, starts, ends = (column[hidden] for column in block.tokens)
         # Without spaces, the number of signs would give away the length of a name.
-        is_word, opens = kinds == Kind.WORD, np.ones(len(kinds), np.bool_)
-        opens[1:] = ~(is_word[1:] & is_word[:-1] & (starts[1:] == ends[:-1]))
+        opens = opens_run(kinds, starts, ends)
         signs, starts, ends = kinds[opens], starts[opens], ends[np.roll(opens, -1)]
-        capital = is_word[opens] & _are_capitals(block.points[starts])
+        capital = (signs == Kind.WORD) & _are_capitals(block.points[starts])
         signs[capital] = _CAPITALISED
         signs[capital & _are_capitals(block.points[ends - 1]) & (ends - starts > 1)] = _IN_CAPITALS
         origins, sizes = np.zeros((2, 2 * len(signs) + 1), np.int64)

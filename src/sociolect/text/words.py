@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sociolect._base.arrays import Integers
+from sociolect._base.arrays import Integers, Mask
 from sociolect.text.ngrams.streams import Block
 from sociolect.text.scanner import Kind
 
@@ -33,18 +34,24 @@ class Words(NamedTuple):
     lasts: Integers
 
 
+def opens_run(kinds: NDArray, starts: NDArray, ends: NDArray) -> Mask:
+    """Which tokens are not a word that touches the word before it."""
+    is_word, opens = kinds == Kind.WORD, np.ones(len(kinds), np.bool_)
+    opens[1:] = ~(is_word[1:] & is_word[:-1] & (starts[1:] == ends[:-1]))
+    return opens
+
+
 def find_words(block: Block, kinds: tuple[Kind, ...], narrowest: int = 1) -> Words:
     """The words among tokens of these kinds. One in a script without spaces has at least
     `narrowest` characters, if its run of that script has as many."""
     own, starts, ends = block.tokens
     firsts = np.flatnonzero(np.isin(own, kinds))
-    is_word = own[firsts] == Kind.WORD
-    touches = (starts[firsts[1:]] == ends[firsts[:-1]]) & is_word[1:] & is_word[:-1]
-    if not touches.any():
+    opens = opens_run(own[firsts], starts[firsts], ends[firsts])
+    if opens.all():
         return Words(firsts, firsts)
     scripts = np.searchsorted(_SCRIPT_STARTS, block.points[starts[firsts]], "right") - 1
-    opens_run = np.append(True, ~touches | (scripts[1:] != scripts[:-1]))
-    run_lasts = firsts[np.append(opens_run[1:], True)][np.cumsum(opens_run) - 1]
+    opens[1:] |= scripts[1:] != scripts[:-1]
+    run_lasts = firsts[np.roll(opens, -1)][np.cumsum(opens) - 1]
     lasts = firsts + np.maximum(_SCRIPT_WIDTHS[scripts], narrowest) - 1
-    fits = opens_run | (lasts <= run_lasts)
+    fits = opens | (lasts <= run_lasts)
     return Words(firsts[fits], np.minimum(lasts, run_lasts)[fits])

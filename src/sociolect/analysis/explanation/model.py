@@ -8,7 +8,7 @@ from sociolect._base.display import Displayed, reporting
 from sociolect.analysis.explanation.features import FeatureLists, top_features
 from sociolect.profiler import Profiler
 from sociolect.profiler.notes import weak_target_notes
-from sociolect.text.masking import MASKED_WORD
+from sociolect.text.masking import LEGEND
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -67,7 +67,7 @@ def explain_model(model: Profiler, names: list[str], top: int) -> ModelExplanati
     notes = [f"{link} They were held out together." for link in model.fitted.links]
     notes += weak_target_notes(model.models)
     if model.fitted.languages[0].mask:
-        notes.append(f"Topics are masked: {MASKED_WORD} is any word but the commonest.")
+        notes.append(f"Topics are masked: {LEGEND}.")
     return ModelExplanation(about_model(model), targets, scores, notes)
 
 

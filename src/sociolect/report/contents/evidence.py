@@ -14,7 +14,7 @@ _DOUBTS = {
     "too short": "no held-out text was as short",
     "too few": "too few held-out texts validate these hypotheses",
     "uninformative": "the model is not shown to tell these hypotheses apart at this length",
-    "near 1": "the interval is not clear of the range from 0.5 to 2",
+    "near 1": "the interval is not clear of the range from 1/2 to 2",
     "beyond bounds": "the held-out texts can support no ratio that strong",
 }
 _NO_VALIDATION = (
@@ -29,9 +29,9 @@ SCALE = (
 
 
 def ratio(log10_lr: float) -> str:
-    """To two digits, and as a fraction where it is small."""
-    shown = f"{float(f'{10 ** (-log10_lr if log10_lr < -1 else log10_lr):.2g}'):,.10g}"
-    return f"1/{shown}" if log10_lr < -1 else shown
+    """To two digits, and below 1 as a fraction."""
+    shown = f"{float(f'{10 ** abs(log10_lr):.2g}'):,.10g}"
+    return f"1/{shown}" if log10_lr < 0 and shown != "1" else shown
 
 
 def with_ends(strength: Strength, name: str = "") -> str:

@@ -23,7 +23,7 @@ class RatioAxis(NamedTuple):
     def ticks(self) -> list[tuple[int, str]]:
         powers = range(-self.reach, self.reach + 1)
         step = 1 + (self.reach > 3)
-        return [(p, f"1/{ratio(-p)}" if p < 0 else ratio(p)) for p in powers if p % step == 0]
+        return [(power, ratio(power)) for power in powers if power % step == 0]
 
     def steps(self) -> list[tuple[float, float]]:
         """The start and end of each step of the verbal scale that is in reach."""
