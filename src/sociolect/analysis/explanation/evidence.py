@@ -98,7 +98,7 @@ class Question:
         return cls(target, target.calibration, Hypotheses(first, rest), is_named)
 
     def log10_ratios(self, probabilities: Floats, capped: bool = True) -> Floats:
-        support = self.calibration.support + (0 if capped else 1e300)
+        support = self.calibration.support + (0 if capped else np.inf)
         return self.hypotheses.log10_ratios(self._likelihoods(probabilities), support)
 
     def weigh(self, probabilities: Floats, size: int, unfamiliar: bool) -> Evidence:
@@ -107,13 +107,11 @@ class Question:
         names = classes[first], [classes[one] for one in others], self.is_named
         if unfamiliar:
             return Evidence(*names, Strength(None, doubt="unfamiliar"))
-        ratio, likelihoods = (
-            self.log10_ratios(probabilities[None])[0],
-            self._likelihoods(probabilities),
-        )
+        ratio = float(self.log10_ratios(probabilities[None])[0])
+        likelihoods = self._likelihoods(probabilities)
         is_better = likelihoods.max() > 2 * likelihoods[[first, *others]].max()
         better = classes[likelihoods.argmax()] if is_better else None
-        samples, plain = self._samples(size), Strength(float(ratio))
+        samples, plain = self._samples(size), Strength(ratio)
         if not isinstance(samples, Samples):
             return Evidence(*names, replace(plain, doubt=samples), better=better)
         validation, (low, high) = Validation.of(samples), ratio_interval(samples, ratio)
@@ -125,7 +123,7 @@ class Question:
         elif verbal_step(cautious) is None:
             doubt = "beyond bounds" if verbal_step(nearest) else "near 1"
         verbal = None if doubt else verbal_step(cautious)
-        strength = Strength(float(ratio), low, high, cautious, verbal, doubt)
+        strength = Strength(ratio, low, high, cautious, verbal, doubt)
         wrong = samples.second if ratio >= 0 else samples.first.mirrored()
         as_misleading = Rate.of(wrong, wrong.ratios >= abs(ratio))
         return Evidence(*names, strength, validation, as_misleading, better)
