@@ -117,7 +117,7 @@ def test_the_deciding_word_of_a_long_text_is_found(method, monkeypatch):
 
 
 def test_a_masked_model_points_at_the_original_text():
-    model = sociolect.Profiler(mask_topics=True).fit(made_up_posts(45, seed=0), targets="variety")
+    model = sociolect.Profiler(mask_topics=True).fit(made_up_posts(90, seed=0), targets="variety")
     posts = ["Back to Ballyhaunis www.rte.ie/news 東京都 today, lorry!", "In Dublin again, cheers."]
     answer = case(model, posts)
     hidden = {one.text[start:end] for one in answer.passages for start, end in one.masked}

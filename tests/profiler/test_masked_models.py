@@ -61,11 +61,12 @@ def test_sources_get_masked_text_and_a_masked_source_masks_its_own(posts, tmp_pa
     assert north == pytest.approx(south, rel=1e-5)
 
 
-def test_only_training_authors_choose_the_words(posts, monkeypatch):
+def test_only_training_authors_choose_the_words(monkeypatch):
+    posts = made_up_posts(120, seed=0).filter(pl.col("variety") != "islands")
     learn, seen = TopicMask.learn, []
     monkeypatch.setattr(TopicMask, "learn", lambda texts: seen.append(texts) or learn(texts))
     result = sociolect.evaluate(posts, folds=2, mask_topics=True, group="none", targets="variety")
-    assert [len(texts) for texts in seen] == [14, 14] and not set(seen[0]) & set(seen[1])
+    assert [len(texts) for texts in seen] == [40, 40] and not set(seen[0]) & set(seen[1])
     assert result.to_dict()["mask_topics"] and "with topics masked" in repr(result)
     assert result.to_dict()["scores"][0]["value"] > 0.8
 
