@@ -9,8 +9,10 @@ from sklearn import metrics
 
 import sociolect
 from sociolect import SociolectError, evaluate, read_corpus
+from sociolect.analysis.evaluation.splits import parting_folds
 from sociolect.corpus import Target
 from sociolect.corpus.made_up import made_up_posts
+from sociolect.links.pairs import group_sizes
 from sociolect.stats.folds import assign_folds
 from sociolect.stats.intervals import Bootstrap, percentile_interval
 
@@ -126,6 +128,33 @@ def test_linked_authors_stay_together_and_the_plain_figure_stands_beside():
         == accuracy["plain"]
     )
     assert not sociolect.Profiler().fit(corpus).models[None].targets["gender"].beats_baseline
+
+
+def test_with_few_links_the_plain_figure_predicts_just_the_linked_authors_anew():
+    generator = np.random.default_rng(0)
+    documents, labels = people(generator, 160, accounts=1)
+    twins = [*range(0, 160, 40)]
+    corpus = corpus_of(
+        [*documents, *(documents[n] for n in twins)],
+        [{"gender": own["gender"]} for own in (*labels, *(labels[n] for n in twins))],
+    )
+    result = evaluate(corpus, folds=3)
+    (grouped,), (plain,) = result.trials[0].of_authors, result.plain_trials[0].of_authors
+    linked = group_sizes(result.trials[0].groups) > 1
+    assert linked.sum() == 8
+    assert np.array_equal(plain.estimates[~linked], grouped.estimates[~linked])
+    right = (np.flatnonzero(linked), grouped.truth.values[linked].astype(int))
+    assert plain.estimates[right].mean() > grouped.estimates[right].mean() + 0.1
+
+
+def test_parting_folds_part_links_and_keep_declared_groups():
+    groups, declared = np.array([0, 0, 0, 1, 1, 2, 3, 4, 4]), np.array([0, 0, 1, 2, 2, 3, 4, 5, 6])
+    folds = [(np.flatnonzero(groups != n), np.flatnonzero(groups == n)) for n in (1, 2, 0, 3, 4)]
+    found = parting_folds(folds, groups, declared, np.isin(groups, [0, 4]))
+    assert [[part.tolist() for part in fold] for fold in found] == [
+        [[2, 5, 6, 8], [0, 1, 7]],
+        [[0, 1, 3, 4, 6, 7], [2, 8]],
+    ]
 
 
 def test_a_group_column_keeps_a_household_together():

@@ -15,9 +15,13 @@ from sociolect.analysis.evaluation.trials import Trial
 from sociolect.cluster.connection import Spread
 from sociolect.corpus import Corpus
 from sociolect.links.groups import declared_groups, is_ungrouped
+from sociolect.links.pairs import group_sizes
 from sociolect.profiler.adaptation import check_enough_to_adapt
 from sociolect.profiler.dataset import Dataset
 from sociolect.profiler.languages import FEWEST_AUTHORS, route
+
+# Up to this share of linked authors, the plain figure keeps the predictions of all the others.
+_FEW_LINKED = 0.05
 
 
 @dataclass(frozen=True)
@@ -56,14 +60,22 @@ class Run:
                 self._test(own, everyone.dataset, plain, part, language)
 
     def _cross_validate(self, everyone: Tested, plain: Dataset, language: str | None) -> None:
-        runs = [(everyone, self.result.trials)]
-        if len(np.unique(plain.groups)) > len(np.unique(everyone.dataset.groups)):
-            runs.append((Tested(everyone.authors, plain, {}, {}), self.result.plain_trials))
-        for recipe in self.result.recipes:
-            for tested, trials in runs:
-                dataset, seed = tested.dataset, self.result.seed
-                folds = splits.cross_validation(dataset.targets, dataset.groups, self.folds, seed)
-                trials.append(tested.trial("all", dataset, folds, recipe, language, self.spread))
+        result, dataset, seed = self.result, everyone.dataset, self.result.seed
+        folds = splits.cross_validation(dataset.targets, dataset.groups, self.folds, seed)
+        linked = group_sizes(dataset.groups) > group_sizes(plain.groups)
+        if len(folds) > splits.PARTING_FOLDS and linked.mean() <= _FEW_LINKED:
+            plain_folds = splits.parting_folds(folds, dataset.groups, plain.groups, linked)
+        else:
+            plain_folds = splits.cross_validation(plain.targets, plain.groups, self.folds, seed)
+        retested = np.concatenate([tested for _, tested in plain_folds])
+        unlinked = Tested(everyone.authors, plain, {}, {})
+        for recipe in result.recipes:
+            how = recipe, language, self.spread
+            result.trials.append(everyone.trial("all", dataset, folds, *how))
+            if linked.any():
+                trial = unlinked.trial("all", plain, plain_folds, *how)
+                trial.adopt(result.trials[-1], np.setdiff1d(range(len(plain)), retested))
+                result.plain_trials.append(trial)
 
     def _test(
         self,

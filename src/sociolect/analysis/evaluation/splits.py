@@ -21,6 +21,7 @@ LEAVE_ONE_OUT = "loo"
 # Each is one more training per value. With three, a value that a third of the authors have can
 # take its usual part of the training; a rarer one takes at least two thirds of that.
 MATCHED_FOLDS = 3
+PARTING_FOLDS = 2
 _MANY_VALUES = 50
 _POWERS = np.linspace(-4, 4, 33)
 
@@ -57,6 +58,22 @@ def cross_validation(
     return [
         (np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold))
         for fold in np.unique(fold_of)
+    ]
+
+
+def parting_folds(
+    folds: list[Split], groups: Integers, declared: Integers, linked: Mask
+) -> list[Split]:
+    """Folds that test just the linked authors, each after training on others of their group.
+
+    Declared groups stay whole. Of the other authors, each trains on those that one of `folds` does.
+    """
+    rows = np.flatnonzero(linked)
+    _, rank = np.unique(np.column_stack([groups, declared])[rows], axis=0, return_inverse=True)
+    parts = [rows[rank.ravel() % PARTING_FOLDS == fold] for fold in range(PARTING_FOLDS)]
+    return [
+        (np.setdiff1d(np.union1d(training, rows), tested), tested)
+        for (training, _), tested in zip(folds, parts, strict=False)
     ]
 
 

@@ -51,6 +51,12 @@ class Trial:
         whole = np.arange(len(self.authors))
         return [one.take(whole) for one in self.predictions.targets.values()]
 
+    def adopt(self, other: "Trial", authors: Integers) -> None:
+        """Take over another trial's predictions for some of the same authors."""
+        rows = np.flatnonzero(np.isin(self.owners, authors))
+        self.predictions.paste(rows, other.predictions.take(rows))
+        self.folds[authors] = other.folds[authors]
+
     def take(self, rows: Integers) -> "Trial":
         """The predictions for some authors, without their excerpts."""
         authors = [self.authors[row] for row in rows.tolist()]
