@@ -34,7 +34,7 @@ def test_any_part_of_a_tiled_matrix_has_the_products_of_that_part(height):
     tiled = TiledMatrix.of(matrix)
     for kept in 1, 0.7, 0.5, 0:
         rows, columns = (generator.permutation(n)[: int(n * kept)] for n in matrix.shape)
-        tiled, matrix = tiled.take_rows(rows).take_columns(columns), matrix[rows][:, columns]
+        tiled, matrix = tiled.split([rows])[0].take_columns(columns), matrix[rows][:, columns]
         assert_same_products(tiled, matrix)
 
 
@@ -50,11 +50,12 @@ def test_postings_hold_the_roots_of_the_counts(most_entries, monkeypatch):
     ngrams = Ngrams(texts, ANALYZERS)
     for name, bags in count_ngrams(texts, ANALYZERS).items():
         vocabulary = Vocabulary.learn(bags, min_df=2)
-        keys, roots = ngrams.postings(name)
+        keys, *matrices = ngrams.postings(name, 4500)
         assert np.array_equal(keys, vocabulary.keys)
-        assert_same_products(roots, vocabulary.matrix(bags).sqrt())
+        for roots, own in zip(matrices, [bags[:4500], bags[4500:]], strict=True):
+            assert_same_products(roots, vocabulary.matrix(own).sqrt())
         part = ngrams[rows][np.arange(5, 900)]
-        assert_same_products(part.postings(name).roots, vocabulary.matrix(part.bags(name)).sqrt())
+        assert_same_products(part.postings(name, 0)[2], vocabulary.matrix(part.bags(name)).sqrt())
 
 
 def test_the_tiles_do_not_depend_on_the_threads(monkeypatch):
@@ -62,6 +63,6 @@ def test_the_tiles_do_not_depend_on_the_threads(monkeypatch):
     found = []
     for jobs in "1", "3":
         monkeypatch.setenv(JOBS_VARIABLE, jobs)
-        roots = Ngrams(made_up_texts(3000), ANALYZERS).postings("pairs").roots
+        roots = Ngrams(made_up_texts(3000), ANALYZERS).postings("pairs", 3000)[1]
         found.append(row_sums(roots, lane_rows(roots.shape[1]) + 1))
     assert np.array_equal(*found)

@@ -75,10 +75,30 @@ def splat(_: Any, number: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         single = context.cast(builder, arguments[0], signature.args[0], types.float32)
-        first = builder.insert_element(_VECTOR(None), single, ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+        return _in_every_lane(builder, single)
 
     return _lanes(number), emit
+
+
+@intrinsic
+def without_bits(_: Any, value: Any, bits: Any) -> Any:
+    """Each lane's float with these bits of it cleared."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kept = builder.not_(context.cast(builder, arguments[1], signature.args[1], types.uint32))
+        mask = _in_every_lane(builder, kept)
+        return builder.bitcast(
+            builder.and_(builder.bitcast(arguments[0], mask.type), mask), _VECTOR
+        )
+
+    return _lanes(value, bits), emit
+
+
+def _in_every_lane(builder: Any, single: Any) -> Any:
+    first = builder.insert_element(
+        ir.VectorType(single.type, LANES)(None), single, ir.IntType(32)(0)
+    )
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
 
 @intrinsic

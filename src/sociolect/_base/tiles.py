@@ -1,10 +1,10 @@
 """A sparse matrix stored by column within tiles of rows, so that a tile's lanes stay in the cache.
 
-An entry takes four bytes: it is a float32 whose last bits are its row within the tile. That
-changes a value by at most a part in 4,000.
+An entry takes four bytes: a float32 whose last bits give way to its row within the tile. That
+rounds a value by at most a part in 4,000.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -40,8 +40,6 @@ class Tile(NamedTuple):
         for part in parts:
             count_columns(part, cursors)
         columns = np.flatnonzero(cursors).astype(np.uint32)
-        # The processor foresees the end of a loop that is as long as the one before it.
-        columns = columns[np.argsort(-cursors[columns].astype(np.int16), kind="stable")]
         ends = np.cumsum(cursors[columns], dtype=np.uint32)
         cursors[columns] = starts = ends - cursors[columns]
         entries, done = np.empty(ends[-1] if len(ends) else 0, np.uint32), 0
@@ -55,16 +53,23 @@ class Tile(NamedTuple):
         return self.entries.view(np.float32)
 
     def with_rows(self, rows: Integers) -> "Tile":
-        """Its rows in other places. The entries are copied only if some must be left out."""
-        if np.array_equal(rows < 0, self.rows < 0):
-            return self._replace(rows=rows)
-        entries = np.empty(len(self.entries) + 1, np.uint32)  # Only what is written takes memory.
-        bounds = np.zeros(len(self.columns) + 1, np.uint32)
-        _keep_rows(self, rows >= 0, bounds, entries)
-        tile = Tile(rows, self.columns, bounds[:-1], bounds[1:], entries[: bounds[-1]])
-        return tile.where(tile.ends > tile.starts)
+        """A copy with its rows in these places, or left out, and the fullest columns first.
 
-    def where(self, listed: Mask) -> "Tile":
+        The processor foresees the end of a loop that is as long as the one before it. And sums
+        come out the same to the last bit, whichever other rows the tile once had.
+        """
+        wanted, sizes = rows >= 0, np.zeros(len(self.columns), np.int64)
+        _count_rows(self, wanted, sizes)
+        listed = np.flatnonzero(sizes)
+        listed = listed[np.argsort(self.columns[listed] - (sizes[listed] << 32))]
+        ends = np.cumsum(sizes[listed], dtype=np.uint32)
+        entries = np.empty(sizes.sum() + 1, np.uint32)
+        _copy_rows(self.where(listed), wanted, entries)
+        return Tile(
+            rows, self.columns[listed], ends - sizes[listed].astype(np.uint32), ends, entries
+        )
+
+    def where(self, listed: Mask | Integers) -> "Tile":
         return self._replace(
             columns=self.columns[listed], starts=self.starts[listed], ends=self.ends[listed]
         )
@@ -90,12 +95,22 @@ class TiledMatrix:
             sizes[tile.columns] += (tile.ends - tile.starts).view(np.int32)
         return sizes
 
-    def take_rows(self, rows: NDArray[np.integer]) -> "TiledMatrix":
-        """Some rows, each once."""
-        places = _places(rows, self.shape[0] + 1)  # The last is for the rows left out before.
-        wanted = [tile for tile in self.tiles if (places[tile.rows] >= 0).any()]
-        tiles = [tile.with_rows(places[tile.rows]) for tile in wanted]
-        return TiledMatrix(tiles, (len(rows), self.shape[1]))
+    def split(self, parts: Sequence[Integers]) -> list["TiledMatrix"]:
+        """A matrix for each part of the rows. This one is used up, so memory never holds both."""
+        # The last place is for the rows that were left out before.
+        places = [_places(rows, self.shape[0] + 1) for rows in parts]
+        matrices = [TiledMatrix([], (len(rows), self.shape[1])) for rows in parts]
+
+        def tasks() -> Iterator[tuple[TiledMatrix, Tile, Integers]]:
+            while self.tiles:
+                tile = self.tiles.pop(0)
+                for matrix, own in zip(matrices, places, strict=True):
+                    if (own[tile.rows] >= 0).any():
+                        yield matrix, tile, own[tile.rows]
+
+        for matrix, tile in thread_map(lambda task: (task[0], task[1].with_rows(task[2])), tasks()):
+            matrix.tiles.append(tile)
+        return matrices
 
     def take_columns(self, columns: NDArray[np.integer]) -> "TiledMatrix":
         """Some columns, each once, sharing this memory."""
@@ -129,16 +144,26 @@ def _transpose(
         for entry in range(starts[row], ends[row]):
             prefetch(entries, np.uint64(cursors[columns[min(entry + _LOOK_AHEAD, last)]]))
             column = columns[entry]
-            # The nearest float that ends in the row's number.
-            entries[cursors[column]] = max(bits[entry] + TILE_ROWS // 2 - own, 0) & -TILE_ROWS | own
+            entries[cursors[column]] = (bits[entry] + TILE_ROWS // 2) & -TILE_ROWS | own
             cursors[column] += 1
 
 
 @kernel
-def _keep_rows(tile: Tile, wanted: Mask, bounds: Indices, kept: Indices) -> None:
-    used = np.uint64(0)
-    for column in range(len(tile.columns)):
-        for place in range(np.uint64(tile.starts[column]), np.uint64(tile.ends[column])):
-            kept[used] = entry = tile.entries[place]
+def _count_rows(tile: Tile, wanted: Mask, sizes: Integers) -> None:
+    _, _, starts, ends, entries = tile
+    for column in range(len(starts)):
+        size = 0
+        for place in range(np.uint64(starts[column]), np.uint64(ends[column])):
+            size += wanted[entries[place] & ROW_BITS]
+        sizes[column] = size
+
+
+@kernel
+def _copy_rows(tile: Tile, wanted: Mask, kept: Indices) -> None:
+    _, _, starts, ends, entries = tile
+    used, last = np.uint64(0), np.uint64(len(starts) - 1)
+    for column in range(np.uint64(len(starts))):
+        prefetch(entries, np.uint64(starts[min(column + _LOOK_AHEAD, last)]))
+        for place in range(np.uint64(starts[column]), np.uint64(ends[column])):
+            kept[used] = entry = entries[place]
             used += np.uint64(wanted[entry & ROW_BITS])
-        bounds[column + 1] = used

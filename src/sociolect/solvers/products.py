@@ -6,7 +6,17 @@ import numpy as np
 
 from sociolect._base.arrays import Floats32
 from sociolect._base.kernels import helper, kernel, prefetch
-from sociolect._base.lanes import LANES, add, lane_rows, load, multiply_add, splat, store
+from sociolect._base.lanes import (
+    LANES,
+    add,
+    lane_rows,
+    load,
+    multiply,
+    multiply_add,
+    splat,
+    store,
+    without_bits,
+)
 from sociolect._base.tiles import ROW_BITS, Indices, Tile, TiledMatrix
 
 Lanes = Floats32
@@ -49,8 +59,8 @@ def gram_product(
 
 @helper
 def _plus(total: Any, entries: Indices, values: Floats32 | None, place: Any, lanes: Lanes) -> Any:
-    value = np.float32(1) if values is None else values[place]
-    return multiply_add(splat(value), load(lanes, entries[place] & ROW_BITS), total)
+    value = splat(1) if values is None else without_bits(splat(values[place]), ROW_BITS)
+    return multiply_add(value, load(lanes, entries[place] & ROW_BITS), total)
 
 
 @kernel
@@ -85,9 +95,9 @@ def _row_sums(
         prefetch(lanes, np.int64(columns[min(at + _LOOK_AHEAD, len(columns) - 1)]) * LANES)
         factors = load(lanes, columns[at])
         for place in range(np.uint64(starts[at]), np.uint64(ends[at])):
-            row, value = entries[place] & ROW_BITS, values[place]
-            value = value * value if squared else value
-            store(own, row, multiply_add(splat(value), factors, load(own, row)))
+            row, value = entries[place] & ROW_BITS, without_bits(splat(values[place]), ROW_BITS)
+            value = multiply(value, value) if squared else value
+            store(own, row, multiply_add(value, factors, load(own, row)))
     for row in range(len(rows)):
         if rows[row] >= 0:
             store(result, rows[row], load(own, row))

@@ -82,9 +82,7 @@ class NgramMember(Member):
 
     def _matrices(self, ngrams: Ngrams, problems: Problems) -> tuple[TiledMatrix, TiledMatrix]:
         """The authors' and the excerpts'. Frequent features come first, to share the cache."""
-        keys, roots = ngrams.postings(self.name)
-        rows = np.split(np.arange(roots.shape[0]), [len(problems.training)])
-        authors, excerpts = thread_map(roots.take_rows, rows)
+        keys, authors, excerpts = ngrams.postings(self.name, len(problems.training))
         users = authors.column_sizes()
         columns = np.flatnonzero(users >= problems.min_df.min())
         columns = columns[np.argsort(-users[columns], kind="stable")]

@@ -46,16 +46,21 @@ class Ngrams:
             self._bags = count_ngrams(texts, self.analyzers)
         return self._bags[name]
 
-    def postings(self, name: str) -> Postings:
-        """To learn from them. The whole is learned from once, so its postings are not kept."""
+    def postings(self, name: str, first: int) -> tuple[Keys, TiledMatrix, TiledMatrix]:
+        """To learn from the texts: the `Postings` of so many first ones, and of the rest.
+
+        The whole is learned from just once, so its count is kept only for parts.
+        """
         if name not in self._postings:
             scan = _scan_of(self.analyzers[name])
             alike = {key: one for key, one in self.analyzers.items() if _scan_of(one) == scan}
             self._postings.update(count_postings(self.texts, alike))
-        if self.rows is None:
-            return self._postings.pop(name)
-        keys, roots = self._postings[name]
-        return Postings(keys, roots.take_rows(self.rows))
+        keys, roots = self._postings.pop(name) if self.rows is None else self._postings[name]
+        rows = np.arange(len(self.texts)) if self.rows is None else self.rows
+        if self.rows is not None:
+            roots = replace(roots, tiles=roots.tiles.copy())
+        head, rest = roots.split([rows[:first], rows[first:]])
+        return keys, head, rest
 
 
 def count_postings(texts: Sequence[str], analyzers: Mapping[str, Analyzer]) -> dict[str, Postings]:
