@@ -100,8 +100,8 @@ def test_a_model_file_holds_no_authors_label_or_estimate(method, tmp_path):
 
 def test_an_answer_about_one_text_comes_with_the_accuracy_at_its_length(caplog):
     model = Profiler().fit(POSTS, targets="variety")
-    truth = ONE_POST.sort("author")["variety"]
-    right = (model.predict(ONE_POST)["variety"] == truth).mean()
+    posts = UNSEEN.group_by("author").head(3)
+    right = (model.predict(posts["text"])["variety"] == posts["variety"]).mean()
     assert not caplog.records
     with caplog.at_level(logging.WARNING):
         model.predict(["Back to the orchard today, cheers."], evidence=True)
