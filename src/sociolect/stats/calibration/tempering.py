@@ -10,7 +10,7 @@ from scipy.special import softmax
 
 from sociolect._base.arrays import Floats
 
-INVERSE_TEMPERATURES = np.array([0.3, 1.0, 2.2])
+INVERSE_TEMPERATURES = np.array([0.2, 1.0, 1.7])
 PLAIN = np.array([0.0, 1.0, 0.0])
 # Pseudo-counts at each length, which keep the mixture plain until there are many texts.
 _DIRICHLET_PRIOR = np.array([0.3, 8.0, 0.3])
