@@ -58,6 +58,8 @@ def scores(dataset: Dataset, sources: list[Source], splits) -> dict[tuple[str, s
         bootstrap = Bootstrap(outside, coarse=True)
         for key, formula in formulas_of(answers, only).items():
             found.setdefault(key, []).append(formula.interval(bootstrap).value)
+            if key[1] == "calibration error":  # What true probabilities would show on so few.
+                found.setdefault((f"{key[0]} by chance", key[1]), []).append(formula.baseline)
     return {key: float(np.mean(np.nan_to_num(values))) for key, values in found.items()}
 
 
