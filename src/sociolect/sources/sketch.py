@@ -14,7 +14,7 @@ from scipy.special import bdtrc
 
 from sociolect.corpus import DOCUMENT_BREAK
 
-# An overlap that is then missed raises an AUC by less than its standard error.
+# An overlap that is then missed raises an AUC by about its standard error at most.
 _BITS_FOR_AN_AUTHOR, _FALSE_ALARMS = 16, 0.002
 # Strangers can write the same: often if it is short, and otherwise this share of them at most.
 _FEWEST_CHARACTERS, _COINCIDENCES = 30, 0.01
