@@ -25,7 +25,7 @@ from sklearn.svm import LinearSVC, NuSVC
 import sociolect
 from sociolect._base.arrays import one_hot
 from sociolect._base.lanes import LANES, lane_rows
-from sociolect._base.sparse import SparseRows
+from sociolect._base.sparse import ScaledRows, SparseRows
 from sociolect._base.tiles import TiledMatrix
 from sociolect.features import CategoryCounter, NgramVectorizer
 from sociolect.methods.outputs import label_columns
@@ -72,7 +72,7 @@ def on_ngrams(corpus):
     rows = tfidf(counts)
     compare(
         "sparse SVMs of `ngram`",
-        lambda: fit_sparse_svms(rows, signs, c=1, seed=0, tolerance=0.01),
+        lambda: fit_sparse_svms([ScaledRows.of(rows)], signs, c=1, seed=0, tolerance=0.01),
         "LinearSVC",
         lambda: [LinearSVC().fit(rows, one) for one in classes],
     )

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 
 from sociolect._base.errors import SociolectError
 from sociolect.corpus import Target
-from sociolect.methods.base import Authors, Context, Training, hold_out
+from sociolect.methods.base import Authors, Context, Method, Training
 from sociolect.methods.ensemble.method import Ensemble, Settings
 from sociolect.text.stop_words import blank_out, stop_words_of
 from sociolect.text.tagging import load_tagger
@@ -109,7 +109,7 @@ def test_sharing_columns_among_folds_leaks_nothing():
     method = Ensemble(Settings(views=LEXICAL, keep=80), Context("en"))
     features = method.extract(Authors([*texts, texts[4][:40]]))
     arguments = features, np.append(np.arange(27), 4), training(texts, target)
-    apart = hold_out(method.blank, *arguments)["kind"]
+    apart = Method.fit_and_hold_out(method.blank(), *arguments)["kind"]
     np.testing.assert_allclose(method.fit_and_hold_out(*arguments)["kind"], apart, atol=1e-5)
 
 

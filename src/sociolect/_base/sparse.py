@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from sociolect._base.arrays import Floats32
 from sociolect._base.parallel import slices_by_size
 
 _ENTRIES_PER_TASK = 1 << 21
@@ -34,3 +35,16 @@ class SparseRows(NamedTuple):
         """The rows in parts, each a task for a thread."""
         sizes = (self.ends - self.starts).astype(np.int64)
         return slices_by_size(sizes, _ENTRIES_PER_TASK) or [slice(0)]
+
+
+class ScaledRows(NamedTuple):
+    """A matrix left as the product `scales[row] * value * factors[column]`, to spare a copy."""
+
+    rows: SparseRows
+    factors: Floats32
+    scales: Floats32
+
+    @classmethod
+    def of(cls, matrix: csr_array) -> "ScaledRows":
+        scales, factors = (np.ones(size, np.float32) for size in matrix.shape)
+        return cls(SparseRows.of(matrix.astype(np.float32, copy=False)), factors, scales)

@@ -1,14 +1,17 @@
 """What a method is: something that turns authors into scores."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from sociolect._base.arrays import Floats, Integers, Mask
+from sociolect._base.parallel import thread_map
 from sociolect._base.progress import track
 from sociolect.corpus import Target
 from sociolect.methods.source import Source
@@ -26,6 +29,8 @@ State = dict[str, Any]
 
 # More held-out authors than this barely improve a calibration, so no more folds are refitted.
 ENOUGH_HELD_OUT = 700
+# Held-out texts that are scored at a time.
+_BATCH = 128
 
 
 class Authors(NamedTuple):
@@ -99,6 +104,8 @@ class Method(ABC):
     reads_rates: ClassVar[bool] = False
     uses_device: ClassVar[bool] = False
     uses_sources: ClassVar[bool] = False
+    # For a method whose fit runs mostly on one core, in little memory.
+    fits_side_by_side: ClassVar[bool] = False
 
     def __init__(self, settings: Any, context: Context) -> None:
         self.settings = settings
@@ -159,8 +166,25 @@ class Method(ABC):
         The first rows of `features` are the authors, and the rest are excerpts, from which the
         calibration learns about short texts. Row r was written by author `owners[r]`.
         """
-        held_out = hold_out(self.blank, features, owners, training)
-        self.fit(take(features, np.arange(len(training))), training)
+
+        def fit_without(fold: int | None) -> list[tuple[Integers, Scores]]:
+            method = self if fold is None else self.blank()
+            inside = np.flatnonzero(training.folds != fold)
+            method.fit(take(features, inside), training.take(inside))
+            outside = np.flatnonzero(training.folds[owners] == fold)
+            batches = [outside[at : at + _BATCH] for at in range(0, len(outside), _BATCH)]
+            return list(
+                thread_map(lambda rows: (rows, method.score(take(features, rows))), batches)
+            )
+
+        folds, held_out = [None, *held_out_folds(training)], {}
+        with threadpool_limits(1 if self.fits_side_by_side else None, "blas"):
+            fits = (thread_map if self.fits_side_by_side else map)(fit_without, folds)
+            for rows, found in chain.from_iterable(track(fits, "Holding out folds", len(folds))):
+                for name, scores in found.items():
+                    if name not in held_out:
+                        held_out[name] = np.full((len(owners), *scores.shape[1:]), np.nan)
+                    held_out[name][rows] = scores
         return held_out
 
     def blank(self) -> Self:
@@ -177,20 +201,3 @@ def held_out_folds(training: Training, enough: int = ENOUGH_HELD_OUT) -> list[in
         for fold in np.unique(training.folds).tolist()
         if any(target.known[training.folds < fold].sum() < enough for target in training.targets)
     ]
-
-
-def hold_out(
-    make: Callable[[], Method], features: Features, owners: Integers, training: Training
-) -> Scores:
-    """Refit a method without each of `held_out_folds`, and score the texts of that fold."""
-    held_out: Scores = {}
-    for fold in track(held_out_folds(training), "Holding out folds"):
-        inside = np.flatnonzero(training.folds != fold)
-        outside = np.flatnonzero(training.folds[owners] == fold)
-        method = make()
-        method.fit(take(features, inside), training.take(inside))
-        for name, scores in method.score(take(features, outside)).items():
-            if name not in held_out:
-                held_out[name] = np.full((len(owners), *scores.shape[1:]), np.nan)
-            held_out[name][outside] = scores
-    return held_out

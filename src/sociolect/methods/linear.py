@@ -88,9 +88,14 @@ def effects(weights: NDArray, slopes: NDArray) -> NDArray:
 
 def label_slopes(rows: Any, labels: NDArray) -> NDArray:
     """Each feature's covariance with each column of labels, in deviations of it. NaN is skipped."""
+    return rows.T @ standard_labels(labels)
+
+
+def standard_labels(labels: NDArray) -> Floats32:
+    """Z-scores over the number of labels in their column; 0 for NaN."""
     known = np.ma.masked_invalid(labels)
-    standard = ((known - known.mean(axis=0)) / known.std(axis=0) / known.count(axis=0)).filled(0)
-    return rows.T @ standard.astype(np.float32)
+    standard = (known - known.mean(axis=0)) / known.std(axis=0) / known.count(axis=0)
+    return standard.filled(0).astype(np.float32)
 
 
 def top_ngrams(

@@ -1,14 +1,15 @@
 """N-GrAM (Basile et al., winner of PAN 2017): word and character tf-idf, and a linear SVM."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, hstack
 
 from sociolect._base.arrays import shaped
 from sociolect._base.errors import SociolectError
-from sociolect._base.parallel import thread_map
+from sociolect._base.sparse import ScaledRows
 from sociolect.methods import linear
 from sociolect.methods.base import (
     Attribution,
@@ -19,11 +20,13 @@ from sociolect.methods.base import (
     State,
     Training,
 )
-from sociolect.methods.ngram_method import NgramMethod
+from sociolect.methods.ngram_method import CountMatrixMethod
 from sociolect.methods.outputs import Outputs, label_columns
 from sociolect.solvers.linear_svm import fit_sparse_svms
+from sociolect.text.ngrams.chi_square import LazyTfidf
+from sociolect.text.ngrams.count_matrix import Counts
 from sociolect.text.ngrams.counting import LONGEST_NGRAM, Analyzer
-from sociolect.text.ngrams.tfidf import Tfidf
+from sociolect.text.ngrams.tfidf import Tfidf, learn_idf, make_sublinear
 
 # Of a margin, or in deviations of a number.
 _TOLERANCE = 0.01
@@ -45,9 +48,9 @@ class Settings:
                 )
 
 
-class Ngram(NgramMethod):
+class Ngram(CountMatrixMethod):
     Settings = Settings
-    extraction_settings = frozenset({"words", "characters"})
+    fits_side_by_side = True
 
     def __init__(self, settings: Any, context: Context) -> None:
         super().__init__(settings, context)
@@ -56,28 +59,38 @@ class Ngram(NgramMethod):
             "characters": Analyzer("char", *self.settings.characters),
         }
 
-    def fit(self, features: Features, training: Training) -> None:
-        def learn(name: str) -> tuple[Tfidf, csr_array]:
-            return Tfidf.learn(features[name], self.settings.min_df, sublinear=True)
+    def extract(self, authors: Authors) -> Features:
+        return dict.fromkeys(self.analyzers, np.array(authors.texts, object))
 
-        learned = list(thread_map(learn, list(self.analyzers)))
-        self.tfidf = {name: tfidf for name, (tfidf, _) in zip(self.analyzers, learned, strict=True)}
-        rows = hstack([rows for _, rows in learned], format="csr")
-        del learned
+    def count(self, texts: Sequence[str], analyzer: Analyzer) -> Counts:
+        counts = Counts.learn(texts, analyzer, self.settings.min_df, frequent_first=True)
+        make_sublinear(counts.rows.values)
+        return counts
+
+    def fit(self, features: Features, training: Training) -> None:
+        self.tfidf, blocks = {}, []
+        for name, counts in self.counts(features, len(training)).items():
+            idf = learn_idf(counts.rows, self.settings.min_df)
+            self.tfidf[name] = Tfidf(counts.vocabulary, idf, sublinear=True)
+            blocks.append(LazyTfidf(counts.rows, idf))
         self.outputs = Outputs.of(training.targets)
         labels = label_columns(training.targets)
         c, is_number = self.settings.c, self.outputs.classes_of_columns == 0
+        rows = [ScaledRows(one.counts, one.idf, one.scales) for one in blocks]
         table = fit_sparse_svms(rows, labels, c, self.context.seed, _TOLERANCE, is_number)
         self.model = linear.Linear(table[:-1], table[-1])
         if self.names_features:
-            slopes = linear.label_slopes(rows, labels)
-            del rows
-            self._name_features(slopes, training.texts)
+            self._name_features(blocks, linear.standard_labels(labels), training.texts)
 
-    def _name_features(self, slopes: NDArray, texts: list[str]) -> None:
-        self.top_features, effects = {}, linear.effects(self.model.weights, slopes)
-        for name, columns in self._columns().items():
-            own = {t: e[..., 0] for t, e in self.outputs.scores(effects[columns]).items()}
+    def _name_features(self, blocks: list[LazyTfidf], labels: NDArray, texts: list[str]) -> None:
+        self.top_features = {}
+        for block, (name, columns) in zip(blocks, self._columns().items(), strict=True):
+            weights = self.model.weights[columns]
+            effects = np.empty_like(weights)
+            for output, label in enumerate(labels.T):
+                slopes = block.column_sums(label) * block.idf
+                effects[:, output] = linear.effects(weights[:, output], slopes)
+            own = {target: one[..., 0] for target, one in self.outputs.scores(effects).items()}
             vocabulary, analyzer = self.tfidf[name].vocabulary, self.analyzers[name]
             self.top_features[name] = linear.top_ngrams(own, vocabulary, analyzer, texts)
 
@@ -87,7 +100,7 @@ class Ngram(NgramMethod):
 
     def score(self, features: Features) -> Scores:
         sums = [
-            self.tfidf[name].rows(features[name]) @ self.model.weights[columns]
+            self.tfidf[name].rows(self.bags(features, name)) @ self.model.weights[columns]
             for name, columns in self._columns().items()
         ]
         return self.outputs.scores(sum(sums) + self.model.bias)
@@ -96,7 +109,7 @@ class Ngram(NgramMethod):
         features, parts = self.extract(Authors([text])), []
         for name, columns in self._columns().items():
             tfidf = self.tfidf[name]
-            row, weights = tfidf.rows(features[name]), self.model.weights[columns]
+            row, weights = tfidf.rows(self.bags(features, name)), self.model.weights[columns]
             weights = self.outputs.scores(weights)[target][..., 0]
             parts.append(linear.spread(text, self.analyzers[name], tfidf.vocabulary, row, weights))
         return linear.attribution(parts, self.outputs.scores(self.model.bias[None])[target][0])

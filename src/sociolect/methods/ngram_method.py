@@ -1,8 +1,13 @@
 """What the published methods that read n-grams share."""
 
+from abc import abstractmethod
+from collections.abc import Sequence
+
+from sociolect._base.arrays import Integers
 from sociolect.methods import linear
-from sociolect.methods.base import Authors, Features, Indicators, Method, State
-from sociolect.text.ngrams.counting import Analyzer, count_ngrams
+from sociolect.methods.base import Authors, Features, Indicators, Method, Scores, State, Training
+from sociolect.text.ngrams.count_matrix import Counts
+from sociolect.text.ngrams.counting import Analyzer, Bags, count_ngrams
 
 
 class NgramMethod(Method):
@@ -27,3 +32,30 @@ class NgramMethod(Method):
         self.top_features = {
             name: linear.restore_top_ngrams(state["top_features"][name]) for name in self.analyzers
         }
+
+
+class CountMatrixMethod(NgramMethod):
+    """For so many n-grams that only a matrix of the training authors fits in memory.
+
+    Its raw features are the texts, as each analyzer reads them. Folds share the matrix, but learn
+    nothing from its columns: each has its own idf, which is zero where its authors are too few.
+    """
+
+    @abstractmethod
+    def count(self, texts: Sequence[str], analyzer: Analyzer) -> Counts: ...
+
+    def counts(self, features: Features, authors: int) -> dict[str, Counts]:
+        """Those of the first texts."""
+        return {
+            name: features.get(f"counts of {name}")
+            or self.count(features[name][:authors], analyzer)
+            for name, analyzer in self.analyzers.items()
+        }
+
+    def bags(self, features: Features, name: str) -> Bags:
+        return count_ngrams(features[name], {name: self.analyzers[name]})[name]
+
+    def fit_and_hold_out(self, features: Features, owners: Integers, training: Training) -> Scores:
+        counted = self.counts(features, len(training)).items()
+        shared = {f"counts of {name}": counts.padded(len(owners)) for name, counts in counted}
+        return super().fit_and_hold_out({**features, **shared}, owners, training)

@@ -4,7 +4,6 @@ The paper does not give the scaling, C or the weighting of `bow`. An author's le
 terms that the model knows.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, NamedTuple
@@ -12,11 +11,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from threadpoolctl import threadpool_limits
 
 from sociolect._base.arrays import Floats, Floats32, shaped
-from sociolect._base.parallel import thread_map
-from sociolect._base.sparse import SparseRows
+from sociolect._base.sparse import ScaledRows, SparseRows
 from sociolect.corpus import Target
 from sociolect.methods import linear
 from sociolect.methods.base import (
@@ -26,8 +23,6 @@ from sociolect.methods.base import (
     Scores,
     State,
     Training,
-    hold_out,
-    take,
 )
 from sociolect.methods.ngram_method import NgramMethod
 from sociolect.solvers.linear_svm import fit_dense_svms, fit_sparse_svms
@@ -76,6 +71,7 @@ class Classifier(NamedTuple):
 
 class SoaLsa(NgramMethod):
     Settings = Settings
+    fits_side_by_side = True
     analyzers = {"terms": _Terms("word")}  # noqa: RUF012 (never changed in place)
 
     def fit(self, features: Features, training: Training) -> None:
@@ -83,17 +79,6 @@ class SoaLsa(NgramMethod):
         self.classifiers = {t.name: self._fit_target(authors, t) for t in training.targets}
         if self.names_features:
             self.top_features = {"terms": self._top_terms(authors, training)}
-
-    def fit_and_hold_out(self, features: Features, owners: NDArray, training: Training) -> Scores:
-        """Side by side, since much of a fit runs on one core and it needs little memory."""
-        authors = take(features, np.arange(len(training)))
-        jobs: list[Callable[[], Any]] = [
-            partial(hold_out, self.blank, features, owners, training),
-            partial(self.fit, authors, training),
-        ]
-        with threadpool_limits(1, "blas"):
-            held_out, _ = thread_map(lambda job: job(), jobs)
-        return held_out
 
     def _learn_terms(self, bags: Bags) -> Described:
         seen = Vocabulary.learn(bags)
@@ -116,7 +101,7 @@ class SoaLsa(NgramMethod):
             profiles = fit_profiles(*labelled, settings.subprofiles, seed)[0].astype(np.float32)
         solve: Any = partial(fit_dense_svms, c=settings.c)
         if settings.variant == "bow":
-            solve = partial(fit_sparse_svms, c=settings.c, seed=seed, tolerance=1e-3)
+            solve = partial(_fit_on_tfidf, c=settings.c, seed=seed)
         margins = np.where(linear.class_sizes(target), 1, -1)
         svm = linear.one_against_rest(solve, self._fuse(authors, profiles), target, margins)
         return Classifier(profiles, svm, levels)
@@ -196,6 +181,10 @@ class SoaLsa(NgramMethod):
             svm = linear.Linear.restore(one["svm"], width)
             levels = None if one["levels"] is None else shaped(one["levels"], len(svm.bias))
             self.classifiers[target] = Classifier(profiles, svm, levels)
+
+
+def _fit_on_tfidf(rows: csr_array, signs: Floats, c: float, seed: int) -> Floats32:
+    return fit_sparse_svms([ScaledRows.of(rows)], signs, c, seed, tolerance=1e-3)
 
 
 def _lengths(block: NDArray) -> NDArray:

@@ -72,8 +72,6 @@ class Dataset:
             self._extracted[key] = extract(method, self._authors)
         if np.array_equal(rows, np.arange(len(self._authors.texts))):
             return self._extracted[key]
-        # Parts are asked for again and again, so features made on demand are now kept.
-        self._extracted[key] = dict(self._extracted[key].items())
         return take(self._extracted[key], rows)
 
     def masked(self, mask: TopicMask | None) -> "Dataset":

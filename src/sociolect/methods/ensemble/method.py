@@ -1,6 +1,6 @@
 """The cross-genre ensemble (Zahid et al., PAN 2016): three views of each genre, and two votes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
@@ -24,12 +24,13 @@ from sociolect.methods.base import (
     take,
 )
 from sociolect.methods.ensemble import voting
-from sociolect.methods.ensemble.views import TAG_TEXTS, Reader
+from sociolect.methods.ensemble.views import Reader
 from sociolect.methods.ensemble.voters import Panel, Voter, opinions_of
-from sociolect.methods.ngram_method import NgramMethod
+from sociolect.methods.ngram_method import CountMatrixMethod
 from sociolect.stats.folds import assign_folds
 from sociolect.text.ngrams.chi_square import LazyTfidf
-from sociolect.text.ngrams.counting import Bags
+from sociolect.text.ngrams.count_matrix import Counts
+from sociolect.text.ngrams.counting import Analyzer
 from sociolect.text.ngrams.vocabulary import Vocabulary
 
 _VALIDATION_FOLDS = 3
@@ -48,18 +49,7 @@ class Settings:
     c: float = 1.0
 
 
-@dataclass(frozen=True)
-class Counts:
-    """Some texts' rows of a view's count matrix."""
-
-    vocabulary: Vocabulary
-    rows: SparseRows
-
-    def __getitem__(self, rows: NDArray) -> "Counts":
-        return Counts(self.vocabulary, self.rows.take(rows))
-
-
-class Ensemble(NgramMethod):
+class Ensemble(CountMatrixMethod):
     Settings = Settings
     extraction_settings = frozenset({"views", "tagger", "remove_stop_words"})
 
@@ -69,35 +59,22 @@ class Ensemble(NgramMethod):
         self.analyzers = self.reader.views
 
     def extract(self, authors: Authors) -> Features:
-        return self.reader.count(authors.texts)
+        return self.reader.read(authors.texts)
 
-    def fit_and_hold_out(self, features: Features, owners: Integers, training: Training) -> Scores:
-        return super().fit_and_hold_out(self._index(features, len(training)), owners, training)
-
-    def _index(self, features: Features, authors: int) -> Features:
-        """Give a column to each n-gram that any subset of the authors could keep.
-
-        Folds and genres share the columns but learn nothing from them: each has its own idf,
-        which is zero for the n-grams that its own authors do not support.
-        """
-        if isinstance(features, dict) and any(isinstance(v, Counts) for v in features.values()):
-            return features  # They are indexed already.
-        min_df, indexed = self.settings.min_df, {}
-        for view in self.analyzers:
-            vocabulary, counts = Vocabulary.learn_and_count(features, view, authors, min_df)
-            indexed[view] = Counts(vocabulary, SparseRows.of(counts))
-        return {name: features[name] for name in features if name not in indexed} | indexed
+    def count(self, texts: Sequence[str], analyzer: Analyzer) -> Counts:
+        """Not by frequency, since the order breaks ties and a fold must not see the others'."""
+        return Counts.learn(texts, analyzer, self.settings.min_df, frequent_first=False)
 
     def fit(self, features: Features, training: Training) -> None:
-        features = self._index(features, len(training))
-        self.vocabularies = {view: features[view].vocabulary for view in self.analyzers}
+        counts = self.counts(features, len(training))
+        self.vocabularies = {view: own.vocabulary for view, own in counts.items()}
         genres = training.genres * self.settings.by_genre
         present, genres = np.unique(genres, return_inverse=True)
-        self.panels = self._fit_panels(features, training, genres, len(present))
+        self.panels = self._fit_panels(counts, training, genres, len(present))
         able = {t.name: voting.voting_genres(t, genres, len(present)) for t in training.targets}
         self.weights = {t: voting.uniform_weights(able[t], len(self.analyzers)) for t in able}
         if self.settings.weights == "validated" and len(np.unique(training.groups)) > 1:
-            held_out = self._validate(features, training, genres)
+            held_out = self._validate(counts, training, genres)
             self.weights = {
                 t.name: voting.validated_weights(held_out[t.name], t, genres, able[t.name])
                 for t in training.targets
@@ -109,7 +86,7 @@ class Ensemble(NgramMethod):
             self.top_features = dict(zip(views, thread_map(name, views), strict=True))
 
     def _fit_panels(
-        self, features: Features, training: Training, genres: Integers, count: int
+        self, counts: Features, training: Training, genres: Integers, count: int
     ) -> list[dict[str, Panel]]:
         """A regression for each genre, view and target. Only character n-grams are selected."""
 
@@ -118,13 +95,13 @@ class Ensemble(NgramMethod):
             targets = [target.take(rows) for target in training.targets]
             keep = self.settings.keep if view == "characters" else None
             return Panel.fit(
-                features[view][rows].rows, targets, self.settings.min_df, keep, self.settings.c
+                counts[view][rows].rows, targets, self.settings.min_df, keep, self.settings.c
             )
 
         panels = thread_map(fit_panel, [(g, view) for g in range(count) for view in self.analyzers])
         return [{view: next(panels) for view in self.analyzers} for _ in range(count)]
 
-    def _validate(self, features: Features, training: Training, genres: NDArray) -> Scores:
+    def _validate(self, counts: Features, training: Training, genres: NDArray) -> Scores:
         """Every voter's opinion of each author, from folds that leave the author out."""
         seed, voters = self.context.seed, (len(self.panels), len(self.analyzers))
         folds = assign_folds(training.targets, training.groups, _VALIDATION_FOLDS, seed)
@@ -134,22 +111,22 @@ class Ensemble(NgramMethod):
         for fold in np.unique(folds):
             inside, outside = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
             panels = self._fit_panels(
-                take(features, inside), training.take(inside), genres[inside], len(self.panels)
+                take(counts, inside), training.take(inside), genres[inside], len(self.panels)
             )
-            unseen = self._counts(take(features, outside))
+            unseen = {view: own.rows.take(outside) for view, own in counts.items()}
             for target, opinions in opinions_of(panels, unseen).items():
                 held_out[target][outside] = opinions
         return held_out
 
-    def _counts(self, features: Features) -> dict[str, SparseRows]:
-        def rows(found: Bags | Counts, known: Vocabulary) -> SparseRows:
-            return found.rows if isinstance(found, Counts) else SparseRows.of(known.matrix(found))
-
-        return {view: rows(features[view], known) for view, known in self.vocabularies.items()}
+    def _rows(self, features: Features) -> dict[str, SparseRows]:
+        return {
+            view: SparseRows.of(known.matrix(self.bags(features, view)))
+            for view, known in self.vocabularies.items()
+        }
 
     def score(self, features: Features) -> Scores:
         scores = {}
-        for target, opinions in opinions_of(self.panels, self._counts(features)).items():
+        for target, opinions in opinions_of(self.panels, self._rows(features)).items():
             votes = np.einsum("togv,gv->to", opinions, self.weights[target])
             if target not in self.numbers:
                 votes = np.log(votes.clip(_LEAST_PROBABILITY))
@@ -160,7 +137,7 @@ class Ensemble(NgramMethod):
         """Only the mean of regressions is linear; that of probabilities is not."""
         if target not in self.numbers:
             return None
-        features, parts, base = self._counts(self.extract(Authors([text]))), [], np.zeros(1)
+        features, parts, base = self._rows(self.extract(Authors([text]))), [], np.zeros(1)
         for view, counts in features.items():
             amounts = np.zeros((counts.width, 1))
             for weight, idf, (columns, model, _) in self._voters(view, target):
@@ -186,7 +163,7 @@ class Ensemble(NgramMethod):
                 effects[target][np.searchsorted(columns, voter.columns)] += weight * voter.effects
         used, analyzer = Vocabulary(self.vocabularies[view].keys[columns]), self.analyzers[view]
         if view == "tags":
-            tags = features[TAG_TEXTS][: len(training)].tolist()
+            tags = features[view].tolist()
             return linear.top_ngrams(effects, used, analyzer, tags)
         return linear.top_ngrams(effects, used, analyzer, training.texts, self.reader.content)
 

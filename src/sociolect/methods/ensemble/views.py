@@ -15,7 +15,7 @@ from sociolect._base.progress import log, track
 from sociolect._base.wording import option
 from sociolect.methods import linear
 from sociolect.methods.base import Features, State
-from sociolect.text.ngrams.counting import Analyzer, CountsOnDemand, count_ngrams
+from sociolect.text.ngrams.counting import Analyzer
 from sociolect.text.ngrams.vocabulary import Vocabulary
 from sociolect.text.stop_words import blank_out, stop_words_of
 from sociolect.text.tagging import TagAnalyzer, Tagger, default_tagger, load_tagger
@@ -25,8 +25,6 @@ _VIEWS = {
     "characters": Analyzer("char", 3, 7),
     "tags": TagAnalyzer("word", 1, 3, lowercase=False),
 }
-# The feature that lets n-grams of tags be named without tagging again.
-TAG_TEXTS = "tag texts"
 
 
 class Reader:
@@ -62,15 +60,16 @@ class Reader:
     def content(self, texts: Sequence[str]) -> list[str]:
         return blank_out(texts, self.stop_words)
 
-    def count(self, texts: Sequence[str]) -> Features:
-        features: dict[str, Any] = {}
+    def read(self, texts: Sequence[str]) -> Features:
+        """The texts as each view counts them."""
+        features = {}
+        if lexical := [view for view in self.views if view != "tags"]:
+            features = dict.fromkeys(lexical, np.array(self.content(texts), object))
         if "tags" in self.views:
             tagger = self.tagger
             tags = [tagger.tag(text).tags for text in track(texts, "Tagging")]
-            features |= count_ngrams(tags, {"tags": self.views["tags"]})
-            features[TAG_TEXTS] = np.array(tags, object)
-        lexical = {name: view for name, view in self.views.items() if name != "tags"}
-        return CountsOnDemand(self.content(texts), lexical, features) if lexical else features
+            features["tags"] = np.array(tags, object)
+        return features
 
     def spread(
         self, text: str, view: str, vocabulary: Vocabulary, amounts: NDArray

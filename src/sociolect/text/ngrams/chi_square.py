@@ -30,18 +30,20 @@ class LazyTfidf:
             usable = usable[np.union1d(above, tied[: count - len(above)])]
         return usable
 
+    def column_sums(self, weights: NDArray) -> Floats32:
+        """With a weight for each row, and without the idf."""
+        rows, sums = weights != 0, np.zeros(len(self.idf), np.float32)
+        _add_rows(self.counts.take(rows), (self.scales * weights)[rows], sums)
+        return sums
+
     def _chi_square(self, classes: Floats) -> Floats:
         """As `sklearn.feature_selection.chi2`: Σ (observed - expected)² / expected."""
         present, sizes = np.unique(classes[~np.isnan(classes)], return_counts=True)
-
-        def observe(value: float) -> Floats32:
-            members, sums = classes == value, np.zeros(len(self.idf), np.float32)
-            _add_rows(self.counts.take(members), self.scales[members], sums)
-            return sums
+        members = [classes == value for value in present]
 
         # With expected = share · total, the sum is Σ observed² / share, over total, less total.
         totals, squares = np.zeros((2, len(self.idf)))
-        for size, sums in zip(sizes, thread_map(observe, list(present)), strict=True):
+        for size, sums in zip(sizes, thread_map(self.column_sums, members), strict=True):
             _add_class(sums, size / sizes.sum(), totals, squares)
         np.divide(squares, totals, out=squares, where=totals > 0)
         squares -= totals

@@ -1,7 +1,7 @@
 """Raw n-gram counts. An n-gram is known by a 64-bit key."""
 
-from collections.abc import ItemsView, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -96,36 +96,12 @@ class Bags:
         return Bags(self.keys, self.counts, self.starts[rows], self.ends[rows])
 
 
-@dataclass(eq=False, repr=False)
-class CountsOnDemand(Mapping[str, Any]):
-    """N-grams that are counted anew when asked for, so that memory need hold only one kind."""
-
-    texts: Sequence[str]
-    analyzers: Mapping[str, Analyzer]
-    other_features: Mapping[str, Any] = field(default_factory=dict)
-
-    def __getitem__(self, name: str) -> Any:
-        if name not in self.analyzers:
-            return self.other_features[name]
-        return count_ngrams(self.texts, {name: self.analyzers[name]})[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter([*self.analyzers, *self.other_features])
-
-    def __len__(self) -> int:
-        return len(self.analyzers) + len(self.other_features)
-
-    def items(self) -> ItemsView[str, Any]:
-        """All the features, from one pass over the texts."""
-        return {**count_ngrams(self.texts, self.analyzers), **self.other_features}.items()
-
-
 def count_ngrams(texts: Sequence[str], analyzers: Mapping[str, Analyzer]) -> dict[str, Bags]:
     """Count each text with each analyzer, on all cores."""
-    collectors = [_Collector() for _ in analyzers]
+    collectors = [Collector(np.uint64) for _ in analyzers]
     for counted in counted_runs(texts, list(analyzers.values())):
         for collector, bags in zip(collectors, counted, strict=True):
-            collector.add(bags)
+            collector.add(bags.keys, bags)
     return {name: collector.bags() for name, collector in zip(analyzers, collectors, strict=True)}
 
 
@@ -207,16 +183,17 @@ def _add_up(parts: Sequence[Bags]) -> Bags:
     return Bags(keys, counts, np.array([0]), np.array([len(keys)]))
 
 
-class _Collector:
+class Collector:
     """Appends blocks' counts to arrays that grow in place, so memory never holds them twice."""
 
-    def __init__(self) -> None:
-        self.keys, self.counts = np.empty(0, np.uint64), np.empty(0, np.float32)
+    def __init__(self, kind_of_key: type) -> None:
+        self.keys: NDArray = np.empty(0, kind_of_key)
+        self.counts = np.empty(0, np.float32)
         self.bounds = [np.zeros(1, np.int64)]
 
-    def add(self, bags: Bags) -> None:
+    def add(self, keys: NDArray, bags: Bags) -> None:
         used = len(self.keys)
-        for kept, new in (self.keys, bags.keys), (self.counts, bags.counts):
+        for kept, new in (self.keys, keys), (self.counts, bags.counts):
             # NumPy fills a writeable array's new part with zeros, and holds up all threads for it.
             kept.flags.writeable = False
             kept.resize(used + len(new), refcheck=False)

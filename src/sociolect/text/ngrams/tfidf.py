@@ -48,8 +48,14 @@ def weigh(counts: csr_array, idf: Floats32, scales: Floats32 | None = None) -> c
     return counts
 
 
+def make_sublinear(counts: NDArray[np.floating]) -> None:
+    """In place: 1 + the logarithm."""
+    np.log(counts, out=counts)
+    counts += 1
+
+
 class Tfidf(NamedTuple):
-    """Turns raw counts into rows of unit length. A `sublinear` count is 1 + its logarithm."""
+    """Turns raw counts into rows of unit length."""
 
     vocabulary: Vocabulary
     idf: Floats32
@@ -69,8 +75,7 @@ class Tfidf(NamedTuple):
     def weigh(self, counts: csr_array) -> csr_array:
         """In place."""
         if self.sublinear:
-            np.log(counts.data, out=counts.data)
-            counts.data += 1
+            make_sublinear(counts.data)
         return weigh(counts, self.idf)
 
     def state(self) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """The n-grams that a model knows, and count matrices over them."""
 
-from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +9,7 @@ from scipy.sparse import csr_array
 from sociolect._base.arrays import Floats32, Integers
 from sociolect._base.kernels import helper, kernel, prefetch
 from sociolect._base.parallel import thread_count, thread_map
-from sociolect.text.ngrams.counting import Bags, CountsOnDemand, Keys
+from sociolect.text.ngrams.counting import Bags, Keys
 
 # A slot of the hash table packs a column number under the low 36 bits of its key; the slot's
 # place, which comes from the key's high bits, vouches for the rest.
@@ -55,32 +54,17 @@ class Vocabulary:
     def matrix(self, bags: Bags) -> csr_array:
         """Counts as float32, a row per text. Unknown n-grams are left out; columns are unsorted."""
         room = int((bags.ends - bags.starts).sum()) + 1
-        return self._matrix(bags, np.empty(room // 2 + 1, np.uint64), np.empty(room, np.float32))
-
-    @classmethod
-    def learn_and_count(
-        cls, features: Mapping[str, Bags], name: str, authors: int, min_df: int
-    ) -> tuple["Vocabulary", csr_array]:
-        """The vocabulary of the first texts of `features[name]`, and the matrix of them all."""
-        bags = features[name]
-        vocabulary = cls.learn(bags[:authors], min_df)
-        if isinstance(features, CountsOnDemand) and name in features.analyzers:
-            # Counted for this call alone, so the matrix can take over their memory.
-            return vocabulary, vocabulary._matrix(bags, bags.keys, bags.counts)
-        return vocabulary, vocabulary.matrix(bags)
-
-    def _matrix(self, bags: Bags, pairs: Keys, counts: Floats32) -> csr_array:
-        """Write the column numbers, two to each of `pairs`, and the counts; then trim both."""
+        columns, counts = np.empty(room, np.int32), np.empty(room, np.float32)
         bounds = np.zeros(len(bags) + 1, np.int64)
-        (table, shift), columns = self._table, pairs.view(np.int32)
+        table, shift = self._table
         _look_up(
             table, shift, bags.keys, bags.counts, bags.starts, bags.ends, columns, counts, bounds
         )
         size = bounds[-1]
-        pairs.resize((size + 1) // 2, refcheck=False)
+        columns.resize(size, refcheck=False)
         counts.resize(size, refcheck=False)
         rows = bounds.astype(np.int32) if size < 2**31 else bounds
-        return csr_array((counts, pairs.view(np.int32)[:size], rows), shape=(len(bags), len(self)))
+        return csr_array((counts, columns, rows), shape=(len(bags), len(self)))
 
     def columns(self, keys: Keys) -> NDArray[np.int32]:
         """The column of each key, or -1."""
