@@ -69,7 +69,7 @@ def test_a_format_1_model_is_given_the_spelling_that_it_learned(
         sociolect.load(one).models["en"] for one in (tmp_path / "again", STORED / "stack.sociolect")
     )
     keys = [
-        np.sort(one.method.extract(Authors([text]))["signs"].keys)
+        np.sort(one.method.extract(Authors([text]))["ngrams"].bags("signs").keys)
         for one, text in ((ours, folded), (unchanged, learned))
     ]
     np.testing.assert_array_equal(*keys)
