@@ -18,7 +18,7 @@ test: .venv/all
 bench: .venv/all
 	for script in speed accuracy many_short_authors scale corners reading categories solvers \
 			cnn_steps shares intervals duplicates strays sources encoders overlap lexicons \
-			masking ratios correlations confounds; do \
+			masking ratios correlations confounds label_budget; do \
 		$(BIN)/python benchmarks/$$script.py || exit; \
 	done
 

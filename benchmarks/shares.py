@@ -13,8 +13,11 @@ import polars as pl
 import populations
 
 import sociolect
+from sociolect.corpus import Target
 from sociolect.profiler.monolingual import MonolingualModel, RawScores
-from sociolect.stats.prevalence import corrected_mean
+from sociolect.stats.prediction_powered.estimator import Sampling
+from sociolect.stats.prediction_powered.imputation import impute
+from sociolect.stats.prediction_powered.means import means
 
 MOST_SAMPLED = 1000
 
@@ -122,10 +125,17 @@ def reused(seeds: range) -> None:
                 MonolingualModel.score = SCORE
                 model = sociolect.Profiler(group="none").fit(read(training, target))
                 labels = known.filter(pl.col("author").is_in(labelled))
-                *_, low, high = sociolect.shares(model, corpus, labels=labels).row(-1)
+                low, high = sociolect.shares(model, corpus, labels=labels)["low", "high"].row(-1)
                 rows.append((target, part, low <= truth.values.mean() <= high, high - low))
     table = pl.DataFrame(rows, ["target", "reused", "covered", "width"], orient="row")
     print(table.group_by("target", "reused", maintain_order=True).mean())
+
+
+def interval_of_mean(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    target, everyone = Target("number", (), values), np.arange(len(values))
+    sampling = Sampling(rows, np.ones(len(rows)), everyone)
+    imputation = impute(target, np.zeros((len(values), 1)), sampling)
+    return means(target, imputation, sampling, everyone).intervals[0, 1:]
 
 
 def skewed(seeds: range) -> None:
@@ -136,8 +146,8 @@ def skewed(seeds: range) -> None:
     for name, values in (numbers | {"blog lengths": lengths}).items():
         cells = []
         for count in 30, 100, 300:
-            samples = (random.permutation(values)[:count] for _ in range(1000 * len(seeds)))
-            ends = np.array([corrected_mean(one, 0 * one, 0, len(values))[1:] for one in samples])
+            samples = (random.permutation(len(values))[:count] for _ in range(1000 * len(seeds)))
+            ends = np.array([interval_of_mean(values, rows) for rows in samples])
             covered = (ends[:, 0] <= values.mean()) & (values.mean() <= ends[:, 1])
             cells.append(f"{covered.mean():.3f} with {count} labels")
         print(f"{name}: {', '.join(cells)}")

@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from sociolect.api.lexicon import lexicon as lexicon
     from sociolect.api.predict import predict as predict
     from sociolect.api.predict import predict_on_cluster as predict_on_cluster
+    from sociolect.api.regress import regress as regress
     from sociolect.api.report import write_report as write_report
+    from sociolect.api.sample import sample as sample
     from sociolect.api.score import score as score
     from sociolect.api.shares import shares as shares
     from sociolect.api.train import train as train
@@ -52,6 +54,8 @@ _MODULES = {
     "predict_on_cluster": "api.predict",
     "read_batches": "io",
     "read_corpus": "io",
+    "regress": "api.regress",
+    "sample": "api.sample",
     "score": "api.score",
     "shares": "api.shares",
     "train": "api.train",

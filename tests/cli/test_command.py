@@ -68,6 +68,7 @@ def test_help_and_the_default_method_import_no_heavy_library(in_demo):
     assert not imported_by("--help") & {"numpy", "polars", "numba"}
     heavy = {"sklearn", "torch", "pandas", "matplotlib", "dask"}
     assert not imported_by("train", "made-up-labelled.csv", "-o", "again.sociolect") & heavy
+    assert "formulaic" not in imported_by("shares", "again.sociolect", "made-up-new.csv")
 
 
 def test_every_output_format_holds_the_same_predictions(in_demo, run, tmp_path):

@@ -3,18 +3,11 @@ import pytest
 import statsmodels.api as sm
 from scipy.optimize import minimize
 from scipy.special import softmax
-from scipy.stats import t
 from statsmodels.stats.proportion import proportion_confint
 
 from sociolect.corpus import Target
 from sociolect.stats.measures import TargetPredictions
-from sociolect.stats.prevalence import (
-    Reference,
-    adjusted_shares,
-    corrected_mean,
-    corrected_shares,
-    pooled,
-)
+from sociolect.stats.prevalence import Reference, adjusted_shares, pooled
 
 PERFECT = 1e12
 
@@ -110,61 +103,3 @@ def test_parts_are_pooled_by_their_authors():
     whole = pooled(parts, [10, 30])
     assert whole.shares == pytest.approx((parts[0].shares + 3 * parts[1].shares) / 4)
     assert whole.variances == pytest.approx((parts[0].variances + 9 * parts[1].variances) / 16)
-
-
-@pytest.mark.parametrize("spread", [lambda x: np.exp(x - 20), lambda x: 1 / (1 + (x - 20) ** 2)])
-def test_the_corrected_mean_is_a_regression_read_at_the_overall_estimate(spread):
-    """With symmetric errors, the interval is the wider of the classical and the robust one."""
-    rng = np.random.default_rng(0)
-    estimates, errors = rng.normal(20, 2, 20).repeat(2), np.outer(rng.normal(size=20), [1, -1])
-    values = 3 * estimates + errors.ravel() * spread(estimates)
-    fits = (
-        sm.OLS(values, sm.add_constant(estimates)).fit(cov_type=kind, use_t=True)
-        for kind in ("nonrobust", "HC3")
-    )
-    expected = max((fit.get_prediction([1, 21]) for fit in fits), key=lambda one: one.se_mean[0])
-    found = corrected_mean(values, estimates, 21, 10**12)
-    assert found == pytest.approx([*expected.predicted_mean, *expected.conf_int()[0]])
-
-
-def test_a_useless_model_leaves_the_mean_of_the_labels():
-    values = np.arange(20.0)
-    for estimates in np.full(20, 0.1), np.zeros(20), -values:
-        assert corrected_mean(values, estimates, 5, 1000)[0] == values.mean()
-
-
-@pytest.mark.parametrize(("counts", "labelled"), [((200, 800), 30), ((30, 470, 500), 200)])
-def test_labels_correct_a_biased_model(counts, labelled):
-    rng, truth = np.random.default_rng(0), np.divide(counts, 1000)
-    scores, labels = scores_of(rng, counts, 2)
-    chances = softmax(scores + 2 * np.eye(len(counts))[0], axis=1)
-    draws = [rng.permutation(1000)[:labelled] for _ in range(500)]
-    rows = np.array([corrected_shares(labels[d], chances[d], chances.mean(0), 1000) for d in draws])
-    assert rows[..., 0].sum(axis=1) == pytest.approx(1)
-    assert rows[..., 0].mean(axis=0) == pytest.approx(truth, abs=0.01)
-    assert 0.93 <= covers(rows, truth).mean() <= 0.985
-    alone = np.std([np.mean(labels[d] == 1) for d in draws])
-    assert rows[:, 1, 0].std() < 0.85 * alone
-
-
-def test_a_class_with_no_label_gets_wilsons_bound():
-    rows = corrected_shares(np.zeros(50, int), np.full((50, 2), 0.5), np.full(2, 0.5), 10**12)
-    pull = t.ppf(0.975, 48) ** 2
-    assert rows[1] == pytest.approx([0, 0, pull / (50 + pull)])
-
-
-def test_labels_for_everyone_leave_no_doubt():
-    scores, labels = scores_of(np.random.default_rng(0), (10, 30), 1)
-    chances = softmax(scores, axis=1)
-    assert corrected_shares(labels, chances, chances.mean(0), 40)[0] == pytest.approx([0.25] * 3)
-
-
-@pytest.mark.parametrize("spread", [0.01, 1, 1.5])
-@pytest.mark.parametrize("count", [40, 200])
-def test_the_interval_of_a_skewed_mean_covers_it(spread, count):
-    rng = np.random.default_rng(0)
-    values = rng.lognormal(0, spread, 5000)
-    estimates = values * rng.lognormal(0, 1, 5000)
-    samples = (rng.permutation(5000)[:count] for _ in range(600))
-    found = (corrected_mean(values[s], estimates[s], estimates.mean(), 5000) for s in samples)
-    assert 0.93 <= np.mean([covers(one, values.mean()) for one in found]) <= 0.99

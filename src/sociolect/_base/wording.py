@@ -13,7 +13,7 @@ _REPEATED = {
     "targets": "--target",
     "use": "--use",
 }
-_RENAMED = {"output": "-o", "settings": "--set", "test_columns": "--test-column"}
+_RENAMED = {"n": "-n", "output": "-o", "settings": "--set", "test_columns": "--test-column"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _as_flags = False
 

@@ -1,62 +1,102 @@
-from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
-from typing import Any, Unpack
-
-import polars as pl
+from collections.abc import Sequence
+from typing import Unpack
 
 from sociolect._base.errors import SociolectError
 from sociolect._base.keywords import expand_keywords
-from sociolect._base.wording import option
-from sociolect.analysis.population.labels import read_known_labels
+from sociolect._base.wording import listing, option
+from sociolect.analysis.population.by_labels import shares_by_labels
 from sociolect.analysis.population.shares import estimate_shares
-from sociolect.api.arguments import Output, PathLike, as_profiler, check_table, deliver
-from sociolect.corpus import Corpus
-from sociolect.io import read_batches
+from sociolect.analysis.study.labels import Labels
+from sociolect.analysis.study.results import Shares
+from sociolect.analysis.study.study import Learner, Study
+from sociolect.api.arguments import Output, PathLike, as_list, check_table, deliver
+from sociolect.api.studies import learner_of, read_labels, rereadable, streamed
+from sociolect.corpus import Target
+from sociolect.corpus.columns import split_target
 from sociolect.io.options import CorpusLike, LabelOptions
+from sociolect.links.groups import AUTO, group_column
 from sociolect.profiler import Profiler
-
-# The options that also say how to read the labels.
-_FOR_LABELS = ("labels", "maps", "drop_conflicts", "author_column", "encoding")
+from sociolect.sources.opening import Use
 
 
 @expand_keywords
 def shares(
-    model: Profiler | PathLike,
-    corpus: CorpusLike,
+    model: Profiler | PathLike | CorpusLike = None,
+    corpus: CorpusLike = None,
     by: str | None = None,
     *,
+    targets: Sequence[str] | str | None = None,
+    use: Use = None,
+    group: str | None = AUTO,
     seed: int = 0,
     device: str = "auto",
     output: Output = None,
     **options: Unpack[LabelOptions],
-) -> pl.DataFrame:
+) -> Shares:
     """A row per target and class, with its share among these authors and a 95% interval.
 
-    The cells are empty where the model cannot tell; the reason is logged.
+    Call it as `shares(corpus, labels=...)` or `shares(model, corpus)`. The cells are empty where
+    nothing can be told; the reason is logged.
 
     Args:
-        model: A trained Profiler, or its file.
+        model: A trained Profiler, or its file. Without one, models are cross-fitted to the labels.
         corpus: Anything that `read_corpus` takes, or the batches from `read_batches`.
         by: A column, with a set of rows for each of its values. It may vary within an author.
-        seed: Picks the authors who stand for a very large population.
+        targets: By default the model's, or else the columns of the labels.
+        use: Sources for the cross-fitted models to blend in.
+        group: A column whose groups of authors are not independent.
         output: A .csv, .tsv, .jsonl or .parquet file to write too.
-        options: Those of `read_corpus`. `labels` are for a random part of the authors. They correct
-            the model on any genre, and give the mean of a number, in a row with no class.
+        options: Those of `read_corpus`. `labels` are for a random part of the authors, or a sheet
+            from `sample`. They correct any model, and give the mean of a number.
     """
-    labels = options.get("labels")
-    if labels is None and "maps" in options:
-        raise SociolectError(f"{option('maps')} changes labels. Give them with {option('labels')}.")
-    check_table(output, model, corpus, labels)
-    profiler = as_profiler(model, device)
-    known = None if labels is None else read_known_labels(labels, profiler.targets, options)
-    reading: Any = {name: value for name, value in options.items() if name != "labels"}
-    are_batches = isinstance(corpus, Sequence | Iterator) and not isinstance(corpus, str)
-    if are_batches or isinstance(corpus, Corpus):
-        for name in reading.keys() - (() if labels is None else _FOR_LABELS):
-            raise SociolectError(f"{option(name)} does not apply to a corpus that is read already.")
-        reading = {}
-    reading |= {"keep": by, "unlabelled": True, "alongside": [labels]}
-    with nullcontext(corpus) if are_batches else read_batches(corpus, **reading) as batches:
-        table = estimate_shares(profiler, batches, by, known, seed)
+    if corpus is None:
+        model, corpus = None, model
+    if corpus is None or isinstance(corpus, Profiler):
+        raise SociolectError("There is no corpus. Give one, after the model if there is a model.")
+    if model is None and "labels" not in options:
+        raise SociolectError(
+            f"Shares need a model before the corpus, or {option('labels')} for some of its authors."
+        )
+    check_table(output, model, corpus, options.get("labels"), use)
+    labels = read_labels(options)
+    if labels is None and group_column(group):
+        raise SociolectError(f"{option('group')} is for labels. Give them with {option('labels')}.")
+    learner = learner_of(model, use, group, seed, device, options)
+    names, known = _targets(learner, labels, as_list(targets))
+    corpus = rereadable(corpus) if labels else corpus
+    with streamed(corpus, [by, group_column(group)], labels, options) as batches:
+        labelled = {}
+        if labels:
+            study = Study(batches, labels, learner, [one.name for one in known], by=by)
+            labelled = shares_by_labels(study, known, by)
+        table = estimate_shares(learner.model, names, batches, by, labelled, seed)
     deliver([table], output)
     return table
+
+
+def _targets(
+    learner: Learner, labels: Labels | None, requests: list[str]
+) -> tuple[list[str], list[Target]]:
+    """The names of all the targets, and those that have labels."""
+    of_model = list(learner.model.targets) if learner.model else []
+    requests = requests or of_model or (labels.default_targets() if labels else [])
+    names, known = [], []
+    for request in requests:
+        name = split_target(request)[0]
+        own = learner.own_name(name)
+        if labels and (name in labels or own is None):
+            classes = learner.classes(name)
+            kind = "class" if classes else "number"
+            known.append(labels.target(f"{own}:{kind}" if own else request, classes or ()))
+        elif own is None:
+            raise SociolectError(
+                f"The model has no target {name!r}. Choose among {listing(of_model)}, or give "
+                f"labels of it with {option('labels')}."
+            )
+        names.append(own or name)
+    if labels and not known:
+        raise SociolectError(
+            f"{labels.name} has no column for any of the model's targets ({listing(names)}). "
+            "Give its columns those names."
+        )
+    return list(dict.fromkeys(names)), known

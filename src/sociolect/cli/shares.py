@@ -1,27 +1,48 @@
+import sys
+from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 import sociolect
 from sociolect.cli import options
 from sociolect.cli.reading import reads_corpus
 
+_FIRST = "A file written by `train`, if there is one, and then the authors."
+
 
 @reads_corpus
 def shares(
     reading: options.ReadingFlags,
-    model: options.Model,
-    source: options.Source,
+    model: Annotated[str, Argument(metavar="[MODEL] CORPUS", help=_FIRST)],
+    source: Annotated[str | None, Argument(metavar="", hidden=True)] = None,
     by: Annotated[
         str | None, Option(metavar="COLUMN", help="Give shares for each value of this column.")
     ] = None,
+    targets: options.Targets = None,
     output: options.Table = None,
+    use: options.Use = None,
+    group: options.Group = "auto",
     seed: options.Seed = 0,
     device: options.Device = "auto",
 ) -> None:
     """Estimate what part of a population is in each class.
 
-    With --labels for a random part of the authors, the estimates hold on any genre.
+    With --labels for a random part of the authors, no model is needed, and the estimates hold on
+    any genre.
     """
-    shown = options.or_standard_output(output)
-    sociolect.shares(model, source, by, seed=seed, device=device, output=shown, **reading)
+    on_terminal = output is None and sys.stdout.isatty()
+    table = sociolect.shares(
+        model if source is None else Path(model),
+        source,
+        by,
+        targets=targets,
+        use=use,
+        group=group,
+        seed=seed,
+        device=device,
+        output=None if on_terminal else options.or_standard_output(output),
+        **reading,
+    )
+    if on_terminal:
+        options.show(table, False)

@@ -5,12 +5,13 @@ from sociolect.analysis.audit import Audit
 from sociolect.analysis.evaluation.results import Evaluation
 from sociolect.analysis.explanation import AuthorExplanation, ModelExplanation
 from sociolect.analysis.lexicon import LearnedLexicon
+from sociolect.analysis.study.results import Regression, Shares, Sheet
 from sociolect.profiler import Profiler
 from sociolect.report.blocks import Blocks
-from sociolect.report.contents import audit, evaluation, explanation, lexicon, model
+from sociolect.report.contents import audit, evaluation, explanation, lexicon, model, study
 
 
-def contents(result: Displayed, details: bool = False) -> Blocks:
+def contents(result: Displayed | Regression | Shares | Sheet, details: bool = False) -> Blocks:
     match result:
         case Details():
             return contents(result.result, details=True)
@@ -24,6 +25,12 @@ def contents(result: Displayed, details: bool = False) -> Blocks:
             return explanation.of_model(result, details)
         case LearnedLexicon():
             return lexicon.of_lexicon(result)
+        case Regression():
+            return study.of_regression(result)
+        case Shares():
+            return study.of_shares(result)
+        case Sheet():
+            return study.of_sheet(result)
         case Profiler():
             return model.of_profiler(result, details)
     raise TypeError(type(result))

@@ -89,7 +89,7 @@ class Bootstrap:
         return Interval(value, *map(float, ends))
 
 
-def wilson(share: Any, per_observation: Any, reach: float) -> tuple[Any, Any]:
+def wilson(share: Any, per_observation: Any, reach: Any) -> tuple[Any, Any]:
     """The ends of Wilson's interval. `per_observation` is 1 over the effective sample size."""
     pull = reach**2 * per_observation
     middle, margin = share + pull / 2, np.sqrt(pull * (share * (1 - share) + pull / 4))

@@ -1,4 +1,4 @@
-"""Class shares and means among a given set of authors, with 95% intervals."""
+"""Class shares among a given set of authors from a model alone, with 95% intervals."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -7,14 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sociolect._base.arrays import Floats, Integers, one_hot
-from sociolect.stats.intervals import NORMAL, student, wilson
+from sociolect.stats.intervals import NORMAL
 from sociolect.stats.measures import TargetPredictions
 
 # Jeffreys' prior. It keeps a class that seems absent from getting an interval of no width.
 _PRIOR_COUNT = 0.5
 _NEWTON_STEPS = 100
-# A sample understates its population's skewness. From benchmarks/shares.py.
-_SKEWNESS_FACTOR = 1.5
 _FEWEST_OF_A_CLASS = 10
 _LEAST_SEPARATION = 0.1
 _FEWEST_IN_A_BIN, _MOST_BINS = 5, 100
@@ -130,45 +128,6 @@ def pooled(parts: list[Prevalence], authors: list[int]) -> Prevalence:
     return Prevalence(weights @ shares, np.square(weights) @ variances)
 
 
-def corrected_mean(values: Floats, estimates: Floats, overall: float, population: int) -> Floats:
-    """The mean of a number, and its interval, from its values for a random part of the authors.
-
-    `estimates` are a model's for the same authors, and `overall` is their mean for everyone.
-    """
-    count, fit = len(values), _regress(values[:, None], estimates[:, None], overall, population, 0)
-    errors = fit.residuals[:, 0]
-    # Errors in a skewed number grow with it, which the robust variance (HC3) allows for.
-    robust = np.square(fit.influences[:, 0] * errors) @ (1 / np.square(1 - fit.leverages[:, 0]))
-    deviation = np.sqrt(max(fit.variances[0], robust * (1 - count / population)))
-    skewness = np.mean(errors**3) / np.mean(errors**2) ** 1.5 if errors.any() else 0
-    reach = student(count - 1) * np.array([1, -1])
-    low, high = _hall(reach, _SKEWNESS_FACTOR * skewness / np.sqrt(count))
-    return fit.means[0] - deviation * np.array([0, max(low, reach[0]), min(high, reach[1])])
-
-
-def _hall(quantiles: Floats, skewness: float) -> Floats:
-    """The quantiles of t where the mean is this skewed, by Hall's (1992) cubic transformation.
-
-    A sample that misses the long tail has both a low mean and a low variance.
-    """
-    if abs(skewness) < 1e-6:
-        return quantiles
-    return (np.cbrt(1 + skewness * (quantiles - skewness / 6)) - 1) * 3 / skewness
-
-
-def corrected_shares(labels: NDArray, chances: Floats, overall: Floats, population: int) -> Floats:
-    """Like `corrected_mean`, for class numbers and probabilities. Gives a row per class."""
-    count, classes = chances.shape
-    # A model that made no error on a few authors may still make some.
-    shares, variances, *_ = _regress(one_hot(labels, classes), chances, overall, population, 0.25)
-    shares = _valid(shares)
-    # Wilson's interval, for the number of labels that would be as precise without a model.
-    spread, unlabelled = shares * (1 - shares), 1 - count / population
-    seen = np.isin(np.arange(classes), labels) & (spread > 0)
-    per_label = np.where(seen, variances / np.where(seen, spread, 1), unlabelled / count)
-    return np.column_stack([shares, *wilson(shares, per_label, student(count - 1))])
-
-
 def _chances(likelihoods: NDArray, shares: Floats) -> Floats:
     joint = np.maximum(likelihoods, 1e-9) * shares
     return joint / joint.sum(axis=1, keepdims=True)
@@ -176,34 +135,3 @@ def _chances(likelihoods: NDArray, shares: Floats) -> Floats:
 
 def _valid(shares: Floats) -> Floats:
     return np.maximum(shares, 0) / np.maximum(shares, 0).sum()
-
-
-class _Fit(NamedTuple):
-    means: Floats
-    variances: Floats
-    residuals: Floats
-    influences: Floats  # of each value on its mean
-    leverages: Floats
-
-
-def _regress(
-    values: Floats, estimates: Floats, overall: Floats | float, population: int, least_error: float
-) -> _Fit:
-    """The regression estimator of survey sampling, with one slope for all columns.
-
-    The model only narrows the interval: where it is no help, this is the mean of the values.
-    """
-    count, means, expected = len(values), values.mean(axis=0), estimates.mean(axis=0)
-    values, estimates, gaps = values - means, estimates - expected, overall - expected
-    squares = np.square(estimates).sum()
-    inverse = 1 / squares if squares > 1e-12 * count * np.square(expected).sum() else 0
-    slope = max((values * estimates).sum() * inverse, 0)
-    residuals, inverse = values - slope * estimates, inverse if slope else 0
-    errors = (np.square(residuals).sum(axis=0) + least_error) / (count - 2)
-    return _Fit(
-        means + slope * gaps,
-        errors * (1 / count - 1 / population + np.square(gaps) * inverse),
-        residuals,
-        1 / count + gaps * estimates * inverse,
-        np.minimum(1 / count + np.square(estimates) * inverse, 0.99),
-    )

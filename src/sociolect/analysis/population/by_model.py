@@ -7,6 +7,7 @@ import numpy as np
 from sociolect._base.arrays import Floats
 from sociolect._base.wording import option
 from sociolect.analysis.population.census import Census, LanguageCensus
+from sociolect.analysis.study.predicting import in_classes
 from sociolect.stats.calibration.calibrators import ClassCalibration
 from sociolect.stats.intervals import NORMAL
 from sociolect.stats.prevalence import Prevalence, adjusted_shares, pooled
@@ -29,7 +30,9 @@ def remedy() -> str:
     return f"Label a random part of these authors, and give the labels with {option('labels')}."
 
 
-def shares_by_model(census: Census, name: str, classes: int) -> tuple[Floats, list[str]]:
+def shares_by_model(
+    census: Census, name: str, classes: tuple[str, ...]
+) -> tuple[Floats, list[str]]:
     """Rows of the share, low and high, and what the user should know about them."""
     answering = [one for one in census.languages.values() if name in one.model.targets]
     unfit: Counter[str] = Counter()
@@ -41,7 +44,9 @@ def shares_by_model(census: Census, name: str, classes: int) -> tuple[Floats, li
             unfit[str(reason)] += one.count
             continue
         unfit[_UNLIKE] += one.unfamiliar
-        parts.append(Prevalence(*census.in_all_classes(one.model, name, np.array(own))))
+        parts.append(
+            Prevalence(*in_classes(np.array(own), one.model.targets[name].classes, classes))
+        )
         sizes.append(one.count - one.unfamiliar)
         if drift_margin:
             notes.append(
@@ -51,13 +56,22 @@ def shares_by_model(census: Census, name: str, classes: int) -> tuple[Floats, li
     authors = sum(one.count for one in answering)
     if not parts or unfit.total() > max(_MOST_LEFT_OUT * authors, 2):
         why = " and ".join(+unfit) or "no author has text in a language for which it was learned"
-        return np.full((classes, 3), np.nan), [f"Cannot tell {name}: {why}. {remedy()}"]
+        return np.full((len(classes), 3), np.nan), [f"Cannot tell {name}: {why}. {remedy()}"]
     unfit["they have no text"] = census.without_text
     unfit["it was not learned in their language"] = census.count - census.without_text - authors
     if left_out := [f"{count:,} because {why}" for why, count in (+unfit).items()]:
         about = f"The shares of {name} leave out some of the {census.count:,} authors"
         notes.append(f"{about}: {'; '.join(left_out)}.")
-    return pooled(parts, sizes).intervals(), notes
+    return pooled(parts, sizes).intervals(), [*notes, _assumption(census)]
+
+
+def _assumption(census: Census) -> str:
+    models = [one.model for one in census.languages.values()]
+    assumed = "Without labels, shares assume that each class writes as it did in the training data"
+    if all(model.word_use for model in models):
+        return f"{assumed}, but for any drift that shows in the commonest words."
+    again = " Train the model again to allow that." if models[0].familiarity else ""
+    return f"{assumed}. This model cannot check that against its training words.{again}"
 
 
 class _CannotTell(Exception):

@@ -1,6 +1,5 @@
 """What a model makes of a population, gathered batch by batch in bounded memory."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -66,58 +65,18 @@ class LanguageCensus:
 
 
 class Census:
-    """The authors of a corpus, or of one part of it. `labelled` are ids to keep estimates for.
+    """The authors of a corpus, or of one part of it."""
 
-    An author's margin is how far their raw scores lie from undecided.
-    """
-
-    def __init__(self, model: Profiler, labelled: set[str], seed: int) -> None:
-        self._models, self._targets = model.models, model.targets
-        self._labelled, self._seed = labelled, seed
+    def __init__(self, model: Profiler, seed: int) -> None:
+        self._models, self._seed = model.models, seed
         self.count = self.without_text = 0
         self.languages: dict[str | None, LanguageCensus] = {}
-        self.totals = {name: np.zeros(len(classes) or 1) for name, classes in model.targets.items()}
-        self.margin_sum = self.margin_squares = 0.0
-        self.labelled: list[str] = []
-        self.labelled_estimates: dict[str, list[Floats]] = defaultdict(list)
-        self.labelled_margins: list[float] = []
 
     def add(self, corpus: Corpus) -> None:
         self.count += len(corpus)
         self.without_text += int((corpus.sizes == 0).sum())
-        tables = {name: self._guesses(name, len(corpus)) for name in self.totals}
-        margins = np.zeros(len(corpus))
         for language, rows in route(corpus, self._models).items():
             model, authors = self._models[language], corpus.take(rows)
             raw = model.score(authors)
-            # Labels can correct any estimate, so those of unfamiliar text are not flattened.
-            estimates = model.estimate(raw._replace(unfamiliar=np.zeros(len(rows), np.bool_)))
             own = self.languages.setdefault(language, LanguageCensus(model))
-            own.add(authors, raw, estimates, self._seed)
-            margins[rows] = np.mean([_margins(scores) for scores in raw.scores.values()], axis=0)
-            for name, columns in estimates.items():
-                tables[name][rows] = self.in_all_classes(model, name, columns)
-        rows = np.flatnonzero([author in self._labelled for author in corpus.authors])
-        self.labelled += [corpus.authors[row] for row in rows]
-        self.labelled_margins += margins[rows].tolist()
-        self.margin_sum += margins.sum()
-        self.margin_squares += np.square(margins).sum()
-        for name, table in tables.items():
-            self.totals[name] += table.sum(axis=0)
-            self.labelled_estimates[name].extend(table[rows])
-
-    def in_all_classes(self, model: MonolingualModel, name: str, columns: NDArray) -> NDArray:
-        """From a column per class of one language to a column per class of any language."""
-        own, classes = model.targets[name].classes, self._targets[name]
-        return columns @ np.equal.outer(own, classes) if own else columns[..., :1]
-
-    def _guesses(self, name: str, authors: int) -> Floats:
-        """What stands for authors who get no estimate. Any constant would do."""
-        model = next(one for one in self._models.values() if name in one.targets)
-        guess = self.in_all_classes(model, name, model.targets[name].calibration.guess())
-        return np.tile(guess, (authors, 1))
-
-
-def _margins(scores: NDArray) -> Floats:
-    pooled = scores.mean(axis=2)
-    return np.abs(pooled[:, 0]) if pooled.shape[1] == 1 else np.ptp(pooled, axis=1) / 2
+            own.add(authors, raw, model.estimate(raw), self._seed)

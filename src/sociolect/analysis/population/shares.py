@@ -1,133 +1,119 @@
 """What part of a population is in each class."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from sociolect._base.arrays import Floats
-from sociolect._base.errors import SociolectError
-from sociolect._base.progress import log, track
-from sociolect._base.wording import counted, listing, option
-from sociolect.analysis.population.by_labels import labelled_rows, shares_by_labels, were_trained_on
+from sociolect._base.progress import log
+from sociolect._base.wording import counted, listing
+from sociolect.analysis.population.by_labels import EVERYONE, LabelledShares, no_values
 from sociolect.analysis.population.by_model import remedy, shares_by_model
 from sociolect.analysis.population.census import Census
-from sociolect.analysis.population.labels import KnownLabels
+from sociolect.analysis.study.results import LABELS_ONLY, MINUS, Shares
+from sociolect.analysis.study.roster import checked, no_authors
 from sociolect.corpus import Corpus
 from sociolect.corpus.labels.spelling import natural_order
 from sociolect.profiler import Profiler
+from sociolect.stats.prediction_powered.means import Means, difference
 
-FEWEST_LABELS = 10
+# Differences are given from so many of the first values.
+_MOST_REFERENCES = 12
 
 _SCHEMA = {"target": str, "class": str, "share": float, "low": float, "high": float}
+_OF_LABELS = {**dict.fromkeys(LABELS_ONLY, float), "labels": int, "effective_labels": int}
 
 
 def estimate_shares(
-    model: Profiler,
+    model: Profiler | None,
+    names: list[str],
     batches: Iterable[Corpus],
     by: str | None,
-    labels: dict[str, KnownLabels] | None,
+    labelled: Mapping[str, LabelledShares],
     seed: int,
-) -> pl.DataFrame:
-    known = labels or {}
-    labelled = {author for one in known.values() for author in one.of}
-    parts = _gather(model, batches, by, labelled, seed)
-    if labels is not None:
-        _check_labelled(labelled, parts.values())
-    if numbers := [name for name, own in model.targets.items() if not own and name not in known]:
+) -> Shares:
+    """The shares of these targets: from the labels where they are enough, and else by the model."""
+    known = model.targets if model else {}
+    if numbers := [name for name in names if name not in labelled and not known[name]]:
         log.warning(
             f"No mean for {listing(numbers)}: estimates of a number lean to the training mean. "
             f"{remedy()}"
         )
-    reused = [name for name, own in known.items() if were_trained_on(parts.values(), own)]
-    if reused:
-        log.warning(
-            f"The labels of {listing(reused)} are used without the model: it is surer of their "
-            "authors than of the others, as if it had been trained on some of them. For narrower "
-            "intervals, label a fresh random part of the authors."
-        )
+    classes = {n: labelled[n].classes if n in labelled else known[n] for n in names}
+    of_labels = {name: labelled[name].parts if name in labelled else {} for name in names}
+    by_model = [
+        name
+        for name, parts in of_labels.items()
+        if classes[name] and classes[name] == known.get(name)
+        if not parts or any(isinstance(one, str) for one in parts.values())
+    ]
+    censuses = _gather(model, batches, by, seed) if model and (by_model or not labelled) else {}
+    values = sorted(set(censuses).union(*of_labels.values()), key=natural_order)
+    references = values[:-1][:_MOST_REFERENCES] if labelled else []
     notes: dict[str, dict[str, None]] = defaultdict(dict)
-    rows = []
-    for value, census in parts.items():
-        for name, classes in model.targets.items():
-            if name in numbers:
-                continue
-            answers, own_notes = _estimate(census, name, classes, known.get(name), name in reused)
-            every = known[name].classes if name in known else classes
-            for label, answer in zip(every or [None], answers.tolist(), strict=True):
-                rows.append((value, name, label, *answer))
+    rows: list[list[Any]] = []
+    for value in values:
+        for name in (name for name in names if name not in numbers):
+            found = of_labels[name].get(value)
+            own_notes: list[str] = []
+            if isinstance(found, Means):
+                others = [of_labels[name].get(one) for one in references]
+                answers = _from_labels(found, others)
+            else:
+                census = censuses.get(value) if name in by_model else None
+                answers, own_notes = _from_model(census, name, classes[name], found)
+            for label, answer in zip(classes[name] or [None], answers.tolist(), strict=True):
+                rows.append([value, name, label, *answer])
             for note in own_notes:
                 notes[note][value] = None
-    for note, values in notes.items():
-        log.warning(f"Where {by} is {listing(values)}: {note}" if by else note)
-    first = f"by.{by}" if by in _SCHEMA else by or ""
-    table = pl.DataFrame(rows, {first: str, **_SCHEMA}, orient="row").fill_nan(None)
-    return table if by else table.drop(first)
-
-
-def _check_labelled(labelled: set[str], parts: Iterable[Census]) -> None:
-    absent = sorted(labelled.difference(*(part.labelled for part in parts)))
-    if len(absent) == len(labelled):
-        raise SociolectError(
-            "No author of the corpus has a label; the labelled ids are: "
-            f"{listing(absent, 3) or 'none'}. Write the ids alike in both, and check "
-            f"{option('author_column')}."
-        )
-    if absent:
-        log.warning(
-            f"Labels left out for {counted(len(absent), 'author')} not in the corpus: "
-            f"{listing(absent, 3)}."
-        )
+    for note, where in notes.items():
+        log.warning(f"Where {by} is {listing(where)}: {note}" if by else note)
+    differences = [f"{MINUS}{one}{end}" for one in references for end in ("", ".low", ".high")]
+    schema = _SCHEMA | (_OF_LABELS | dict.fromkeys(differences, float) if labelled else {})
+    first = f"by.{by}" if by in schema else by or ""
+    cells = [[None if x != x else x for x in row] + [None] * len(schema) for row in rows]
+    table = pl.DataFrame(
+        [row[: len(schema) + 1] for row in cells], {first: str, **schema}, orient="row"
+    )
+    return Shares.of(table if by else table.drop(first), first or None, references)
 
 
 def _gather(
-    model: Profiler, batches: Iterable[Corpus], by: str | None, labelled: set[str], seed: int
+    model: Profiler, batches: Iterable[Corpus], by: str | None, seed: int
 ) -> dict[str, Census]:
-    parts: dict[str, Census] = defaultdict(lambda: Census(model, labelled, seed))
+    parts: dict[str, Census] = defaultdict(lambda: Census(model, seed))
     without_value = 0
-    for batch in track(batches, "Reading authors"):
-        if not isinstance(batch, Corpus):
-            raise SociolectError(
-                f"The batches hold a {type(batch).__name__}, not a Corpus. Give one source, "
-                "or join several with read_corpus."
-            )
-        split = batch.split_by(by) if by else {"": batch}
+    for batch in checked(batches, "Reading authors"):
+        split = batch.split_by(by) if by else {EVERYONE: batch}
         without_value += len(batch) - len({a for part in split.values() for a in part.authors})
         for value, part in split.items():
             parts[value].add(part)
     if not parts:
-        raise SociolectError(
-            f"No author has a value of {by}. Choose another column for {option('by')}."
-            if by
-            else "There are no authors. Give a corpus, or batches that have not been used up."
-        )
+        raise no_values(by) if by else no_authors()
     if without_value:
         log.warning(f"Left out {counted(without_value, 'author')} with no text under any {by}.")
-    return {value: parts[value] for value in sorted(parts, key=natural_order)}
+    return parts
 
 
-def _estimate(
-    census: Census, name: str, classes: tuple[str, ...], labels: KnownLabels | None, is_reused: bool
+def _from_labels(own: Means, references: list[Means | str | None]) -> Floats:
+    blank = np.full_like(own.intervals, np.nan)
+    differences = [
+        difference(own, other) if isinstance(other, Means) and other is not own else blank
+        for other in references
+    ]
+    counts = np.full(len(blank), own.labels), own.effective_labels.round()
+    return np.column_stack([own.intervals, own.labels_only, *counts, *differences])
+
+
+def _from_model(
+    census: Census | None, name: str, classes: tuple[str, ...], shortage: str | None
 ) -> tuple[Floats, list[str]]:
     """Rows of the share, low and high, and what the user should know about them."""
-    if labels is not None and len(labelled_rows(census, labels)) >= FEWEST_LABELS:
-        return shares_by_labels(census, name, labels, use_model=not is_reused), []
-    too_few = f"fewer than {FEWEST_LABELS} authors have a label"
-    if labels is not None and (not classes or labels.classes != classes):
-        return np.full((len(labels.classes) or 1, 3), np.nan), [f"Cannot tell {name}: {too_few}."]
-    answers, notes = shares_by_model(census, name, len(classes))
-    if not np.isnan(answers).all():
-        notes.append(_assumption(census))
-    return answers, [f"The labels of {name} are not used: {too_few}."] * (
-        labels is not None
-    ) + notes
-
-
-def _assumption(census: Census) -> str:
-    models = [one.model for one in census.languages.values()]
-    assumed = "Without labels, shares assume that each class writes as it did in the training data"
-    if all(model.word_use for model in models):
-        return f"{assumed}, but for any drift that shows in the commonest words."
-    again = " Train the model again to allow that." if models[0].familiarity else ""
-    return f"{assumed}. This model cannot check that against its training words.{again}"
+    if census is None:
+        why = shortage or "no author has text"
+        return np.full((len(classes) or 1, 3), np.nan), [f"Cannot tell {name}: {why}."]
+    answers, notes = shares_by_model(census, name, classes)
+    return answers, [f"The labels of {name} are not used: {shortage}."] * bool(shortage) + notes

@@ -1,0 +1,45 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import sociolect
+from sociolect.cli import options
+from sociolect.cli.reading import reads_corpus
+
+
+@reads_corpus
+def regress(
+    reading: options.ReadingFlags,
+    source: options.Source,
+    formula: Annotated[str, Argument(metavar="FORMULA", help="Such as 'worry ~ gender + age'.")],
+    output: options.Table = None,
+    model: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A ready model, instead of training on the labels."),
+    ] = None,
+    use: options.Use = None,
+    group: options.Group = "auto",
+    seed: options.Seed = 0,
+    device: options.Device = "auto",
+) -> None:
+    """Fit a regression with variables that only labelled authors have.
+
+    --labels are for a random part of the authors. Everyone's text narrows the intervals, which
+    stay true however little it tells.
+    """
+    is_shown = output is not None or sys.stdout.isatty()
+    table = sociolect.regress(
+        source,
+        formula,
+        model=model,
+        use=use,
+        group=group,
+        seed=seed,
+        device=device,
+        output=output if is_shown else options.or_standard_output(None),
+        **reading,
+    )
+    if is_shown:
+        options.show(table, False)

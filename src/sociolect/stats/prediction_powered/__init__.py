@@ -1,0 +1,1 @@
+"""Estimates from the labels of some authors, sharpened by predictions for all of them."""
