@@ -1,8 +1,8 @@
 """Draws of a labelled sample from a real corpus, each with its cross-fitted predictions.
 
-The product's own functions draw, fold, train and predict. Three things make thousands of trainings
+The product's own functions draw, fold, train and predict. Two things make thousands of trainings
 affordable: raw features are extracted once for the whole corpus (so excerpts do not follow the
-seed), the habits of a text are measured once, and no model names its features for `explain`.
+seed), and the habits of a text are measured once.
 """
 
 from collections.abc import Iterator
@@ -23,7 +23,6 @@ from sociolect.analysis.study.predicting import Predictor, predict_all
 from sociolect.corpus import Target
 from sociolect.links.groups import link_authors
 from sociolect.methods.stack.habits_member import HabitsMember
-from sociolect.methods.stack.ngram_member import NgramMember
 from sociolect.profiler.dataset import Dataset
 from sociolect.profiler.monolingual import MonolingualModel
 from sociolect.profiler.recipe import Recipe
@@ -136,7 +135,6 @@ class Pool:
                 (Dataset, "of", lambda corpus, groups, _: replace(part(corpus), groups=groups)),
                 (MonolingualModel, "score", score),
                 (HabitsMember, "_rows", habit_rows),
-                (NgramMember, "name_features", lambda *_: None),
             ]:
                 stack.enter_context(patch.object(owner, name, stand_in))
             yield

@@ -118,7 +118,9 @@ def test_several_predictors_known_only_for_the_labelled(model):
     assert table.columns[:5] == ["term", "estimate", "low", "high", "p"]
     assert table["labels_only"].to_numpy() == pytest.approx(alone[order].to_numpy())
     assert (np.abs(table["estimate"].to_numpy() - truth[order]) < widths(table)).all()
-    assert (widths(table) < widths(table, "labels_only.")).all()
+    ratios = widths(table) / widths(table, "labels_only.")
+    assert ratios.max() <= 1.1
+    assert ratios[order.index("region[T.main]")] < 0.7
     assert (table["p"] < 0.05).equals(table["low"] * table["high"] > 0)
 
 
@@ -130,7 +132,7 @@ def test_an_outcome_with_two_classes_is_logistic(model):
     assert "log odds of party[right]" in str(table)
     assert "<table" in table._repr_html_()
     assert "shape" in str(table.head(2))
-    names = [one.get_text() for one in table.plot().axes[0].get_yticklabels()]
+    names = [one.get_text() for one in table.plot().axes[0].texts]
     assert names == ["life score", "region[T.main]"]
     flipped = regress(
         CORPUS, "I(party == 'Left') ~ life score + region", labels=LABELS, model=model

@@ -78,14 +78,15 @@ def test_the_labels_alone_give_the_logistic_regression_with_cluster_robust_error
     assert np.sqrt(found.variances) == pytest.approx(expected.bse, rel=0.01)
 
 
-def test_many_labels_give_the_estimate_and_width_of_ppi_python():
-    from ppi_py import ppi_ols_ci
+def test_many_labels_give_the_estimate_and_width_of_ppi_python(monkeypatch):
+    from ppi_py import ppi
 
+    monkeypatch.setattr(ppi, "_ols_get_stats", ppi._ols_get_stats.py_func)  # Compiling is slower.
     design, outcome, guess = made_up(np.random.default_rng(0), 12_000)
     found = regress(design, outcome, guess, sampling_of(range(2000), 12_000))
     known, others = slice(2000), slice(2000, None)
     arguments = design[known], outcome[known], guess[known], design[others], guess[others]
-    lows, highs = ppi_ols_ci(*arguments, alpha=0.05)
+    lows, highs = ppi.ppi_ols_ci(*arguments, alpha=0.05)
     values, low, high = found.powered.intervals().T
     assert high - low == pytest.approx(highs - lows, rel=0.02)
     assert (np.abs(values - (lows + highs) / 2) < 0.1 * (high - low)).all()
@@ -151,7 +152,7 @@ def test_labels_correct_a_biased_model(counts, labelled):
     rng, truth = np.random.default_rng(0), np.divide(counts, 1000)
     scores, labels = scores_of(rng, counts, 2)
     chances = softmax(scores + 2 * np.eye(len(counts))[0], axis=1)
-    draws = [rng.permutation(1000)[:labelled] for _ in range(200)]
+    draws = [rng.permutation(1000)[:labelled] for _ in range(500)]
     rows = np.array([mean_of(labels, chances, one).intervals for one in draws])
     assert rows[..., 0].sum(axis=1) == pytest.approx(1)
     assert rows[..., 0].mean(axis=0) == pytest.approx(truth, abs=0.01)
@@ -178,7 +179,7 @@ def test_the_interval_of_a_skewed_mean_covers_it(spread, count):
     rng = np.random.default_rng(0)
     values = rng.lognormal(0, spread, 5000)
     predictions = values * rng.lognormal(0, 1, 5000)
-    samples = (rng.choice(5000, count, replace=False) for _ in range(300))
+    samples = (rng.permutation(5000)[:count] for _ in range(600))
     found = np.array([mean_of(values, predictions, rows).intervals[0] for rows in samples])
     assert 0.93 <= covers(found, values.mean()).mean() <= 0.99
 

@@ -1,17 +1,20 @@
 """Shares and coefficients with their intervals, beside those of the labels alone."""
 
 import textwrap
+from typing import Any
 
 import polars as pl
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from sociolect._base.errors import SociolectError
 from sociolect._base.wording import printable
 from sociolect.analysis.study.results import LABELS_ONLY, Regression, Shares
 from sociolect.report.charts import COLOURS, GUIDE, STYLE
 from sociolect.report.contents.study import basis, title
+from sociolect.report.fonts import fit_fonts
 from sociolect.report.plots import NotebookFigure
 
 _WIDTH, _ROW_HEIGHT, _MOST_ROWS = 6.5, 0.3, 150
@@ -28,7 +31,7 @@ def of_regression(result: Regression) -> Figure:
     axes.set_xlabel("coefficient, with its 95% interval")
     heading = (textwrap.fill(printable(one(result.fitted)), 90) for one in (title, basis))
     figure.suptitle("\n".join(heading), x=0.01, ha="left", size=9)
-    return _with_legend(figure, axes)
+    return _finished(figure, axes)
 
 
 @rc_context(STYLE)
@@ -49,7 +52,7 @@ def of_shares(result: Shares) -> Figure:
         axes.set_xlabel(f"{'share' if classes[0] else 'mean'}, with its 95% interval")
         if classes[0]:
             axes.set_xlim(left=0)
-    return _with_legend(figure, max(panels, key=lambda axes: len(axes.lines)))
+    return _finished(figure, max(panels, key=lambda axes: len(axes.lines)))
 
 
 def _figure(counts: list[int], heading: float) -> tuple[Figure, list[Axes]]:
@@ -74,15 +77,22 @@ def _intervals(axes: Axes, names: list[str], rows: pl.DataFrame, value: str) -> 
         places = [row + 0.28 * (number - (len(series) - 1) / 2) for row in range(len(names))]
         axes.hlines(places, lows, highs, color=colour, lw=1.6)
         axes.plot(values, places, marker, color=colour, ms=4, label=label)
-    shown = [textwrap.fill(printable(name[:120]), 40) for name in names]
-    axes.set_yticks(range(len(names)), shown, parse_math=False)
+    axes.set_yticks([])
+    for row, name in enumerate(names):  # An axis would set its ticks' text and fonts again.
+        place: dict[str, Any] = {
+            "xycoords": axes.get_yaxis_transform(),
+            "textcoords": "offset points",
+        }
+        text = textwrap.fill(printable(name[:120]), 40)
+        axes.annotate(text, (0, row), (-4, 0), ha="right", va="center", **place)
     axes.set_ylim(len(names) - 0.5, -0.5)
     axes.grid(False, axis="y")
     axes.grid(True, axis="x")
 
 
-def _with_legend(figure: Figure, axes: Axes) -> Figure:
+def _finished(figure: Figure, axes: Axes) -> Figure:
     handles, labels = axes.get_legend_handles_labels()
     if len(labels) > 1:
         figure.legend(handles, labels, loc="outside lower center", ncols=2, frameon=False)
+    fit_fonts(figure.findobj(Text))
     return figure

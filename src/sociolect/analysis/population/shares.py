@@ -52,7 +52,8 @@ def estimate_shares(
     ]
     censuses = _gather(model, batches, by, seed) if model and (by_model or not labelled) else {}
     values = sorted(set(censuses).union(*of_labels.values()), key=natural_order)
-    references = values[:-1][:_MOST_REFERENCES] if labelled else []
+    has_means = any(isinstance(one, Means) for own in of_labels.values() for one in own.values())
+    references = values[:-1][:_MOST_REFERENCES] if has_means else []
     notes: dict[str, dict[str, None]] = defaultdict(dict)
     rows: list[list[Any]] = []
     for value in values:
@@ -72,7 +73,7 @@ def estimate_shares(
     for note, where in notes.items():
         log.warning(f"Where {by} is {listing(where)}: {note}" if by else note)
     differences = [f"{MINUS}{one}{end}" for one in references for end in ("", ".low", ".high")]
-    schema = _SCHEMA | (_OF_LABELS | dict.fromkeys(differences, float) if labelled else {})
+    schema = _SCHEMA | (_OF_LABELS | dict.fromkeys(differences, float) if has_means else {})
     first = f"by.{by}" if by in schema else by or ""
     cells = [[None if x != x else x for x in row] + [None] * len(schema) for row in rows]
     table = pl.DataFrame(

@@ -46,5 +46,7 @@ def fold_models(corpus: Corpus, groups: Integers, folds: Integers, recipe: Recip
         for fold in track(range(FOLDS), "Cross-fitting"):
             others = dataset.take(folds[rows] != fold)
             if any(map(is_learnable, others.targets)) and len(np.unique(others.groups)) > 1:
-                models[fold][language] = train(others, recipe, language, assess=False)
+                models[fold][language] = train(
+                    others, recipe, language, assess=False, names_features=False
+                )
     return models

@@ -14,7 +14,7 @@ from sociolect._base.progress import log
 from sociolect._base.wording import counted, listing, option
 from sociolect.analysis.study.cross_fitting import fold_models, folds_for_all
 from sociolect.analysis.study.labels import Labels
-from sociolect.analysis.study.predicting import Predictor, predict_all, were_trained_on
+from sociolect.analysis.study.predicting import Predicted, Predictor, predict_all, were_trained_on
 from sociolect.analysis.study.roster import Roster, Wanted, memberships_in
 from sociolect.corpus import Corpus, Target
 from sociolect.corpus.columns import column_key
@@ -128,44 +128,61 @@ class Study:
 
     def predict(self, targets: Sequence[Target]) -> dict[str, Floats32]:
         """For everyone, by models that never saw them. The targets are as `sampling` takes them."""
-        model, found = self.learner.model, {}
-        ready = [one for one in targets if self.learner.knows(one)]
-        if model and ready:
-            names = {self.learner.own_name(one.name) or "": one for one in ready}
-            classes = {name: one.classes for name, one in names.items()}
-            one_fold = np.zeros(len(self.roster), np.int64)
-            predictor = Predictor([model.models], self.roster.authors, one_fold, classes)
-            predicted = predict_all(predictor, self.batches)
-            for name, one in names.items():
-                if not were_trained_on(predicted.margins, self.sampling([one])):
-                    found[one.name] = predicted.columns[name]
+        found = {}
+        if self.learner.model and (ready := list(filter(self.learner.knows, targets))):
+            found = self._by_ready_model(self.learner.model, ready)
             if reused := [one.name for one in ready if one.name not in found]:
                 log.warning(
-                    f"The model is not used for {listing(reused)}: it is surer of the labelled "
-                    "authors than of the others, as if it had been trained on some of them. New "
-                    "models are cross-fitted to the labels instead."
+                    f"The model is not used for {listing(reused)}: it knows the labelled authors "
+                    "too well, as if it had been trained on some of them. New models are "
+                    "cross-fitted to the labels instead."
                 )
-        if rest := [self.for_everyone(one) for one in targets if one.name not in found]:
+        if rest := [one for one in targets if one.name not in found]:
             found |= self._cross_fitted(rest)
         return found
 
+    def _by_ready_model(self, model: Profiler, targets: list[Target]) -> dict[str, Floats32]:
+        """Without the targets whose labelled authors it seems to have been trained on."""
+        corpus = self._labelled_corpus(targets)
+        sketches = [one.sketch for one in model.models.values() if one.sketch]
+        if corpus and any(sketch.sign_of_overlap(corpus.texts()) for sketch in sketches):
+            return {}
+        names = {self.learner.own_name(one.name) or "": one for one in targets}
+        classes = {name: one.classes for name, one in names.items()}
+        one_fold = np.zeros(len(self.roster), np.int64)
+        predictor = Predictor([model.models], self.roster.authors, one_fold, classes)
+        predicted = predict_all(predictor, self.batches)
+        return {
+            one.name: predicted.columns[name]
+            for name, one in names.items()
+            if not were_trained_on(predicted.margins, self.sampling([one]))
+        }
+
     def _cross_fitted(self, targets: list[Target]) -> dict[str, Floats32]:
-        recipe, classes = self.learner.recipe, {one.name: one.classes for one in targets}
-        labelled = np.flatnonzero(np.any([one.known for one in targets], axis=0))
-        ids = self.roster.authors.gather(labelled).implode()
-        documents = self.roster.documents.filter(pl.col("author").is_in(ids))
-        if documents.is_empty() or all(one.known.all() for one in targets):
-            return predict_all(Predictor([], self.roster.authors, self.groups, classes), []).columns
-        corpus = read_corpus(documents, unlabelled=True, keep=["lang", "genre"])
-        rows, groups = self.roster.rows_of(corpus.authors), self.groups
-        corpus = replace(corpus, name=self.labels.name).with_targets(t.take(rows) for t in targets)
-        recipe, notes = without_overlap(recipe, corpus)
+        corpus, classes = self._labelled_corpus(targets), {t.name: t.classes for t in targets}
+        targets = list(map(self.for_everyone, targets))
+        if corpus is None or all(one.known.all() for one in targets):
+            return Predicted.blank(np.arange(len(self.roster)), classes).columns
+        recipe, notes = without_overlap(self.learner.recipe, corpus)
         for note in notes:
             log.warning(note)
+        rows, groups = self.roster.rows_of(corpus.authors), self.groups
         if not is_ungrouped(self.learner.group):
             linked = rows[pairs_within(link_authors(corpus, groups[rows]).groups)]
             groups = components(np.vstack([pairs_within(groups), linked]), len(groups))
+        labelled = np.flatnonzero(np.any([one.known for one in targets], axis=0))
         folds = folds_for_all(targets, labelled, groups, recipe.seed)
         models = fold_models(corpus, groups[rows], folds[rows], recipe)
         predictor = Predictor(models, self.roster.authors, folds, classes)
         return predict_all(predictor, self.batches).columns
+
+    def _labelled_corpus(self, targets: list[Target]) -> Corpus | None:
+        """The authors who have text and any of these labels, if there are any."""
+        targets = list(map(self.for_everyone, targets))
+        ids = self.roster.authors.filter(np.any([one.known for one in targets], axis=0))
+        documents = self.roster.documents.filter(pl.col("author").is_in(ids.implode()))
+        if documents.is_empty():
+            return None
+        corpus = read_corpus(documents, unlabelled=True)
+        rows = self.roster.rows_of(corpus.authors)
+        return replace(corpus, name=self.labels.name).with_targets(t.take(rows) for t in targets)

@@ -81,11 +81,15 @@ class Estimates(NamedTuple):
 
 
 class Inference(NamedTuple):
-    """`effective_labels` would, alone, give each coefficient the variance of `powered`."""
+    """`effective_labels` would, alone, give each coefficient the variance of `powered`.
+
+    `design_freedom` is what the degrees of freedom would be with normal errors.
+    """
 
     powered: Estimates
     labels_only: Estimates
     effective_labels: Floats
+    design_freedom: Floats
 
 
 def infer(
@@ -106,6 +110,7 @@ def infer(
     # Among these very authors, one who was sure to be labelled adds no error.
     chance = np.sqrt(np.maximum(1 - 1 / weights, 0)) if is_finite else 1.0
     leverages, design_freedom = _leverages(alone, labels, group_of)
+    design_freedom = np.clip(design_freedom, 1, count - terms)
     inflation = 1 / np.sqrt(1 - leverages)[:, None]
     own = inflation * _sums(group_of, alone.influences(labels), chance)
 
@@ -141,8 +146,7 @@ def infer(
 
     def estimates(values: Floats, variances: Floats, influences: Floats) -> Estimates:
         freedom = np.minimum(design_freedom, _freedom_of_tails(influences, variances))
-        freedom = np.maximum(np.minimum(freedom, count - terms), 1)
-        return Estimates(values, variances, freedom, influences, groups)
+        return Estimates(values, variances, np.maximum(freedom, 1), influences, groups)
 
     plain = estimates(alone.coefficients, plain_variances, own)
     powered = estimates(alone.coefficients + power * correction, variances, influences)
@@ -151,7 +155,7 @@ def infer(
     gain = np.divide(powered.variances, plain_variances, np.ones(terms), where=plain_variances > 0)
     floor = is_finite / authors
     effective = 1 / (gain * (1 / count - floor) + floor + 1e-300)
-    return Inference(powered, plain, np.minimum(effective, authors))
+    return Inference(powered, plain, np.minimum(effective, authors), design_freedom)
 
 
 def _sums(groups: Integers, table: Floats, factors: Floats | float = 1.0) -> Floats:

@@ -43,6 +43,11 @@ def means(target: Target, imputation: Imputation, sampling: Sampling, authors: I
         found.append(inference)
     powered = _joined([one.powered for one in found])
     alone = _joined([one.labels_only for one in found])
+    # The intervals below allow for the labels' own tails, so only those that the model adds count.
+    freedom = np.concatenate([one.design_freedom for one in found])
+    added = np.maximum(1 / powered.degrees_of_freedom - 1 / alone.degrees_of_freedom, 0)
+    powered = powered._replace(degrees_of_freedom=1 / (1 / freedom + added))
+    alone = alone._replace(degrees_of_freedom=freedom)
     if target.is_numeric:
         intervals, plain = _of_a_number(powered), _of_a_number(alone)
     else:
