@@ -71,8 +71,9 @@ def test_shares_without_a_model_are_narrower_than_the_labels_alone():
     truth = EVERYONE.group_by("region").agg((pl.col("party") == "left").mean()).sort("region")
     left = party.filter(pl.col("class") == "left")
     assert (np.abs(left["share"] - truth["party"]).to_numpy() < widths(left)).all()
-    assert (widths(party) < 0.9 * widths(party, "labels_only.")).all()
-    assert (party["effective_labels"] > 1.3 * party["labels"]).all()
+    most = party.filter(region="main")  # The isles have some 20 labels, too few to gain much.
+    assert (widths(most) < 0.9 * widths(most, "labels_only.")).all()
+    assert (most["effective_labels"] > 1.3 * most["labels"]).all()
     assert widths(coin) == pytest.approx(widths(coin, "labels_only."), rel=0.05)
     gap = left.row(1, named=True)
     assert gap["minus.isles"] == pytest.approx(left["share"].diff()[1])

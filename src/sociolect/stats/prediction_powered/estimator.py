@@ -22,7 +22,7 @@ _MOST_LEVERAGE, _MOST_FITTED = 0.99, 0.9
 # The part of a coefficient's variance that may come from groups with a higher leverage.
 _MOST_UNCHECKED = 0.05
 # A coefficient whose interval the correction would widen by more is that of the labels alone. Not
-# so a corpus's mean, where a wide interval is the sign of a long tail that the labels missed.
+# so a share or a mean: with few labels, that choice takes their coverage below 93%.
 _WIDEST = 1.1
 
 
