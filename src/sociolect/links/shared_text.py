@@ -14,7 +14,7 @@ from sociolect._base.parallel import slices_by_size, thread_map
 from sociolect._base.wording import counted
 from sociolect.corpus import Corpus
 from sociolect.links.candidates import candidates
-from sociolect.links.letters import CHARACTERS_AT_A_TIME, letters_of, take
+from sociolect.links.letters import MOST_CHARACTERS, letters_of, take
 from sociolect.links.pairs import NO_PAIRS, Pairs, components, extent, group_sizes, pairs_within
 from sociolect.links.shingles import DOCUMENT_LETTERS, Matches, match
 
@@ -90,7 +90,8 @@ def _compare(corpora: Sequence[Corpus], pairs: Pairs, sizes: Integers) -> Matche
         return match(letters_of(corpora, rows), places.reshape(-1, 2))
 
     is_next = np.diff(pairs[:, 1], prepend=-1) != 0
-    parts = slices_by_size(sizes[pairs[:, 0]] + is_next * sizes[pairs[:, 1]], CHARACTERS_AT_A_TIME)
+    # A part holds several of the longest texts, so that those are not indexed anew for each pair.
+    parts = slices_by_size(sizes[pairs[:, 0]] + is_next * sizes[pairs[:, 1]], 4 * MOST_CHARACTERS)
     return Matches(*np.concatenate(list(thread_map(compare, parts))).T)
 
 

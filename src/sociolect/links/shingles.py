@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sociolect._base.arrays import Floats, Integers, Mask
-from sociolect._base.kernels import helper, kernel
+from sociolect._base.kernels import helper, kernel, prefetch
 from sociolect.links.letters import Letters
 from sociolect.links.pairs import Pairs
 from sociolect.text.ngrams.counting import Keys
@@ -26,7 +26,7 @@ PASSAGE_WIDTHS = 2
 DOCUMENT_LETTERS = 20
 
 _SLOTS = 4  # of a hash table, for each shingle
-_ONE = np.uint64(1)
+_ONE, _LOOK_AHEAD = np.uint64(1), np.uint64(24)
 
 
 class Matches(NamedTuple):
@@ -62,14 +62,15 @@ def sample(letters: Letters, corpus_size: int) -> tuple[Keys, Integers, Floats]:
 def match(letters: Letters, pairs: Pairs) -> Integers:
     """A row of `Matches` for each pair. Pairs with the same second author should be adjacent."""
     sizes, found = np.diff(letters.bounds), np.zeros((len(pairs), len(Matches._fields)), np.int64)
-    scratch = *_scratch(sizes[pairs[:, 0]].max()), *_scratch(sizes[pairs[:, 1]].max())
+    scratch = *_scratch(sizes[pairs[:, 0]].max()), *_scratch(sizes[pairs].max())
     _match(*letters, np.ascontiguousarray(pairs), *scratch, found)
     return found
 
 
-def _scratch(letters: int) -> tuple[Keys, Keys]:
-    """Room for a text's shingles, and for a hash table of them."""
-    return np.empty(letters, np.uint64), np.empty(_SLOTS * letters + 1, np.uint64)
+def _scratch(letters: int) -> tuple[Keys, Keys, Mask]:
+    """Room for a text's shingles, for a hash table of them, and for a mark on each."""
+    shingles, table = np.empty(letters, np.uint64), np.empty(_SLOTS * letters + 1, np.uint64)
+    return shingles, table, np.empty(letters, np.bool_)
 
 
 @helper
@@ -87,21 +88,32 @@ def _hash(codes: NDArray, width: int, shingles: Keys) -> int:
 
 
 @helper
-def _slot(table: Keys, shingle: np.uint64) -> np.uint64:
-    """Where the shingle stands in the table, or else where it would."""
-    size = np.uint64(len(table))
-    slot = ((shingle * MIX) >> HALF) * size >> HALF
-    while table[slot] != 0 and table[slot] != shingle:
-        slot = slot + _ONE if slot + _ONE < size else np.uint64(0)
-    return slot
+def _home(table: Keys, shingle: np.uint64) -> np.uint64:
+    return ((shingle * MIX) >> HALF) * np.uint64(len(table)) >> HALF
 
 
 @helper
-def _is_new(table: Keys, shingle: np.uint64) -> bool:
-    """Add the shingle to the table, and tell whether it was missing."""
-    slot = _slot(table, shingle)
-    missing, table[slot] = table[slot] == 0, shingle
-    return bool(missing)
+def _look_up(table: Keys, shingles: Keys, present: Mask, adds: bool) -> None:
+    """Mark the shingles that the table has. With `adds`, it then has them for the next ones."""
+    size, last = np.uint64(len(table)), np.uint64(len(shingles) - 1)
+    for place in range(np.uint64(len(shingles))):
+        prefetch(table, _home(table, shingles[min(place + _LOOK_AHEAD, last)]))
+        shingle = shingles[place]
+        slot = _home(table, shingle)
+        while min(table[slot], table[slot] ^ shingle):  # One test for "empty or a match".
+            slot = slot + _ONE if slot + _ONE < size else np.uint64(0)
+        present[place] = table[slot] != 0
+        if adds:
+            table[slot] = shingle
+
+
+@helper
+def _index(shingles: Keys, room: Keys, repeated: Mask) -> int:
+    """Start the room with a hash table, and give its size. Mark the shingles that came before."""
+    table = room[: _SLOTS * len(shingles) + 1]
+    table[:] = 0
+    _look_up(table, shingles, repeated, True)
+    return len(table)
 
 
 @kernel
@@ -111,6 +123,7 @@ def _sample(
     width: int,
     shingles: Keys,
     room: Keys,
+    repeated: Mask,
     rates: Floats,
     keys: Keys,
     counts: Integers,
@@ -123,11 +136,10 @@ def _sample(
             for shingle in shingles[:total]:
                 keys[chosen] = shingle
                 chosen += shingle >> HALF < limit
-            table = room[: _SLOTS * (chosen - used) + 1]
-            table[:] = 0
-            for shingle in keys[used:chosen]:
-                keys[used + count] = shingle
-                count += _is_new(table, shingle)
+            _index(keys[used:chosen], room, repeated)
+            for place in range(chosen - used):
+                keys[used + count] = keys[used + place]
+                count += not repeated[place]
             # A text that repeats itself is sampled as densely as a short one.
             if rates[author] >= 1 or 2 * count * rates[author] >= SAMPLES_PER_ROOT**2:
                 break
@@ -144,8 +156,10 @@ def _match(
     pairs: Pairs,
     shingles: Keys,
     room: Keys,
+    repeated: Mask,
     other_shingles: Keys,
     other_room: Keys,
+    marked: Mask,
     found: Integers,
 ) -> None:
     index, width, other_size = other_room, 0, 0
@@ -155,19 +169,17 @@ def _match(
             text = codes[bounds[other] : bounds[other + 1]]
             width = int(MATCHED_WIDTH_PER_DOUBLING * math.log2(len(text)))
             total = _hash(text, width, other_shingles)
-            index, other_size = other_room[: _SLOTS * total + 1], width - 1
-            index[:] = 0
-            for shingle in other_shingles[:total]:
-                other_size += _is_new(index, shingle)
+            index = other_room[: _index(other_shingles[:total], other_room, marked)]
+            other_size = width - 1 + total - marked[:total].sum()
         total = _hash(codes[bounds[one] : bounds[one + 1]], width, shingles)
-        seen = room[: _SLOTS * total + 1]
-        seen[:] = 0
+        _index(shingles[:total], room, repeated)
+        _look_up(index, shingles[:total], marked, False)
         shared = passage = last_match = documents = longest = size_before = 0
         size, start, last_miss, shortest = width - 1, bounds[one], -1, PASSAGE_WIDTHS * width
         for first in range(total):
-            place, matches = bounds[one] + first, index[_slot(index, shingles[first])] != 0
+            place, matches = bounds[one] + first, marked[first]
             last_miss = last_miss if matches else place
-            if _is_new(seen, shingles[first]):
+            if not repeated[first]:
                 size += 1
                 if matches:
                     # A passage goes on across a gap of a shingle's width: a typo, or another word.
