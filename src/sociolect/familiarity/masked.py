@@ -1,5 +1,6 @@
 """Masking hides a foreign script or language along with the topic. This finds them again."""
 
+from collections.abc import Sequence
 from functools import cache
 
 from numpy.typing import NDArray
@@ -14,7 +15,7 @@ from sociolect.text.masking import MASKED_WORD
 _LEAST_PART, _SIGNIFICANCE = 0.6, 0.01
 
 
-def count_masked_style(masked: list[str], originals: list[str]) -> Floats32:
+def count_masked_style(masked: Sequence[str], originals: Sequence[str]) -> Floats32:
     """All is counted in the masked texts but the script, which tells no topic."""
     style_counts = count_style(masked)
     style_counts[:, SCRIPTS] = count_style(originals)[:, SCRIPTS]

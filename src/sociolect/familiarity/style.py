@@ -1,5 +1,7 @@
 """Counts that describe a text's script, short words, punctuation and layout."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,6 +21,7 @@ from sociolect.text.characters import (
     character_classes,
     code_points,
 )
+from sociolect.text.texts import Texts
 
 _WINDOWS, _WINDOW = 32, 256
 _CHARACTERS_PER_TASK = 1 << 20
@@ -87,7 +90,7 @@ def _script_columns() -> NDArray[np.uint8]:
 _SCRIPT_COLUMNS = _script_columns()
 
 
-def count_style(texts: list[str]) -> Floats32:
+def count_style(texts: Sequence[str]) -> Floats32:
     """A row of counts for each text, from an even sample of a long one."""
     style_counts = np.zeros((len(texts), SCRIPTS.stop), np.float32)
     tables = character_classes(), case_table(True), _SIGN_COLUMNS, _SCRIPT_COLUMNS
@@ -96,7 +99,7 @@ def count_style(texts: list[str]) -> Floats32:
         for text, counts in zip(texts[rows], style_counts[rows], strict=True):
             _count(code_points(even_sample(text) + _PADDING), *tables, counts)
 
-    list(thread_map(count, slices_by_size([len(text) for text in texts], _CHARACTERS_PER_TASK)))
+    list(thread_map(count, slices_by_size(Texts.of(texts).lengths, _CHARACTERS_PER_TASK)))
     return style_counts
 
 

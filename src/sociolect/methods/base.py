@@ -15,6 +15,7 @@ from sociolect._base.parallel import thread_map
 from sociolect._base.progress import track
 from sociolect.corpus import Target
 from sociolect.methods.source import Source
+from sociolect.text.texts import Texts
 
 # Raw features by name. Each value has a row per text and can be indexed by an array of rows.
 Features = Mapping[str, Any]
@@ -36,7 +37,7 @@ _BATCH = 128
 class Authors(NamedTuple):
     """A text per author (see `Corpus.texts`), or their rates from another program."""
 
-    texts: list[str]
+    texts: Sequence[str]
     rates: dict[str, Floats] | None = None
 
 
@@ -57,7 +58,7 @@ class Training:
     """
 
     targets: list[Target]
-    texts: list[str]  # for naming features; learn from the features
+    texts: Sequence[str]  # for naming features; learn from the features
     groups: Integers  # keep each group whole in any split of your own
     genres: Integers
     folds: Integers
@@ -65,9 +66,13 @@ class Training:
     def __len__(self) -> int:
         return len(self.groups)
 
+    @property
+    def sizes(self) -> Integers:
+        return Texts.of(self.texts).lengths
+
     def take(self, rows: NDArray[np.integer]) -> "Training":
         targets = [target.take(rows) for target in self.targets]
-        texts = [self.texts[row] for row in rows]
+        texts = Texts.of(self.texts)[rows]
         return Training(targets, texts, self.groups[rows], self.genres[rows], self.folds[rows])
 
 

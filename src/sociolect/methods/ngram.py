@@ -82,7 +82,9 @@ class Ngram(CountMatrixMethod):
         if self.names_features:
             self._name_features(blocks, linear.standard_labels(labels), training.texts)
 
-    def _name_features(self, blocks: list[LazyTfidf], labels: NDArray, texts: list[str]) -> None:
+    def _name_features(
+        self, blocks: list[LazyTfidf], labels: NDArray, texts: Sequence[str]
+    ) -> None:
         self.top_features = {}
         for block, (name, columns) in zip(blocks, self._columns().items(), strict=True):
             weights = self.model.weights[columns]

@@ -1,12 +1,14 @@
 """Authors of one language, ready for a method. Raw features are extracted once for all folds."""
 
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from sociolect._base.arrays import Floats32, Integers, Selection
 from sociolect._base.errors import SociolectError
+from sociolect._base.parallel import slices_by_size, thread_map
 from sociolect._base.wording import option
 from sociolect.corpus import Corpus, Target
 from sociolect.familiarity.detector import count_style
@@ -14,6 +16,9 @@ from sociolect.familiarity.masked import count_masked_style
 from sociolect.methods.base import Authors, Features, Method, take
 from sociolect.profiler.excerpts import excerpts
 from sociolect.text.masking import TopicMask
+from sociolect.text.texts import Texts
+
+_CHARACTERS_AT_A_TIME = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -33,20 +38,20 @@ class Dataset:
 
     @classmethod
     def of(cls, corpus: Corpus, groups: Integers, seed: int) -> "Dataset":
-        authors = authors_of(corpus)
-        parts = [excerpts(text, seed) for text in authors.texts] if authors.rates is None else []
-        extra = [part for own in parts for part in own]
-        authors.texts.extend(extra)
-        owners = np.append(
-            range(len(corpus)), np.repeat(range(len(parts)), [len(own) for own in parts])
-        ).astype(np.int64)
+        if corpus.rates is None:
+            texts, owners = _texts_and_excerpts(corpus, seed)
+            authors, style_counts = Authors(texts), count_style(texts)
+            sizes = np.append(corpus.sizes, texts.lengths[len(corpus) :])
+        else:
+            authors, style_counts = authors_of(corpus), None
+            owners, sizes = np.arange(len(corpus)), corpus.sizes
         return cls(
             list(corpus.targets.values()),
             groups,
             np.unique(corpus.genres, return_inverse=True)[1],
             owners,
-            np.append(corpus.sizes, [len(part) for part in extra]).astype(np.int64),
-            count_style(authors.texts) if authors.rates is None else None,
+            sizes,
+            style_counts,
             authors,
             np.arange(len(owners)),
         )
@@ -55,9 +60,9 @@ class Dataset:
         return len(self.groups)
 
     @property
-    def texts(self) -> list[str]:
+    def texts(self) -> Texts:
         """The authors' whole texts."""
-        return [self._authors.texts[row] for row in self._rows[: len(self)]]
+        return Texts.of(self._authors.texts)[self._rows[: len(self)]]
 
     def features(self, method: Method, excerpts: bool = True) -> Features:
         """The method's raw features of every row, or of the authors alone."""
@@ -82,7 +87,7 @@ class Dataset:
             raise SociolectError(
                 f"A table of rates has no words to mask. Leave out {option('mask_topics', True)}."
             )
-        originals = [self._authors.texts[row] for row in self._rows]
+        originals = Texts.of(self._authors.texts)[self._rows]
         texts = mask.apply(originals)
         return replace(
             self,
@@ -109,6 +114,20 @@ class Dataset:
             style_counts=None if self.style_counts is None else self.style_counts[rows],
             _rows=self._rows[rows],
         )
+
+
+def _texts_and_excerpts(corpus: Corpus, seed: int) -> tuple[Texts, Integers]:
+    """And the author of each. Only a few are unpacked at a time."""
+
+    def read(rows: slice) -> tuple[Texts, Texts, list[int]]:
+        texts = corpus.take(np.arange(rows.start, rows.stop)).texts()
+        parts = [excerpts(text, seed) for text in texts]
+        owners = [row for row, own in enumerate(parts, rows.start) for _ in own]
+        return Texts.packed(texts), Texts.packed([*chain(*parts)]), owners
+
+    found = list(thread_map(read, slices_by_size(corpus.sizes, _CHARACTERS_AT_A_TIME)))
+    texts = Texts.joined([*(one[0] for one in found), *(one[1] for one in found)])
+    return texts, np.fromiter(chain(range(len(corpus)), *(one[2] for one in found)), np.int64)
 
 
 def authors_of(corpus: Corpus) -> Authors:

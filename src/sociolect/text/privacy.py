@@ -12,6 +12,7 @@ from sociolect.text.ngrams.counting import Analyzer, Keys, count_ngrams
 from sociolect.text.ngrams.tfidf import document_frequencies
 from sociolect.text.ngrams.tracing import name_ngrams
 from sociolect.text.ngrams.vocabulary import Vocabulary
+from sociolect.text.texts import Texts
 
 # What fewer authors share is never stored or shown as such.
 FEWEST_AUTHORS = 5
@@ -44,7 +45,7 @@ def public_names(
     """
     order = np.random.default_rng(0).permutation(len(texts)).tolist()
     share = max(_OF_ONE_AUTHOR, _MOST_CHARACTERS // max(1, len(texts)))
-    sizes = np.minimum([len(texts[row]) for row in order], share)
+    sizes = np.minimum(Texts.of(texts).lengths[order], share)
     order = order[: np.searchsorted(sizes.cumsum(), _MOST_CHARACTERS) + 1]
     sample = prepare(_masked([texts[row][:share] for row in order], analyzer))
     bags = count_ngrams(sample, {"": analyzer})[""]

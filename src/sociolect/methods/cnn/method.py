@@ -1,5 +1,6 @@
 """Sierra et al. (PAN 2017): a network for each target, over sequences of an author's words."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -94,7 +95,7 @@ class Cnn(NgramMethod):
         self,
         learners: tuple[TokenKeys, Target],
         judges: tuple[TokenKeys, Target],
-        texts: list[str],
+        texts: Sequence[str],
         pretrained: Pretrained | None,
     ) -> Floats:
         """Fit one network, and give its scores for the judges' texts after each epoch."""
@@ -117,7 +118,7 @@ class Cnn(NgramMethod):
         self.top_features["tokens"] |= linear.top_ngrams(effects, model.vocabulary, analyzer, texts)
         return history
 
-    def _read_pretrained(self, tokens: TokenKeys, texts: list[str]) -> Pretrained | None:
+    def _read_pretrained(self, tokens: TokenKeys, texts: Sequence[str]) -> Pretrained | None:
         """Read the file once, for every word that some target's vocabulary could have."""
         if not self.settings.vectors:
             return None

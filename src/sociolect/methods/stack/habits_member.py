@@ -25,6 +25,7 @@ from sociolect.methods.stack.member import Member, Settings, label_scales, stret
 from sociolect.text.dictionaries.categories import CompiledDictionary, likeliest_dictionary
 from sociolect.text.habits import HABITS, measure_habits
 from sociolect.text.scanner import scan
+from sociolect.text.texts import Texts
 
 # With more text or authors, the n-grams know all that this member does.
 _MOST_CHARACTERS, _MOST_AUTHORS = 10_000_000, 20_000
@@ -58,11 +59,11 @@ class HabitsMember(Member):
     columns = 1
 
     def suits(self, training: Training) -> bool:
-        return len(training) <= _MOST_AUTHORS and sum(map(len, training.texts)) <= _MOST_CHARACTERS
+        return len(training) <= _MOST_AUTHORS and training.sizes.sum() <= _MOST_CHARACTERS
 
     def extract(self, authors: Authors) -> Features:
         """The texts themselves, since only training decides whether and how they are counted."""
-        return {self.name: np.array(authors.texts, object)}
+        return {self.name: Texts.of(authors.texts)}
 
     def _rows(self, features: Features) -> Floats:
         texts = [text[:_LONGEST] for text in features[self.name]]

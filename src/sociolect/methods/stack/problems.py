@@ -54,7 +54,7 @@ class Problems:
             at: label_scales(training.targets, training.folds != at) for at in self.folds
         }
         self.classes = Outputs.of(training.targets).classes_of_columns
-        sizes = (np.fromiter(map(len, training.texts), np.float32) + 1) / _TIMELINE
+        sizes = (training.sizes.astype(np.float32) + 1) / _TIMELINE
         self.log_sizes, self.timelines = np.log(sizes), np.minimum(sizes, 1)
         self.min_df = np.maximum(2, self.timelines @ ~np.isnan(self.values) // rarest)
         self.width = len(regressions) * len(self.classes)

@@ -11,6 +11,7 @@ from sociolect._base.arrays import Floats32, Integers
 from sociolect._base.kernels import helper, kernel
 from sociolect._base.parallel import slices_by_size, thread_count, thread_map
 from sociolect.text.ngrams.streams import BREAK_SYMBOL, HALF, LINK_SYMBOL, MIX, Block, Stream
+from sociolect.text.texts import Texts
 
 Keys = NDArray[np.uint64]
 
@@ -135,11 +136,11 @@ def pieces(text: str) -> Iterator[str]:
 
 def runs(texts: Sequence[str]) -> Iterator[Sequence[str]]:
     """Runs of texts that fill a block. A very long text is a run of its own."""
-    sizes = [len(text) + 1 for text in texts]
-    limit = min(BLOCK_SIZE, max(BLOCK_SIZE // 4, sum(sizes) / thread_count()))
+    sizes = Texts.of(texts).lengths + 1
+    limit = min(BLOCK_SIZE, max(BLOCK_SIZE // 4, sizes.sum() / thread_count()))
     for part in slices_by_size(sizes, limit):
         run = texts[part]
-        if len(run) > 1 and len(run[-1]) > PIECE_SIZE:
+        if len(run) > 1 and sizes[part][-1] - 1 > PIECE_SIZE:
             yield from (run[:-1], run[-1:])
         else:
             yield run

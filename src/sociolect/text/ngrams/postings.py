@@ -11,6 +11,7 @@ from sociolect._base.sparse import SparseRows
 from sociolect._base.tiles import TILE_ROWS, Tile, TiledMatrix
 from sociolect.text.ngrams.counting import Analyzer, Bags, Keys, count_ngrams, counted_runs
 from sociolect.text.ngrams.vocabulary import Numbering
+from sociolect.text.texts import Texts
 
 # A tile of long texts ends at about so many entries, as it takes thrice their memory to make.
 _MOST_ENTRIES = 1 << 24
@@ -42,7 +43,7 @@ class Ngrams:
     def bags(self, name: str) -> Bags:
         """To score the texts. All analyzers count in one pass."""
         if name not in self._bags:
-            texts = self.texts if self.rows is None else [self.texts[row] for row in self.rows]
+            texts = self.texts if self.rows is None else Texts.of(self.texts)[self.rows]
             self._bags = count_ngrams(texts, self.analyzers)
         return self._bags[name]
 

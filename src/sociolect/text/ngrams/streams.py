@@ -40,7 +40,7 @@ class Block:
     """Several texts side by side, scanned once for all analyzers."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        self.texts = texts
+        self.texts = texts = list(texts)
         self.text = " ".join(texts)
         self.points = padded_points(self.text)
         # Text t starts at offsets[t] and ends one before offsets[t + 1].
