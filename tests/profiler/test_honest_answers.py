@@ -118,6 +118,6 @@ def test_a_dataset_takes_authors_in_any_order_or_by_a_mask(selection):
     corpus = sociolect.read_corpus(POSTS.filter(NUMBER <= 9))
     whole = Dataset.of(corpus, np.arange(9), seed=0)
     part, authors = whole.take(selection), np.arange(9)[selection]
-    assert part.texts == [corpus.texts()[row] for row in authors]
+    assert list(part.texts) == [corpus.texts()[row] for row in authors]
     for place, author in enumerate(authors):
         assert np.array_equal(part.sizes[part.owners == place], whole.sizes[whole.owners == author])

@@ -50,12 +50,13 @@ def test_postings_hold_the_roots_of_the_counts(most_entries, monkeypatch):
     ngrams = Ngrams(texts, ANALYZERS)
     for name, bags in count_ngrams(texts, ANALYZERS).items():
         vocabulary = Vocabulary.learn(bags, min_df=2)
-        keys, *matrices = ngrams.postings(name, 4500)
+        keys, matrices = ngrams.postings(name, np.split(np.arange(5000), [4500]))
         assert np.array_equal(keys, vocabulary.keys)
         for roots, own in zip(matrices, [bags[:4500], bags[4500:]], strict=True):
             assert_same_products(roots, vocabulary.matrix(own).sqrt())
         part = ngrams[rows][np.arange(5, 900)]
-        assert_same_products(part.postings(name, 0)[2], vocabulary.matrix(part.bags(name)).sqrt())
+        _, (roots,) = part.postings(name, [np.arange(895)])
+        assert_same_products(roots, vocabulary.matrix(part.bags(name)).sqrt())
 
 
 def test_the_tiles_do_not_depend_on_the_threads(monkeypatch):
@@ -63,6 +64,6 @@ def test_the_tiles_do_not_depend_on_the_threads(monkeypatch):
     found = []
     for jobs in "1", "3":
         monkeypatch.setenv(JOBS_VARIABLE, jobs)
-        roots = Ngrams(made_up_texts(3000), ANALYZERS).postings("pairs", 3000)[1]
+        _, (roots,) = Ngrams(made_up_texts(3000), ANALYZERS).postings("pairs", [np.arange(3000)])
         found.append(row_sums(roots, lane_rows(roots.shape[1]) + 1))
     assert np.array_equal(*found)

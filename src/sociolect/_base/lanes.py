@@ -112,6 +112,11 @@ def multiply(_: Any, left: Any, right: Any) -> Any:
 
 
 @intrinsic
+def divide(_: Any, left: Any, right: Any) -> Any:
+    return _lanes(left, right), lambda _, builder, __, arguments: builder.fdiv(*arguments)
+
+
+@intrinsic
 def multiply_add(_: Any, left: Any, right: Any, addend: Any) -> Any:
     """`left * right + addend`, lane by lane."""
 

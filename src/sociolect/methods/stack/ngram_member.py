@@ -12,6 +12,7 @@ from sociolect._base.tiles import TiledMatrix
 from sociolect.methods import linear
 from sociolect.methods.base import Attribution, Features, Indicators, Scores, State, Training
 from sociolect.methods.outputs import Outputs
+from sociolect.methods.stack.importance import importance
 from sociolect.methods.stack.member import Member, Settings
 from sociolect.methods.stack.problems import LaneProblems, Problems, Regression
 from sociolect.methods.stack.weight_table import WeightTable
@@ -49,7 +50,10 @@ class NgramMember(Member):
     ) -> Scores:
         scaled = [one._replace(penalty=one.penalty * settings.penalty) for one in self.regressions]
         problems = Problems(training, scaled, self.rarest, folds)
-        authors, excerpts = self._matrices(features[NGRAMS], problems)
+        whole, left_out = np.arange(len(owners)) < len(training), training.folds[owners]
+        parts = np.flatnonzero(whole), np.flatnonzero(~whole & np.isin(left_out, folds))
+        authors, excerpts = self._matrices(features[NGRAMS], parts, int(problems.min_df.min()))
+        scored = np.concatenate(parts)
         held_out = np.full((len(owners), problems.width), np.nan, np.float32)
         self.table = WeightTable.blank(len(self.vocabulary), problems.width)
         self._effects = np.zeros((len(self.vocabulary), problems.width), np.float32)
@@ -58,7 +62,7 @@ class NgramMember(Member):
         steps = settings.steps or ridge.enough_steps(len(training))
 
         def solve(block: LaneProblems) -> None:
-            weighting = block.importance(authors)
+            weighting = importance(block, authors)
             fit = ridge.solve(
                 authors, weighting, block.labels, block.included, block.penalties(), steps
             )
@@ -66,8 +70,8 @@ class NgramMember(Member):
             scores = np.vstack([fit.sums, row_sums(excerpts, fit.weights) * scales])
             for lane, (fold, column) in enumerate(block.places):
                 if fold is not None:
-                    unseen = training.folds[owners] == fold
-                    held_out[unseen, column] = scores[unseen, lane] + fit.biases[lane]
+                    unseen = left_out[scored] == fold
+                    held_out[scored[unseen], column] = scores[unseen, lane] + fit.biases[lane]
             # The problems that leave out no fold come first.
             if kept := [column for fold, column in block.places if fold is None]:
                 lanes, own = slice(len(kept)), slice(kept[0], kept[-1] + 1)
@@ -80,14 +84,16 @@ class NgramMember(Member):
         list(thread_map(solve, problems.blocks()))
         return self.outputs.scores(held_out)
 
-    def _matrices(self, ngrams: Ngrams, problems: Problems) -> tuple[TiledMatrix, TiledMatrix]:
+    def _matrices(
+        self, ngrams: Ngrams, parts: Sequence[Integers], min_df: int
+    ) -> list[TiledMatrix]:
         """The authors' and the excerpts'. Frequent features come first, to share the cache."""
-        keys, authors, excerpts = ngrams.postings(self.name, len(problems.training))
-        users = authors.column_sizes()
-        columns = np.flatnonzero(users >= problems.min_df.min())
+        keys, matrices = ngrams.postings(self.name, parts)
+        users = matrices[0].column_sizes()
+        columns = np.flatnonzero(users >= min_df)
         columns = columns[np.argsort(-users[columns], kind="stable")]
         self.vocabulary = Vocabulary(keys[columns])
-        return authors.take_columns(columns), excerpts.take_columns(columns)
+        return list(thread_map(lambda matrix: matrix.take_columns(columns), matrices))
 
     def name_features(self, texts: Sequence[str]) -> None:
         effects = self.outputs.scores(vars(self).pop("_effects"))

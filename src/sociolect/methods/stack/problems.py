@@ -1,4 +1,4 @@
-"""The regressions that `stack` solves for one member: their labels, authors and feature weights."""
+"""The regressions that `stack` solves for one member: their labels, authors and penalties."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,21 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from sociolect._base.lanes import LANES, lane_rows
-from sociolect._base.tiles import TiledMatrix
 from sociolect.methods.base import Training
 from sociolect.methods.outputs import Outputs, label_columns
 from sociolect.methods.stack.member import label_scales, stretched
-from sociolect.solvers.products import Lanes, column_sums
-from sociolect.text.ngrams.tfidf import smooth_idf
+from sociolect.solvers.products import Lanes
 
 # Text is measured in timelines of this many characters, and an author has at most one.
 _TIMELINE = 9000
-# A feature's class shares start from a prior of some users with the overall shares. It grows with
-# the root of the timelines, as more text holds more rare features that follow a class by chance.
-_PSEUDO_COUNTS, _PSEUDO_COUNT_OF_ONE_TIMELINE = (4, 10), 0.28
-# Against several other classes, a feature that a class avoids says less than one that it favours.
-_AVOIDED = 0.2
-_FEATURES_AT_A_TIME = 4096
 
 
 class Regression(NamedTuple):
@@ -97,32 +89,12 @@ class LaneProblems:
         of_all, of_each = np.clip(-usual / 2, -1.2, 3), np.clip((usual - log_sizes) / 2, -1, 2)
         return self.penalty * np.exp(of_all + of_each)
 
-    def importance(self, rows: TiledMatrix) -> Lanes:
-        """Each feature's squared weight; 0 if too few of a lane's authors use it."""
-        users = column_sums(rows, self.included, presence=True)
-        members = column_sums(rows, self._membership(), presence=True)
-        overall = (members.sum(axis=0) + 1) / (users.sum(axis=0) + 2)
-        avoided = np.where(self.classes > 2, _AVOIDED, 1).astype(np.float32)
-        timelines = (self.included * self.problems.timelines[:, None]).sum(axis=0)
-        prior = np.clip(_PSEUDO_COUNT_OF_ONE_TIMELINE * np.sqrt(timelines), *_PSEUDO_COUNTS)
-        for start in range(0, len(users), _FEATURES_AT_A_TIME):
-            everyone, inside = (
-                table[start : start + _FEATURES_AT_A_TIME] for table in (users, members)
-            )
-            outside = np.maximum(everyone - inside, 0)
-            log_odds = np.log((inside / overall + prior) / (outside / (1 - overall) + prior))
-            evidence = np.maximum(log_odds, -avoided * log_odds) + 1e-3
-            idf = smooth_idf(everyone, self.authors)
-            weight = np.exp(self.rarity * np.log(idf) + self.supervision * np.log(evidence))
-            everyone[:] = weight * (everyone >= self.min_df)
-        return users
-
     def standard_labels(self) -> Lanes:
         """With mean 0 and deviation 1 among a lane's authors, and 0 for the others."""
         centred = (self.labels - self.labels.sum(axis=0) / self.authors) * self.included
         return centred / (np.sqrt(np.square(centred).sum(axis=0) / self.authors) + 1e-30)
 
-    def _membership(self) -> Lanes:
+    def membership(self) -> Lanes:
         """1 for a class's members. A number is a soft class: 1 far above its mean, 0 far below."""
         soft = (1 + np.tanh(self.standard_labels())) / 2
         member = np.where(self.classes == 0, soft, self.labels > 0) * self.included

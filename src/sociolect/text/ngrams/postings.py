@@ -47,8 +47,8 @@ class Ngrams:
             self._bags = count_ngrams(texts, self.analyzers)
         return self._bags[name]
 
-    def postings(self, name: str, first: int) -> tuple[Keys, TiledMatrix, TiledMatrix]:
-        """To learn from the texts: the `Postings` of so many first ones, and of the rest.
+    def postings(self, name: str, parts: Sequence[Integers]) -> tuple[Keys, list[TiledMatrix]]:
+        """To learn from the texts: their `Postings`, with a matrix for each set of rows.
 
         The whole is learned from just once, so its count is kept only for parts.
         """
@@ -56,12 +56,11 @@ class Ngrams:
             scan = _scan_of(self.analyzers[name])
             alike = {key: one for key, one in self.analyzers.items() if _scan_of(one) == scan}
             self._postings.update(count_postings(self.texts, alike))
-        keys, roots = self._postings.pop(name) if self.rows is None else self._postings[name]
-        rows = np.arange(len(self.texts)) if self.rows is None else self.rows
-        if self.rows is not None:
-            roots = replace(roots, tiles=roots.tiles.copy())
-        head, rest = roots.split([rows[:first], rows[first:]])
-        return keys, head, rest
+        if self.rows is None:
+            keys, roots = self._postings.pop(name)
+            return keys, roots.split(parts)
+        keys, roots = self._postings[name]
+        return keys, replace(roots, tiles=[*roots.tiles]).split([self.rows[one] for one in parts])
 
 
 def count_postings(texts: Sequence[str], analyzers: Mapping[str, Analyzer]) -> dict[str, Postings]:
