@@ -1,5 +1,4 @@
 import sys
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -8,14 +7,16 @@ import sociolect
 from sociolect.cli import options
 from sociolect.cli.reading import reads_corpus
 
-_FIRST = "A file written by `train`, if there is one, and then the authors."
+_MODEL = "A file written by `train`. With --labels it may be left out."
 
 
 @reads_corpus
 def shares(
     reading: options.ReadingFlags,
-    model: Annotated[str, Argument(metavar="[MODEL] CORPUS", help=_FIRST)],
-    source: Annotated[str | None, Argument(metavar="", hidden=True)] = None,
+    model: Annotated[str | None, Argument(metavar="MODEL", help=_MODEL)] = None,
+    source: Annotated[
+        str | None, Argument(metavar="CORPUS", help="The authors, as for `predict`.")
+    ] = None,
     by: Annotated[
         str | None, Option(metavar="COLUMN", help="Give shares for each value of this column.")
     ] = None,
@@ -33,7 +34,7 @@ def shares(
     """
     on_terminal = output is None and sys.stdout.isatty()
     table = sociolect.shares(
-        model if source is None else Path(model),
+        model,
         source,
         by,
         targets=targets,

@@ -23,7 +23,7 @@ from sociolect.corpus.columns import column_key
 from sociolect.corpus.labels.spelling import normalise_label, to_number
 
 _ARITHMETIC = {name: getattr(np, name) for name in "abs exp log log1p log2 log10 sqrt".split()}  # noqa: SIM905
-_FUNCTIONS = ("C", "I", "center", "scale", "poly", "bs", "cr", "Treatment", *_ARITHMETIC)
+_FUNCTIONS = ("C", "I", "center", "scale", "poly", "bs", "Treatment", *_ARITHMETIC)
 _OTHER_SPELLINGS = {"contr.treatment", *(f"np.{name}" for name in _ARITHMETIC)}
 _CONSTANTS = {"True", "False", "Sum", "contr.sum"}
 _LETTER = r"(?:[^\W\d]|[^\x00-\x7f\s])"
