@@ -264,6 +264,10 @@ def test_a_pilot_foretells_the_labels_and_stays_on_the_next_sheet():
         sample(CORPUS, 400, labels=sheet)
 
 
+def test_a_sheet_has_the_ids_in_their_own_type():
+    assert sample(CORPUS.with_columns(author=pl.int_range(900)), 20)["author"].dtype == pl.Int64
+
+
 AWKWARD = ["007", "7", "1234567890123456789", "1234567890123456780", "3-4", "1e5", "=1+1", "@é"]
 AWKWARD_CORPUS = pl.DataFrame(
     {"author": [*AWKWARD, *"abcd"], "text": ["=SUM(A1)", "-a\nb", "😀" * 20_000, *"012345678"]}

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import sociolect
+from sociolect._base.progress import log
 from sociolect.cli import options
 from sociolect.cli.reading import reads_corpus
 
@@ -29,6 +30,8 @@ def regress(
     --labels are for a random part of the authors. Everyone's text narrows the intervals, which
     stay true however little it tells.
     """
+    from sociolect.report.contents.study import basis, title
+
     is_shown = output is not None or sys.stdout.isatty()
     table = sociolect.regress(
         source,
@@ -43,3 +46,5 @@ def regress(
     )
     if is_shown:
         options.show(table, False)
+    else:
+        log.info(f"{title(table.fitted)}. {basis(table.fitted)}")

@@ -72,13 +72,16 @@ def estimate_shares(
                 notes[note][value] = None
     for note, where in notes.items():
         log.warning(f"Where {by} is {listing(where)}: {note}" if by else note)
+    return _table(rows, by, has_means, references)
+
+
+def _table(rows: list[list[Any]], by: str | None, has_means: bool, references: list[str]) -> Shares:
+    """Rows from the model alone end early."""
     differences = [f"{MINUS}{one}{end}" for one in references for end in ("", ".low", ".high")]
     schema = _SCHEMA | (_OF_LABELS | dict.fromkeys(differences, float) if has_means else {})
     first = f"by.{by}" if by in schema else by or ""
-    cells = [[None if x != x else x for x in row] + [None] * len(schema) for row in rows]
-    table = pl.DataFrame(
-        [row[: len(schema) + 1] for row in cells], {first: str, **schema}, orient="row"
-    )
+    padded = [row + [None] * (1 + len(schema) - len(row)) for row in rows]
+    table = pl.DataFrame(padded, {first: str, **schema}, orient="row").fill_nan(None)
     return Shares.of(table if by else table.drop(first), first or None, references)
 
 

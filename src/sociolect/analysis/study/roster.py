@@ -30,6 +30,7 @@ class Entries(NamedTuple):
     """What one batch adds. The frames lack the columns that the batch does."""
 
     name: str
+    id_type: pl.DataType
     authors: pl.DataFrame
     memberships: dict[str, pl.DataFrame]
     documents: pl.DataFrame
@@ -52,7 +53,8 @@ def entries(wanted: Wanted, batch: Corpus) -> Entries:
     )
     # Gathered strings would keep the whole batch in memory.
     documents = pl.DataFrame(documents.to_dict(as_series=False), _DOCUMENTS)
-    return Entries(batch.name, pl.DataFrame([ids, *columns]), memberships, documents)
+    authors = pl.DataFrame([ids, *columns])
+    return Entries(batch.name, batch.ids().dtype, authors, memberships, documents)
 
 
 def memberships_in(corpus: Corpus, column: str) -> pl.DataFrame:
@@ -66,6 +68,7 @@ class Roster:
     """`table` has a row per author, in the order of the ids."""
 
     name: str
+    id_type: pl.DataType
     table: pl.DataFrame
     memberships: dict[str, pl.DataFrame]
     documents: pl.DataFrame
@@ -78,6 +81,7 @@ class Roster:
         keys = {key for part in parts for key in part.memberships}
         return cls(
             parts[0].name,
+            parts[0].id_type if len({part.id_type for part in parts}) == 1 else pl.String(),
             pl.concat([part.authors for part in parts], how="diagonal").sort("author").rechunk(),
             {k: pl.concat(p.memberships[k] for p in parts if k in p.memberships) for k in keys},
             pl.concat(part.documents for part in parts),

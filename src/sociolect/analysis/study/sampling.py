@@ -117,7 +117,8 @@ def draw_sheet(
     if strata.names != [""]:
         design = {STRATUM: pl.Series(strata.names).gather(own), **design}
     table = ids.to_frame().join(_labels(names, pilot), "author", "left", maintain_order="left")
-    return table.join(texts, "author", "left", maintain_order="left").hstack(pl.DataFrame(design))
+    table = table.join(texts, "author", "left", maintain_order="left")
+    return table.hstack(pl.DataFrame(design)).cast({"author": roster.id_type})
 
 
 def pilot_rows(

@@ -88,7 +88,7 @@ def of_sheet(result: Sheet) -> Blocks:
         counts = result.needed["labels", "low", "high"].rows()
         columns = [Column.of(result.needed[name]) for name in ("target", "class")]
         cells = ["{:,} ({:,} to {:,})".format(*row) for row in counts]
-        columns.append(Column("labels (95% range)", cells, "interval"))
+        columns.append(Column("labels (likely range)", cells, "interval"))
         yield Table(f"Labels needed for ±{result.margin:g}, the pilot's included", columns, 2)
     if STRATUM in result:
         strata = result.group_by(STRATUM).agg(

@@ -9,7 +9,8 @@ from sociolect.stats.prediction_powered.means import Means
 # A stratum with fewer labels would have no variance.
 FEWEST_IN_A_STRATUM = 2
 # A model's explained over its unexplained variance grows as this power of its labels, until they
-# are so many times the pilot's. From benchmarks/label_budget.py.
+# are so many times the pilot's. Both follow learning curves from 100 to 500 labels, and
+# benchmarks/label_budget.py checks the first.
 LEARNING, LEARNING_WITH_SOURCES, _FARTHEST = 0.6, 0.25, 10
 
 
@@ -40,7 +41,7 @@ def draw(strata: Integers, counts: Integers, earlier: Integers, seed: int) -> In
 def labels_needed(
     pilot: Means, authors: int, margin: float, learning: float, design: float = 1
 ) -> Floats:
-    """For each class, how many labels give intervals of ± `margin`, and a 95% range for that.
+    """For each class, how many labels give intervals of ± `margin`, and a likely range for that.
 
     `design` is the design effect of the sample to come over that of the pilot.
     """
