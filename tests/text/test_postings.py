@@ -59,6 +59,13 @@ def test_postings_hold_the_roots_of_the_counts(most_entries, monkeypatch):
         assert_same_products(roots, vocabulary.matrix(part.bags(name)).sqrt())
 
 
+def test_rows_that_an_analyzer_of_the_same_scan_did_not_need_are_counted_when_asked_for():
+    ngrams, rows = Ngrams(made_up_texts(300), ANALYZERS), np.arange(100, 300)
+    ngrams.postings("words", [np.arange(150)])
+    keys, (roots,) = ngrams.postings("pairs", [rows])
+    assert_same_products(roots, Vocabulary(keys).matrix(ngrams.bags("pairs")[rows]).sqrt())
+
+
 def test_the_tiles_do_not_depend_on_the_threads(monkeypatch):
     monkeypatch.setattr(postings, "_MOST_ENTRIES", 5000)
     found = []

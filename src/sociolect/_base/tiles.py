@@ -14,13 +14,14 @@ from scipy.sparse import csr_array
 
 from sociolect._base.arrays import Floats32, Integers, Mask
 from sociolect._base.kernels import kernel, prefetch
-from sociolect._base.parallel import thread_map
+from sociolect._base.parallel import thread_count, thread_map
 from sociolect._base.sparse import SparseRows
 
 Indices = NDArray[np.uint32]
 
 TILE_ROWS = 1 << 12
 ROW_BITS = np.uint32(TILE_ROWS - 1)
+_MOST_THREADS = 4
 _LOOK_AHEAD = np.uint64(16)
 
 
@@ -36,17 +37,28 @@ class Tile(NamedTuple):
     @classmethod
     def of(cls, parts: Sequence[SparseRows], first_row: int) -> Self:
         """From up to TILE_ROWS rows of float32 values, given in parts."""
-        cursors = np.zeros(max(part.width for part in parts), np.uint32)
-        for part in parts:
-            count_columns(part, cursors)
-        columns = np.flatnonzero(cursors).astype(np.uint32)
-        ends = np.cumsum(cursors[columns], dtype=np.uint32)
-        cursors[columns] = starts = ends - cursors[columns]
-        entries, done = np.empty(ends[-1] if len(ends) else 0, np.uint32), 0
-        for part in parts:
-            _transpose(part, part.values.view(np.uint32), done, cursors, entries)
-            done += len(part.starts)
-        return cls(first_row + np.arange(done), columns, starts, ends, entries)
+        width = max(part.width for part in parts)
+        firsts = np.cumsum([0, *(len(part.starts) for part in parts)]).tolist()
+        # Each thread takes a run of the parts, and has its own cursor in each column.
+        runs = np.array_split(range(len(parts)), min(len(parts), thread_count(), _MOST_THREADS))
+        cursors = np.zeros((len(runs), width), np.uint32)
+
+        def count(run: int) -> None:
+            for at in runs[run]:
+                count_columns(parts[at], cursors[run])
+
+        def fill(run: int) -> None:
+            for at in runs[run]:
+                bits = parts[at].values.view(np.uint32)
+                _transpose(parts[at], bits, firsts[at], cursors[run], entries)
+
+        list(thread_map(count, range(len(runs))))
+        columns = np.flatnonzero(cursors.any(axis=0)).astype(np.uint32)
+        bounds = np.zeros(len(columns) + 1, np.uint32)
+        _lay_out(cursors, columns, bounds)
+        entries = np.empty(bounds[-1], np.uint32)
+        list(thread_map(fill, range(len(runs))))
+        return cls(first_row + np.arange(firsts[-1]), columns, bounds[:-1], bounds[1:], entries)
 
     @property
     def values(self) -> Floats32:
@@ -131,6 +143,16 @@ def count_columns(rows: SparseRows, counts: Indices) -> None:
     for row in range(len(rows.starts)):
         for entry in range(rows.starts[row], rows.ends[row]):
             counts[rows.columns[entry]] += 1
+
+
+@kernel
+def _lay_out(cursors: Indices, columns: Indices, bounds: Indices) -> None:
+    """Turn each thread's counts into the places where its entries start."""
+    used = 0
+    for at, column in enumerate(columns):
+        for run in range(len(cursors)):
+            cursors[run, column], used = used, used + cursors[run, column]
+        bounds[at + 1] = used
 
 
 @kernel

@@ -39,7 +39,7 @@ from sociolect.profiler.sources import sources_for, without_overlap
 from sociolect.profiler.storage import read_model, write_model
 from sociolect.profiler.storage.migrations import migrated
 from sociolect.profiler.storage.schema import VERSION, model_of, state_of
-from sociolect.profiler.training import train_languages
+from sociolect.profiler.training import datasets_of, train_languages
 from sociolect.sources.opening import Use
 from sociolect.stats.measures import Measure
 
@@ -101,10 +101,10 @@ class Profiler(Displayed):
             log.warning(
                 f"{reason} They are held out together; {option('group', 'none')} would not."
             )
-        languages = train_languages(corpus, routes, linked.groups, recipe, assess=True)
-        self.model_ = FittedModel(
-            __version__, self.group, corpus.edition, linked.reasons, languages
-        )
+        datasets, edition = datasets_of(corpus, routes, linked.groups, self.seed), corpus.edition
+        del corpus  # It takes twice the memory of the datasets.
+        languages = train_languages(datasets, recipe, assess=True)
+        self.model_ = FittedModel(__version__, self.group, edition, linked.reasons, languages)
         for note in weak_target_notes(self.models):
             log.warning(note)
         return self

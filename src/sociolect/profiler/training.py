@@ -26,15 +26,18 @@ from sociolect.stats.combinations import ruled_out
 from sociolect.stats.folds import assign_folds
 from sociolect.text.masking import TopicMask
 
+Datasets = dict[str | None, Dataset]
 
-def train_languages(
-    corpus: Corpus, routes: Routes, groups: Integers, recipe: Recipe, assess: bool
-) -> list[MonolingualModel]:
-    """A model for each of the `training_routes` in which authors can be held out."""
-    return [
-        train(Dataset.of(corpus.take(rows), groups[rows], recipe.seed), recipe, language, assess)
-        for language, rows in track(with_enough_groups(routes, groups, 2).items(), "Training")
-    ]
+
+def datasets_of(corpus: Corpus, routes: Routes, groups: Integers, seed: int) -> Datasets:
+    """One for each of the `training_routes` in which authors can be held out."""
+    usable = with_enough_groups(routes, groups, 2).items()
+    return {one: Dataset.of(corpus.take(rows), groups[rows], seed) for one, rows in usable}
+
+
+def train_languages(datasets: Datasets, recipe: Recipe, assess: bool) -> list[MonolingualModel]:
+    """Each dataset is taken out, so that its features leave memory with it."""
+    return [train(datasets.pop(one), recipe, one, assess) for one in track([*datasets], "Training")]
 
 
 def train(

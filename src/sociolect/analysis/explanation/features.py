@@ -14,7 +14,7 @@ from sociolect.links.groups import author_groups
 from sociolect.profiler.languages import training_routes
 from sociolect.profiler.monolingual import MonolingualModel
 from sociolect.profiler.recipe import Recipe
-from sociolect.profiler.training import train_languages
+from sociolect.profiler.training import datasets_of, train_languages
 
 TOP_FEATURES = 12
 
@@ -52,7 +52,8 @@ def corpus_features(
     recipe = replace(recipe, sources=())  # They have no features to list.
     for language, rows in training_routes(corpus).items():
         try:
-            (model,) = train_languages(corpus, {language: rows}, groups, recipe, assess=False)
+            datasets = datasets_of(corpus, {language: rows}, groups, recipe.seed)
+            (model,) = train_languages(datasets, recipe, assess=False)
         except SociolectError as error:  # The evaluation may never have trained this language.
             log.warning(f"No top features for {language or 'no stated language'}. {error}")
         else:

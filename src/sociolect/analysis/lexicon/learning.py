@@ -23,7 +23,7 @@ from sociolect.methods import DEFAULT
 from sociolect.profiler.calibrating import INNER_FOLDS
 from sociolect.profiler.languages import training_routes, with_enough_groups
 from sociolect.profiler.recipe import Recipe
-from sociolect.profiler.training import train_languages
+from sociolect.profiler.training import datasets_of, train_languages
 from sociolect.stats.folds import assign_folds
 from sociolect.stats.intervals import Bootstrap, Interval, percentile_interval
 from sociolect.stats.measures import Measure, TargetPredictions, measure
@@ -114,7 +114,8 @@ def learn_lexicon(corpus: Corpus, limit: float, group: str | None, seed: int) ->
             f"Even the smallest lexicon of {corpus.name} tells its authors from others with an AUC "
             f"of {membership.value:.2f}. Give more authors, or raise {option('max_membership')}."
         )
-    (default,) = train_languages(corpus, routes, linked.groups, recipe, assess=True)
+    datasets = datasets_of(corpus, routes, linked.groups, recipe.seed)
+    (default,) = train_languages(datasets, recipe, assess=True)
     measures = measure([_predictions(target, held_out)], bootstrap, _MEASURES, folds)
     fit, scores = best_within(whole, aim), _side_by_side(measures, default.measures)
     notes = [f"{reason} They were held out together." for reason in linked.reasons]

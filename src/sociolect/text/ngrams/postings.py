@@ -22,6 +22,7 @@ class Postings(NamedTuple):
 
     keys: Keys
     roots: TiledMatrix
+    counted: Integers  # the texts that have a row
 
 
 @dataclass
@@ -50,25 +51,24 @@ class Ngrams:
     def postings(self, name: str, parts: Sequence[Integers]) -> tuple[Keys, list[TiledMatrix]]:
         """To learn from the texts: their `Postings`, with a matrix for each set of rows.
 
-        The whole is learned from just once, so its count is kept only for parts.
+        The whole is learned from just once, so it counts only those rows, and keeps nothing.
         """
-        if name not in self._postings:
-            scan = _scan_of(self.analyzers[name])
-            alike = {key: one for key, one in self.analyzers.items() if _scan_of(one) == scan}
-            self._postings.update(count_postings(self.texts, alike))
-        if self.rows is None:
-            keys, roots = self._postings.pop(name)
-            return keys, roots.split(parts)
-        keys, roots = self._postings[name]
-        return keys, replace(roots, tiles=[*roots.tiles]).split([self.rows[one] for one in parts])
+        is_whole, everything = self.rows is None, np.arange(len(self.texts))
+        parts = [rows if self.rows is None else self.rows[rows] for rows in parts]
+        needed = np.unique(np.concatenate(parts)) if is_whole else everything
+        if name not in self._postings or not np.isin(needed, self._postings[name].counted).all():
+            self._count(_scan_of(self.analyzers[name]), needed)
+        keys, roots, counted = self._postings.pop(name) if is_whole else self._postings[name]
+        roots = roots if is_whole else replace(roots, tiles=[*roots.tiles])
+        return keys, roots.split([np.searchsorted(counted, rows) for rows in parts])
 
-
-def count_postings(texts: Sequence[str], analyzers: Mapping[str, Analyzer]) -> dict[str, Postings]:
-    tilers = [_Tiler() for _ in analyzers]
-    for counted in counted_runs(texts, list(analyzers.values())):
-        for tiler, bags in zip(tilers, counted, strict=True):
-            tiler.add(bags)
-    return {name: tiler.postings() for name, tiler in zip(analyzers, tilers, strict=True)}
+    def _count(self, scan: tuple[str, bool], rows: Integers) -> None:
+        analyzers = {name: one for name, one in self.analyzers.items() if _scan_of(one) == scan}
+        tilers = {name: _Tiler() for name in analyzers}
+        for counted in counted_runs(Texts.of(self.texts)[rows], list(analyzers.values())):
+            for tiler, bags in zip(tilers.values(), counted, strict=True):
+                tiler.add(bags)
+        self._postings |= {name: Postings(*tiler.finish(), rows) for name, tiler in tilers.items()}
 
 
 def _scan_of(analyzer: Analyzer) -> tuple[str, bool]:
@@ -103,7 +103,7 @@ class _Tiler:
         self.rows += self.waiting_rows
         self.waiting, self.waiting_rows, self.waiting_entries = [], 0, 0
 
-    def postings(self) -> Postings:
+    def finish(self) -> tuple[Keys, TiledMatrix]:
         if self.waiting:
             self._end_tile()
         keys = self.numbering.keys
@@ -111,4 +111,4 @@ class _Tiler:
         shared = np.flatnonzero(roots.column_sizes() > 1)
         # The order in which they were met would spell out the first texts.
         shared = shared[np.argsort(keys[shared])]
-        return Postings(keys[shared], roots.take_columns(shared))
+        return keys[shared], roots.take_columns(shared)
