@@ -1,6 +1,6 @@
 """How the default method grows with its input.
 
-Usage: scale.py [one] [train] [long] [predict] [--gigabytes 0.5 1 5]
+Usage: scale.py [one] [files] [train] [long] [predict] [--gigabytes 0.5 1 5]
 """
 
 import argparse
@@ -33,6 +33,23 @@ def _time_one_author(model: Path, copy: Path) -> float:
         profiler.predict(author)
         seconds.append(time.perf_counter() - start)
     return statistics.median(seconds)
+
+
+def files() -> None:
+    """The model of pan17/en, and one of 200 classes: five authors each, with 14 tweets."""
+    print(f"the model of pan17/en: {model.stat().st_size / 1e6:.1f} MB")
+    in_fresh_process(_write_many_classes, scratch / "classes.parquet")
+    cost = run([*SOCIOLECT, "train", scratch / "classes.parquet", "-o", scratch / "m"])
+    print(f"200 classes: {(scratch / 'm').stat().st_size / 1e6:.1f} MB; training: {cost}")
+
+
+def _write_many_classes(path: Path) -> None:
+    import polars as pl
+
+    (posts,) = recombined("pan17/en", 1)
+    posts = posts.head(100_000).group_by("author", maintain_order=True).head(14)
+    rank = pl.concat_str("variety", "gender", "author").rank("dense") - 1
+    posts.select("author", "text", variety=pl.format("place {}", rank // 5)).write_parquet(path)
 
 
 def train() -> None:
@@ -94,7 +111,7 @@ def _text_megabytes(table: Path) -> float:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (one, train, long, predict)}
+    parts = {part.__name__: part for part in (one, files, train, long, predict)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--gigabytes", type=float, nargs="+", default=[0.5, 1, 5])

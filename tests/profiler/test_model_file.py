@@ -1,6 +1,7 @@
 import random
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
@@ -14,6 +15,7 @@ from sociolect.methods import NAMES
 from sociolect.methods.stack import method as stack
 from sociolect.methods.stack.ngram_member import NgramMember
 from sociolect.methods.stack.problems import Regression
+from sociolect.profiler.storage import container
 from sociolect.profiler.storage.container import read_state, write_state
 from sociolect.profiler.storage.schema import VERSION
 from sociolect.text.ngrams.counting import Analyzer
@@ -80,6 +82,19 @@ def test_a_model_with_any_array_cut_short_is_refused_or_gives_the_right_answers(
         else:
             assert_frame_equal(model.predict(posts, evidence=True), right)
     assert refused
+
+
+def test_bytes_are_compressed_but_never_unpack_far_beyond_the_file(tmp_path, monkeypatch):
+    bits = np.random.default_rng(0).integers(2, size=(1000, 100), dtype=np.int8)
+    write_state({"bits": bits, "zeros": 0 * bits}, VERSION, tmp_path / "model")
+    state, _ = read_state(tmp_path / "model", VERSION)
+    assert np.array_equal(state["bits"], bits) and np.array_equal(state["zeros"], 0 * bits)
+    assert bits.size < (tmp_path / "model").stat().st_size < 1.3 * bits.size
+    with monkeypatch.context() as patch:
+        patch.setattr(container, "_MOST_EXPANSION", bits.size)
+        write_state({"zeros": 0 * bits}, VERSION, tmp_path / "model")
+    with pytest.raises(SociolectError, match="damaged"):
+        read_state(tmp_path / "model", VERSION)
 
 
 def test_deep_nesting_is_refused(tmp_path):

@@ -50,6 +50,8 @@ class AuthorRows:
         starts = self.offsets[authors]
         counts = self.offsets[authors + 1] - starts
         offsets = np.append(0, np.cumsum(counts))
+        if len(authors) and (np.diff(authors) == 1).all():  # A slice copies nothing.
+            return AuthorRows(self.frame.slice(starts[0], offsets[-1]), offsets)
         rows = np.repeat(starts - offsets[:-1], counts) + np.arange(offsets[-1])
         return AuthorRows(self.frame[rows], offsets)
 

@@ -17,6 +17,7 @@ from sociolect._base.lanes import (
     store,
     without_bits,
 )
+from sociolect._base.parallel import thread_map
 from sociolect._base.tiles import ROW_BITS, Indices, Tile, TiledMatrix
 
 Lanes = Floats32
@@ -42,8 +43,11 @@ def column_sums(
 def row_sums(matrix: TiledMatrix, lanes: Lanes, squared: bool = False) -> Lanes:
     """`X @ lanes`, or `X ** 2 @ lanes`."""
     result = lane_rows(matrix.shape[0])
-    for tile in matrix.tiles:
+
+    def fill(tile: Tile) -> None:
         _row_sums(tile, tile.values, squared, lanes, lane_rows(len(tile.rows)), result)
+
+    list(thread_map(fill, matrix.tiles))
     return result
 
 

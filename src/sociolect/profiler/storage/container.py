@@ -1,7 +1,6 @@
 """The model file: safetensors arrays, with a JSON description in its header. It holds no code."""
 
 import json
-import math
 import zlib
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,8 @@ from sociolect.io.bytes.failures import zstd
 
 _FORMAT = "sociolect"
 _ZSTD_LEVEL = 1
+# An array that would shrink further is stored as it is, so that a small file needs little memory.
+_MOST_EXPANSION = 100
 # What parts that do not fit together raise. A lack of memory, a device or a compiler does not.
 MISFITS = (ValueError, LookupError, TypeError, AttributeError)
 _REMEDY = "Give a file written by `sociolect train` or `Profiler.save`"
@@ -67,7 +68,8 @@ def _encode(value: Any, arrays: dict[str, NDArray]) -> Any:
     """Maps and arrays are tagged, so that no name of a user's can be mistaken for either."""
     if isinstance(value, np.ndarray) and value.dtype == np.int8:  # Rounded weights, mostly small.
         packed = np.frombuffer(zstd.compress(value.tobytes(), _ZSTD_LEVEL), np.uint8)
-        return {"zstd": _encode(packed, arrays), "shape": value.shape}
+        if value.size <= _MOST_EXPANSION * packed.size:
+            return {"zstd": _encode(packed, arrays), "shape": value.shape}
     if isinstance(value, np.ndarray):
         arrays[str(len(arrays))] = np.require(value, requirements="C")
         return {"array": len(arrays) - 1}
@@ -81,9 +83,9 @@ def _encode(value: Any, arrays: dict[str, NDArray]) -> Any:
 def _decode(value: Any, arrays: dict[str, NDArray]) -> Any:
     if isinstance(value, dict):
         if "zstd" in value:
-            packed, shape = _decode(value["zstd"], arrays), value["shape"]
-            content = zstd.ZstdDecompressor().decompress(packed, max(math.prod(shape), 0))
-            return np.frombuffer(content, np.int8).reshape(shape)
+            packed = _decode(value["zstd"], arrays)
+            content = zstd.ZstdDecompressor().decompress(packed, _MOST_EXPANSION * packed.size)
+            return np.frombuffer(content, np.int8).reshape(value["shape"])
         if "array" in value:
             return arrays.pop(str(value["array"]))
         return {key: _decode(item, arrays) for key, item in value["map"].items()}

@@ -14,7 +14,7 @@ from sociolect.text.ngrams.vocabulary import Numbering
 from sociolect.text.texts import Texts
 
 # A tile of long texts ends at about so many entries, as it takes thrice their memory to make.
-_MOST_ENTRIES = 1 << 24
+_MOST_ENTRIES = 10_000_000
 
 
 class Postings(NamedTuple):
