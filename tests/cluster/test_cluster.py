@@ -6,6 +6,7 @@ import os
 import socket
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -121,6 +122,23 @@ def test_the_command_writes_the_same_table_and_pan_answers(cluster, folder, post
     )
     assert len(one) == 152
     assert one == many
+
+
+def test_shares_and_regressions_equal_those_of_one_machine(cluster, folder, tmp_path):
+    posts = made_up_posts(150, 2).sample(fraction=1, shuffle=True, seed=0)
+    labels = posts.select("author", "gender").unique().sort("author").head(60)
+    for number, part in enumerate(posts.drop("gender").iter_slices(1000)):
+        part.write_csv(tmp_path / f"{number}.csv")
+    for work in [
+        partial(sociolect.shares, folder / "model", tmp_path, targets="gender"),
+        partial(sociolect.shares, tmp_path, by="variety", labels=labels),
+        partial(sociolect.regress, tmp_path, "open ~ gender", labels=labels),
+    ]:
+        here, there = work(), work(cluster=cluster.scheduler_address)
+        assert here["low"].null_count() < here.height
+        assert_frame_equal(pl.DataFrame(here), pl.DataFrame(there), abs_tol=1e-5)
+    with pytest.raises(sociolect.SociolectError, match="has no column 'opn'"):
+        sociolect.regress(tmp_path, "opn ~ gender", labels=labels, cluster=cluster)
 
 
 def test_folds_on_a_cluster_give_the_same_scores(cluster):

@@ -1,6 +1,7 @@
 from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -11,17 +12,18 @@ from sociolect._base.keywords import expand_keywords
 from sociolect._base.progress import log
 from sociolect._base.wording import option
 from sociolect.api.arguments import Output, PathLike, as_profiler, check_table, deliver
-from sociolect.cluster.prediction import predicted_on_cluster
+from sociolect.cluster.batches import Batches, batches_on_cluster, map_batches
 from sociolect.io.formats.text_lists import is_text_list
 from sociolect.io.options import CorpusLike, TextOptions
 from sociolect.io.pan.answers import pan_answers_in
 from sociolect.io.writing import check_output_folder
 from sociolect.profiler import Profiler
 from sociolect.profiler.inference import (
+    PredictedBatch,
     Request,
     in_order,
     opened,
-    predicted_batches,
+    predict_batch,
     with_notes,
 )
 
@@ -71,13 +73,13 @@ def predict(
         if cluster is None:
             batches = stack.enter_context(opened(corpus, options))
             profiler = profiler.adapted(batches) if adapt else profiler
-            predicted = predicted_batches(profiler.models, request, batches)
+            predicted = _predicted(profiler, request, batches)
         else:
-            spread = predicted_on_cluster(profiler, request, corpus, cluster, **options)
-            predicted = stack.enter_context(spread)
+            on_cluster = stack.enter_context(batches_on_cluster(corpus, cluster, **options))
+            predicted = _predicted(profiler, request, on_cluster)
 
         def tables() -> Iterator[pl.DataFrame]:
-            for batch in with_notes(profiler.models, request, predicted):
+            for batch in predicted:
                 if pan is not None:
                     add_answers(batch.for_pan)
                 yield batch.table
@@ -103,7 +105,12 @@ def predict_on_cluster(
     evidence: bool = False,
     **options: Unpack[TextOptions],
 ) -> Iterator[pl.DataFrame]:
-    """The tables of `predict(..., cluster=cluster)`, as the workers finish them."""
+    """The tables of `predict(..., cluster=cluster)`, a batch at a time."""
     profiler, request = as_profiler(model, "auto"), Request(min_confidence, evidence)
-    with predicted_on_cluster(profiler, request, source, cluster, **options) as predicted:
-        yield from (one.table for one in with_notes(profiler.models, request, predicted))
+    with batches_on_cluster(source, cluster, **options) as batches:
+        yield from (one.table for one in _predicted(profiler, request, batches))
+
+
+def _predicted(profiler: Profiler, request: Request, batches: Batches) -> Iterator[PredictedBatch]:
+    work = partial(predict_batch, profiler.models, request)
+    return with_notes(profiler.models, request, map_batches(work, batches, "Predicting"))

@@ -1,4 +1,4 @@
-from typing import Unpack
+from typing import Any, Unpack
 
 from sociolect._base.errors import SociolectError
 from sociolect._base.keywords import expand_keywords
@@ -26,6 +26,7 @@ def regress(
     group: str | None = AUTO,
     seed: int = 0,
     device: str = "auto",
+    cluster: Any = None,
     output: Output = None,
     **options: Unpack[LabelOptions],
 ) -> Regression:
@@ -40,6 +41,7 @@ def regress(
         model: A trained Profiler, or its file. Without one, models are cross-fitted to the labels.
         use: Sources for the cross-fitted models to blend in.
         group: A column whose groups of authors are not independent.
+        cluster: As for `predict`. Its workers read and predict; the labels train here.
         output: A .csv, .tsv, .jsonl or .parquet file to write too.
         options: Those of `read_corpus`. `labels` are for a random part of the authors, or a sheet
             from `sample`.
@@ -56,7 +58,7 @@ def regress(
     names = possible_labels(parsed, labels)
     learner = learner_of(model, use, group, seed, device, options)
     keep = [*parsed.variables, group_column(group)]
-    with streamed(rereadable(corpus), keep, labels, options) as batches:
+    with streamed(rereadable(corpus), keep, labels, options, cluster) as batches:
         table = estimate_regression(
             parsed, Study(batches, labels, learner, names, parsed.variables)
         )

@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import Unpack
+from typing import Any, Unpack
 
 from sociolect._base.errors import SociolectError
 from sociolect._base.keywords import expand_keywords
@@ -30,6 +30,7 @@ def shares(
     group: str | None = AUTO,
     seed: int = 0,
     device: str = "auto",
+    cluster: Any = None,
     output: Output = None,
     **options: Unpack[LabelOptions],
 ) -> Shares:
@@ -45,6 +46,7 @@ def shares(
         targets: By default the model's, or else the columns of the labels.
         use: Sources for the cross-fitted models to blend in.
         group: A column whose groups of authors are not independent.
+        cluster: As for `predict`. Its workers read and predict; the labels train here.
         output: A .csv, .tsv, .jsonl or .parquet file to write too.
         options: Those of `read_corpus`. `labels` are for a random part of the authors, or a sheet
             from `sample`. They correct any model, and give the mean of a number.
@@ -64,7 +66,7 @@ def shares(
     learner = learner_of(model, use, group, seed, device, options)
     names, known = _targets(learner, labels, as_list(targets))
     corpus = rereadable(corpus) if labels else corpus
-    with streamed(corpus, [by, group_column(group)], labels, options) as batches:
+    with streamed(corpus, [by, group_column(group)], labels, options, cluster) as batches:
         labelled = {}
         if labels:
             study = Study(batches, labels, learner, [one.name for one in known], by=by)

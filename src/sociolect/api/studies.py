@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from operator import attrgetter
 from typing import Any
 
 from sociolect import methods
@@ -11,6 +12,7 @@ from sociolect._base.wording import option
 from sociolect.analysis.study.labels import Labels
 from sociolect.analysis.study.study import Learner, UnknownColumn
 from sociolect.api.arguments import PathLike, as_profiler
+from sociolect.cluster.batches import Batches, batches_on_cluster, map_batches
 from sociolect.corpus import Corpus
 from sociolect.corpus.columns import NEVER_LABELS, no_such_column
 from sociolect.io import ReadOptions, read_batches
@@ -64,7 +66,8 @@ def streamed(
     keep: Sequence[str | None],
     labels: Labels | None,
     options: Mapping[str, Any],
-) -> Iterator[Sequence[Corpus]]:
+    cluster: Any = None,
+) -> Iterator[Batches]:
     """Batches with these columns. The labels are read apart from them."""
     reading: Any = {name: value for name, value in options.items() if name != "labels"}
     are_batches = isinstance(corpus, Sequence | Iterator) and not isinstance(corpus, str)
@@ -74,21 +77,25 @@ def streamed(
         reading = {}
     reading |= {"keep": [name for name in keep if name], "unlabelled": True}
     reading["alongside"] = [options.get("labels")]
-    with nullcontext(corpus) if are_batches else read_batches(corpus, **reading) as batches:
+    opening: Any
+    if cluster is not None:
+        opening = batches_on_cluster(corpus, cluster, **reading)
+    else:
+        opening = nullcontext(corpus) if are_batches else read_batches(corpus, **reading)
+    with opening as batches:
         try:
             yield batches
         except UnknownColumn as error:
-            columns = _columns(corpus, batches[0], ReadOptions(**reading))
-            name = batches[0].name
+            name, known = next(map_batches(attrgetter("name", "columns"), batches, "Reading"))
+            columns = _columns(corpus, known, ReadOptions(**reading))
             if labels and error.name not in labels:
                 name, columns = f"{name}, with {labels.name},", [*labels.columns, *columns]
             lacking = no_such_column(name, error.name, list(dict.fromkeys(columns)))
             raise SociolectError(f"{lacking} Name one of these.") from None
 
 
-def _columns(corpus: CorpusLike, batch: Corpus, options: ReadOptions) -> list[str]:
+def _columns(corpus: CorpusLike, names: list[str], options: ReadOptions) -> list[str]:
     """A batch lacks the columns that nobody asked for, so the source is opened again."""
-    names = batch.columns
     if is_frame(corpus) or (isinstance(corpus, str | os.PathLike) and os.path.exists(corpus)):  # noqa: PTH110
         with suppress(SociolectError, StopIteration):
             names = [*next(iter(open_source(corpus, options).pieces)).columns, *names]

@@ -24,6 +24,7 @@ def regress(
     group: options.Group = "auto",
     seed: options.Seed = 0,
     device: options.Device = "auto",
+    cluster: options.Cluster = None,
 ) -> None:
     """Fit a regression with variables that only labelled authors have.
 
@@ -41,6 +42,7 @@ def regress(
         group=group,
         seed=seed,
         device=device,
+        cluster=cluster,
         output=output if is_shown else options.or_standard_output(None),
         **reading,
     )

@@ -26,6 +26,7 @@ def shares(
     group: options.Group = "auto",
     seed: options.Seed = 0,
     device: options.Device = "auto",
+    cluster: options.Cluster = None,
 ) -> None:
     """Estimate what part of a population is in each class.
 
@@ -42,6 +43,7 @@ def shares(
         group=group,
         seed=seed,
         device=device,
+        cluster=cluster,
         output=None if on_terminal else options.or_standard_output(output),
         **reading,
     )

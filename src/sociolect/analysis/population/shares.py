@@ -1,7 +1,8 @@
 """What part of a population is in each class."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sized
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,14 @@ from sociolect._base.progress import log
 from sociolect._base.wording import counted, listing
 from sociolect.analysis.population.by_labels import EVERYONE, LabelledShares, no_values
 from sociolect.analysis.population.by_model import remedy, shares_by_model
-from sociolect.analysis.population.census import Census
+from sociolect.analysis.population.census import Census, Observed, observe
 from sociolect.analysis.study.results import LABELS_ONLY, MINUS, Shares
-from sociolect.analysis.study.roster import checked, no_authors
+from sociolect.analysis.study.roster import no_authors
+from sociolect.cluster.batches import Batches, map_batches
 from sociolect.corpus import Corpus
 from sociolect.corpus.labels.spelling import natural_order
 from sociolect.profiler import Profiler
+from sociolect.profiler.predictions import Models
 from sociolect.stats.prediction_powered.means import Means, difference
 
 # Differences are given from so many of the first values.
@@ -30,7 +33,7 @@ _OF_LABELS = {**dict.fromkeys(LABELS_ONLY, float), "labels": int, "effective_lab
 def estimate_shares(
     model: Profiler | None,
     names: list[str],
-    batches: Iterable[Corpus],
+    batches: Batches,
     by: str | None,
     labelled: Mapping[str, LabelledShares],
     seed: int,
@@ -85,21 +88,28 @@ def _table(rows: list[list[Any]], by: str | None, has_means: bool, references: l
     return Shares.of(table if by else table.drop(first), first or None, references)
 
 
-def _gather(
-    model: Profiler, batches: Iterable[Corpus], by: str | None, seed: int
-) -> dict[str, Census]:
-    parts: dict[str, Census] = defaultdict(lambda: Census(model, seed))
-    without_value = 0
-    for batch in checked(batches, "Reading authors"):
-        split = batch.split_by(by) if by else {EVERYONE: batch}
-        without_value += len(batch) - len({a for part in split.values() for a in part.authors})
-        for value, part in split.items():
+def _gather(model: Profiler, batches: Batches, by: str | None, seed: int) -> dict[str, Census]:
+    parts: dict[str, Census] = defaultdict(lambda: Census(model.models))
+    count = len(batches) if isinstance(batches, Sized) else 1
+    work, without_value = partial(_observe_parts, model.models, by, seed, count), 0
+    for observed, left_out in map_batches(work, batches, "Reading authors"):
+        without_value += left_out
+        for value, part in observed.items():
             parts[value].add(part)
     if not parts:
         raise no_values(by) if by else no_authors()
     if without_value:
         log.warning(f"Left out {counted(without_value, 'author')} with no text under any {by}.")
     return parts
+
+
+def _observe_parts(
+    models: Models, by: str | None, seed: int, batches: int, batch: Corpus
+) -> tuple[dict[str, Observed], int]:
+    """Each value's authors, and the number who have none."""
+    split = batch.split_by(by) if by else {EVERYONE: batch}
+    observed = {value: observe(models, part, seed, batches) for value, part in split.items()}
+    return observed, len(batch) - len({a for part in split.values() for a in part.authors})
 
 
 def _from_labels(own: Means, references: list[Means | str | None]) -> Floats:

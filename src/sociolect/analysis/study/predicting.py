@@ -1,6 +1,7 @@
 """A second pass over a corpus: a prediction of the labels for everyone."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,8 @@ from numpy.typing import NDArray
 
 from sociolect._base.arrays import Floats, Floats32, Integers
 from sociolect.analysis.study.cross_fitting import Models
-from sociolect.analysis.study.roster import checked, rows_among
+from sociolect.analysis.study.roster import rows_among
+from sociolect.cluster.batches import Batches, map_batches
 from sociolect.corpus import Corpus
 from sociolect.profiler.languages import route
 from sociolect.stats.prediction_powered.estimator import Sampling
@@ -48,7 +50,6 @@ class Predicted(NamedTuple):
 
 
 def predict_batch(predictor: Predictor, batch: Corpus) -> Predicted:
-    """It needs nothing but its arguments, so any machine may run it."""
     found = Predicted.blank(rows_among(predictor.authors, batch.authors), predictor.classes)
     folds = predictor.folds[found.rows]
     for fold, models in enumerate(predictor.models):
@@ -66,10 +67,9 @@ def predict_batch(predictor: Predictor, batch: Corpus) -> Predicted:
     return found
 
 
-def predict_all(predictor: Predictor, batches: Iterable[Corpus]) -> Predicted:
+def predict_all(predictor: Predictor, batches: Batches) -> Predicted:
     everyone = Predicted.blank(np.arange(len(predictor.authors)), predictor.classes)
-    for batch in checked(batches, "Predicting"):
-        part = predict_batch(predictor, batch)
+    for part in map_batches(partial(predict_batch, predictor), batches, "Predicting"):
         everyone.margins[part.rows] = part.margins
         for name, columns in part.columns.items():
             everyone.columns[name][part.rows] = columns

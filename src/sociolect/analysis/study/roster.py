@@ -1,7 +1,8 @@
 """A first pass over a corpus: everyone's id and columns, and the texts of only a few."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import polars as pl
 
 from sociolect._base.arrays import Integers
 from sociolect._base.errors import SociolectError
-from sociolect._base.progress import track
+from sociolect.cluster.batches import Batches, map_batches
 from sociolect.corpus import Corpus
 from sociolect.corpus.columns import column_key
 from sociolect.corpus.labels.spelling import natural_order
@@ -37,7 +38,6 @@ class Entries(NamedTuple):
 
 
 def entries(wanted: Wanted, batch: Corpus) -> Entries:
-    """It needs nothing but its arguments, so any machine may run it."""
     there, ids = (*_ALWAYS_THERE, *batch.columns), pl.Series("author", batch.authors, pl.String)
     keys = {column_key(name) for name in wanted.columns}.intersection(there) - {"author"}
     columns = [pl.Series(key, batch.column(key), pl.String) for key in keys]
@@ -74,8 +74,8 @@ class Roster:
     documents: pl.DataFrame
 
     @classmethod
-    def of(cls, batches: Iterable[Corpus], wanted: Wanted) -> "Roster":
-        parts = [entries(wanted, batch) for batch in checked(batches, "Reading authors")]
+    def of(cls, batches: Batches, wanted: Wanted) -> "Roster":
+        parts = list(map_batches(partial(entries, wanted), batches, "Reading authors"))
         if not parts:
             raise no_authors()
         keys = {key for part in parts for key in part.memberships}
@@ -110,16 +110,6 @@ def rows_among(authors: pl.Series, ids: pl.Series | Sequence[str]) -> Integers:
     ids = pl.Series(ids, dtype=pl.String)
     rows = authors.search_sorted(ids).clip(upper_bound=len(authors) - 1)
     return np.where((authors.gather(rows) == ids).to_numpy(), rows.to_numpy().astype(np.int64), -1)
-
-
-def checked(batches: Iterable[Corpus], description: str) -> Iterator[Corpus]:
-    for batch in track(batches, description):
-        if not isinstance(batch, Corpus):
-            raise SociolectError(
-                f"The batches hold a {type(batch).__name__}, not a Corpus. Give one source, "
-                "or join several with read_corpus."
-            )
-        yield batch
 
 
 def no_authors() -> SociolectError:

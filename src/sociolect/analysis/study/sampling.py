@@ -12,7 +12,7 @@ from sociolect._base.wording import counted, listing, option
 from sociolect.analysis.study.labels import Labels, shortage
 from sociolect.analysis.study.roster import Roster, Wanted
 from sociolect.analysis.study.study import Study, UnknownColumn
-from sociolect.corpus import Corpus
+from sociolect.cluster.batches import Batches
 from sociolect.corpus.columns import NEVER_LABELS, column_key, split_target
 from sociolect.corpus.labels.spelling import natural_order
 from sociolect.io.sheets import OWN_COLUMNS, STRATUM, STRATUM_SIZE, WEIGHT
@@ -98,7 +98,7 @@ def allocation(
 
 
 def draw_sheet(
-    batches: Sequence[Corpus],
+    batches: Batches,
     roster: Roster,
     strata: Strata,
     earlier: Integers,

@@ -16,6 +16,7 @@ from sociolect.analysis.study.cross_fitting import fold_models, folds_for_all
 from sociolect.analysis.study.labels import Labels
 from sociolect.analysis.study.predicting import Predicted, Predictor, predict_all, were_trained_on
 from sociolect.analysis.study.roster import Roster, Wanted, memberships_in
+from sociolect.cluster.batches import Batches
 from sociolect.corpus import Corpus, Target
 from sociolect.corpus.columns import column_key
 from sociolect.io import read_corpus
@@ -64,7 +65,7 @@ class Study:
 
     def __init__(
         self,
-        batches: Sequence[Corpus],
+        batches: Batches,
         labels: Labels,
         learner: Learner,
         names: Sequence[str],
