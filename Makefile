@@ -16,7 +16,7 @@ test: .venv/all
 
 # These two need SOCIOLECT_DATA, and each takes an hour or more. Every script also runs alone.
 bench: .venv/all
-	for script in speed accuracy many_short_authors scale corners reading categories solvers \
+	for script in speed accuracy many_short_authors scale corners reading categories solvers steps \
 			cnn_steps shares intervals duplicates strays sources encoders overlap lexicons \
 			masking ratios correlations confounds label_budget; do \
 		$(BIN)/python benchmarks/$$script.py || exit; \

@@ -58,7 +58,6 @@ class NgramMember(Member):
         self.table = WeightTable.blank(len(self.vocabulary), problems.width)
         self._effects = np.zeros((len(self.vocabulary), problems.width), np.float32)
         self.outputs, self.biases = Outputs.of(training.targets), np.zeros(problems.width, "f")
-
         steps = settings.steps or ridge.enough_steps(len(training))
 
         def solve(block: LaneProblems) -> None:

@@ -39,7 +39,8 @@ class Ngrams:
     _bags: dict[str, Bags] = field(default_factory=dict)
 
     def __getitem__(self, rows: Integers) -> "Ngrams":
-        return replace(self, rows=rows if self.rows is None else self.rows[rows], _bags={})
+        own = np.arange(len(self.texts)) if self.rows is None else self.rows
+        return replace(self, rows=own[rows], _bags={})
 
     def bags(self, name: str) -> Bags:
         """To score the texts. All analyzers count in one pass."""
@@ -49,7 +50,7 @@ class Ngrams:
         return self._bags[name]
 
     def postings(self, name: str, parts: Sequence[Integers]) -> tuple[Keys, list[TiledMatrix]]:
-        """To learn from the texts: their `Postings`, with a matrix for each set of rows.
+        """To learn from them: their `Postings`, with a matrix for each set of distinct rows.
 
         The whole is learned from just once, so it counts only those rows, and keeps nothing.
         """
