@@ -120,6 +120,7 @@ def coverage() -> None:
                 rows += [(*key, *row) for row in intervals(name, draw, models)]
     names = "corpus labels weighted draw command model what truth low high plain_low plain_high"
     table = pl.DataFrame(rows, names.split(), orient="row", infer_schema_length=None)
+    table = table.fill_nan(None)
     table.write_parquet(OPTIONS.folder / "coverage.parquet")
     show_coverage(table)
 
