@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sociolect._base.arrays import Floats
+from sociolect._base.arrays import Floats, Integers
 from sociolect._base.errors import SociolectError
 from sociolect._base.kernels import kernel
 from sociolect._base.parallel import thread_map
@@ -17,12 +17,13 @@ from sociolect._base.wording import option
 from sociolect.corpus.columns import column_key
 from sociolect.io.bytes.decoding import decode
 from sociolect.text import characters as char
-from sociolect.text.dictionaries.matching import folding, match
+from sociolect.text.dictionaries.matching import Tables, folding, match
 from sociolect.text.dictionaries.parsing import parse_dictionary, why_encrypted_files_fail
 from sociolect.text.dictionaries.terms import compile_terms
 from sociolect.text.dictionaries.weighted import is_weighted_lexicon
 from sociolect.text.ngrams.counting import pieces, runs
-from sociolect.text.scanner import Classes, Kind, Points, Tokens, padded_points, scan_points
+from sociolect.text.ngrams.streams import Block
+from sociolect.text.scanner import Classes, Kind, Points, Tokens
 
 LANGUAGES = ("en", "es", "it", "nl")
 
@@ -44,6 +45,7 @@ _KINDS = {
 WORD_COUNT, IN_DICTIONARY = "word_count", "in_dictionary"
 _BEFORE_CATEGORIES = [WORD_COUNT, IN_DICTIONARY, "long_words", *_MARKS, *_KINDS]
 _WORDS, _COVERED, _LONG = range(3)
+_FIRST_CATEGORY = len(_BEFORE_CATEGORIES)
 
 _IS_WORD = np.isin(list(Kind), [Kind.WORD, Kind.NUMBER, Kind.HASHTAG, Kind.MENTION, Kind.LINK])
 _COLUMN_OF_KIND = np.full(len(Kind), -1, np.int64)
@@ -73,9 +75,8 @@ class CompiledDictionary:
 
         def count_run(run: Sequence[str]) -> Floats:
             counts = np.zeros((len(run), len(self.columns)))
-            for text, row in zip(run, counts, strict=True):
-                for piece in pieces(text):
-                    self._add(piece, row)
+            for texts in [run] if len(run) > 1 else ([piece] for piece in pieces(run[0])):
+                self._add(Block(texts), counts)
             return counts
 
         counts = thread_map(count_run, list(runs(texts)))
@@ -87,14 +88,12 @@ class CompiledDictionary:
         counts[:, _WORDS + 1 :] /= np.maximum(counts[:, [_WORDS]], 1)
         return counts
 
-    def _add(self, text: str, counts: Floats) -> None:
-        points = padded_points(text)
-        scanned = scan_points(points)
-        tokens = Tokens._make(np.empty(len(points), column.dtype) for column in scanned)
-        size = _split_and_count(points, char.character_classes(), scanned, tokens, counts)
-        tokens = Tokens._make(column[:size] for column in tokens)
-        is_word, categories = _IS_WORD.take(tokens.kinds), counts[len(_BEFORE_CATEGORIES) :]
-        counts[_COVERED] += match(self._tables, points, folding(), tokens, is_word, categories)
+    def _add(self, block: Block, counts: Floats) -> None:
+        scanned, longest = block.tokens, np.diff(block.offsets).max()
+        bounds = np.searchsorted(scanned.starts, block.offsets)
+        room = Tokens._make(np.empty(longest, column.dtype) for column in scanned)
+        characters = char.character_classes(), folding()
+        _count(self._tables, block.points, *characters, scanned, bounds, room, counts)
 
 
 def load_dictionary(
@@ -172,6 +171,32 @@ def distinct_names(categories: list[str], others: list[str]) -> list[str]:
         taken.add(column_key(name))
         names.append(name)
     return names
+
+
+@kernel
+def _count(
+    tables: Tables,
+    text: Points,
+    classes: Classes,
+    fold: Points,
+    scanned: Tokens,
+    bounds: Integers,
+    room: Tokens,
+    counts: Floats,
+) -> None:
+    is_word = np.empty(len(room.kinds), np.bool_)
+    for row in range(len(counts)):
+        own = _between(scanned, bounds[row], bounds[row + 1])
+        tokens = _between(room, 0, _split_and_count(text, classes, own, room, counts[row]))
+        for token in range(len(tokens.kinds)):
+            is_word[token] = _IS_WORD[tokens.kinds[token]]
+        categories = counts[row, _FIRST_CATEGORY:]
+        counts[row, _COVERED] += match(tables, text, fold, tokens, is_word, categories)
+
+
+@kernel
+def _between(tokens: Tokens, start: int, end: int) -> Tokens:
+    return Tokens(tokens.kinds[start:end], tokens.starts[start:end], tokens.ends[start:end])
 
 
 @kernel
