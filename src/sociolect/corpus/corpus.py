@@ -95,12 +95,14 @@ class Corpus:
         documents, offsets = self._documents.frame["text"], self._documents.offsets
         if len(self) == 1:
             return [DOCUMENT_BREAK.join(documents.to_list())]
-        joined: dict[str, str] = {}
+        joined: list[str] = []
         for part in slices_by_size(self.sizes, _CHARACTERS_AT_A_TIME):
             rows = self._documents.frame[offsets[part.start] : offsets[part.stop]]
-            texts = rows.group_by("author").agg(pl.col("text").str.join(DOCUMENT_BREAK))
-            joined.update(texts.iter_rows())
-        return [joined.get(author, "") for author in self.authors]
+            authors = rows.group_by("author", maintain_order=True)
+            joined += authors.agg(pl.col("text").str.join(DOCUMENT_BREAK))["text"].to_list()
+        texts = np.full(len(self), "", object)
+        texts[self._documents.counts > 0] = np.fromiter(joined, object)
+        return texts.tolist()
 
     def take(self, rows: Sequence[int] | NDArray[np.integer | np.bool_]) -> "Corpus":
         """The authors at some ascending positions, or those that a mask marks."""

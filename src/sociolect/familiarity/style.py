@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect._base.arrays import Floats32
+from sociolect._base.arrays import Floats32, Integers
 from sociolect._base.kernels import helper, kernel
 from sociolect._base.parallel import slices_by_size, thread_map
 from sociolect.corpus import DOCUMENT_BREAK
@@ -96,8 +96,9 @@ def count_style(texts: Sequence[str]) -> Floats32:
     tables = character_classes(), case_table(True), _SIGN_COLUMNS, _SCRIPT_COLUMNS
 
     def count(rows: slice) -> None:
-        for text, counts in zip(texts[rows], style_counts[rows], strict=True):
-            _count(code_points(even_sample(text) + _PADDING), *tables, counts)
+        samples = list(map(even_sample, texts[rows]))
+        ends = np.cumsum(np.fromiter(map(len, samples), np.int64) + len(_PADDING))
+        _count_each(code_points(_PADDING.join([*samples, ""])), ends, *tables, style_counts[rows])
 
     list(thread_map(count, slices_by_size(Texts.of(texts).lengths, _CHARACTERS_PER_TASK)))
     return style_counts
@@ -118,6 +119,21 @@ def _starts_address(points: NDArray[np.uint32], at: int) -> bool:
 
 
 @kernel
+def _count_each(
+    points: NDArray[np.uint32],
+    ends: Integers,
+    classes: NDArray[np.uint8],
+    lower: NDArray[np.uint32],
+    sign_columns: NDArray[np.uint8],
+    script_columns: NDArray[np.uint8],
+    counts: Floats32,
+) -> None:
+    for row in range(len(ends)):
+        own = points[ends[row - 1] if row else 0 : ends[row]]
+        _count(own, classes, lower, sign_columns, script_columns, counts[row])
+
+
+@helper
 def _count(
     points: NDArray[np.uint32],
     classes: NDArray[np.uint8],

@@ -58,11 +58,13 @@ class MonolingualModel:
 
     def score_authors(self, authors: Authors, sizes: NDArray) -> RawScores:
         """Score one batch."""
-        if self.mask is None or authors.rates is not None:
-            style_counts = count_style(authors.texts) if authors.rates is None else None
-        else:
-            originals, authors = authors.texts, Authors(self.mask.apply(authors.texts))
-            style_counts = count_masked_style(authors.texts, originals)
+        originals, style_counts = authors.texts, None
+        if authors.rates is None:
+            authors = Authors(self.masked(list(originals)))
+            if self.familiarity is not None and self.mask is not None:
+                style_counts = count_masked_style(authors.texts, originals)
+            elif self.familiarity is not None:
+                style_counts = count_style(originals)
         return self.score_features(extract(self.method, authors), sizes, style_counts)
 
     def score(self, corpus: Corpus) -> RawScores:

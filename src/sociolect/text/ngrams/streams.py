@@ -44,7 +44,7 @@ class Block:
         self.text = " ".join(texts)
         self.points = padded_points(self.text)
         # Text t starts at offsets[t] and ends one before offsets[t + 1].
-        self.offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
+        self.offsets = np.append(0, np.cumsum(np.fromiter(map(len, texts), np.int64) + 1))
         self.streams: dict[tuple[str, bool], Stream] = {}  # by unit and case
         self._respelled: dict[tuple[str, ...], Block] = {}
         self._tokens: Tokens | None = None
