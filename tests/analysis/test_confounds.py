@@ -17,8 +17,9 @@ from sociolect.corpus.made_up import made_up_posts
 from sociolect.links.groups import author_groups
 
 NUMBER = pl.col("author").str.slice(-3).cast(int)
-POSTS = made_up_posts(60, seed=0).select(
-    "author", "text", "gender", half=pl.int_range(pl.len()) % 2
+MANY_POSTS, POSTS = (
+    made_up_posts(count, seed=0).select("author", "text", "gender", half=pl.int_range(pl.len()) % 2)
+    for count in (240, 60)
 )
 
 
@@ -88,12 +89,12 @@ def test_a_value_that_is_one_group_has_nothing_to_be_compared_with():
     assert "cross_validated" not in result.table()
 
 
-@pytest.mark.parametrize("how", [{"folds": 2}, {"test": POSTS.filter(NUMBER > 40)}])
+@pytest.mark.parametrize("how", [{"folds": 2}, {"test": MANY_POSTS.filter(NUMBER > 140)}])
 def test_a_slice_is_predicted_from_its_own_documents(how):
     # Half of each author's documents say nothing.
     mute = pl.when(half=1).then("text").otherwise(pl.format("{}", pl.int_range(pl.len())))
     how = {k: v.with_columns(text=mute) if k == "test" else v for k, v in how.items()}
-    result = evaluate(POSTS.with_columns(text=mute), slices="half", group="none", **how)
+    result = evaluate(MANY_POSTS.with_columns(text=mute), slices="half", group="none", **how)
     silent, telling = result.slices().to_dicts()
     assert silent["authors"] == telling["authors"] == result.table()["authors"][0]
     assert silent["value"] < telling["value"]

@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 from sociolect._base.errors import SociolectError
-from sociolect.cluster.partitions import Partitioned
+from sociolect.cluster.partitions import Account, Partitioned
 from sociolect.io import ReadOptions, limits, read_batches, read_corpus, write_table
 
 NUMBERED = pl.DataFrame({"author": [10, 2, 7], "text": ["x", "y", "z"]})
@@ -21,8 +21,8 @@ def test_ids_come_back_in_their_type(stored, returned, tmp_path, monkeypatch):
         assert (corpus.authors, corpus.ids().dtype) == (["10", "2", "7"], returned)
         assert corpus.take([1, 2]).ids().equals(expected["author"][1:])
     table = Partitioned(path, ReadOptions())
-    (part,), table.source.id_types = table.plan(1)
-    assert table.gather([table.split(part, 1)[0]]).ids().dtype == returned
+    (_, rows), (_, account) = table.split(*table.plan(1).parts, 1)
+    assert table.gather([rows], Account.of_parts([account])).ids().dtype == returned
     monkeypatch.setattr(limits, "BATCH_SIZE", 1)
     with read_batches(path) as batches:
         assert len(batches) > 1 and {batch.ids().dtype for batch in batches} == {returned}
