@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 BLOG_BANDS = "age:13..17=13-17;23..27=23-27;33..48=33-48"
-SOCIOLECT = [sys.executable, "-m", "sociolect"]
+SOCIOLECT = [str(Path(sys.executable).with_name("sociolect"))]
 
 
 class Cost(NamedTuple):

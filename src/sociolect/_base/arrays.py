@@ -28,3 +28,9 @@ def positions(array: NDArray, count: int) -> NDArray:
     if array.ndim != 1 or array.dtype.kind not in "iu" or ((array < 0) | (array >= count)).any():
         raise ValueError(f"an array is no list of positions below {count}")
     return array
+
+
+def softmax(scores: NDArray) -> Floats:
+    """Over the last axis. SciPy's takes longer to import than one author takes to answer."""
+    powers = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return powers / powers.sum(axis=-1, keepdims=True)

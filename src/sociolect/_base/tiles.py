@@ -4,13 +4,15 @@ An entry takes four bytes: a float32 whose last bits give way to its row within 
 rounds a value by at most a part in 4,000.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from sociolect._base.arrays import Floats32, Integers, Mask
 from sociolect._base.kernels import kernel, prefetch
@@ -64,7 +66,7 @@ class Tile(NamedTuple):
     def values(self) -> Floats32:
         return self.entries.view(np.float32)
 
-    def with_rows(self, rows: Integers) -> "Tile":
+    def with_rows(self, rows: Integers) -> Tile:
         """A copy with its rows in these places, or left out, and the fullest columns first.
 
         The processor foresees the end of a loop that is as long as the one before it. And sums
@@ -81,7 +83,7 @@ class Tile(NamedTuple):
             rows, self.columns[listed], ends - sizes[listed].astype(np.uint32), ends, entries
         )
 
-    def where(self, listed: Mask | Integers) -> "Tile":
+    def where(self, listed: Mask | Integers) -> Tile:
         return self._replace(
             columns=self.columns[listed], starts=self.starts[listed], ends=self.ends[listed]
         )
@@ -93,7 +95,7 @@ class TiledMatrix:
     shape: tuple[int, int]
 
     @classmethod
-    def of(cls, matrix: csr_array) -> Self:
+    def of(cls, matrix: scipy.sparse.csr_array) -> Self:
         rows = SparseRows.of(matrix.astype(np.float32, copy=False))
 
         def tile(first: int) -> Tile:
@@ -107,7 +109,7 @@ class TiledMatrix:
             sizes[tile.columns] += (tile.ends - tile.starts).view(np.int32)
         return sizes
 
-    def split(self, parts: Sequence[Integers]) -> list["TiledMatrix"]:
+    def split(self, parts: Sequence[Integers]) -> list[TiledMatrix]:
         """A matrix for each part of the rows. This one is used up, so memory never holds both."""
         # The last place is for the rows that were left out before.
         places = [_places(rows, self.shape[0] + 1) for rows in parts]
@@ -124,7 +126,7 @@ class TiledMatrix:
             matrix.tiles.append(tile)
         return matrices
 
-    def take_columns(self, columns: NDArray[np.integer]) -> "TiledMatrix":
+    def take_columns(self, columns: NDArray[np.integer]) -> TiledMatrix:
         """Some columns, each once, sharing this memory."""
         places = _places(columns, self.shape[1])
         kept = (tile.where(places[tile.columns] >= 0) for tile in self.tiles)

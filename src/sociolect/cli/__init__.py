@@ -89,7 +89,7 @@ def _leave(number: int, _: Any) -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    gc.set_threshold(100_000)  # Imports make many objects and no garbage.
+    gc.set_threshold(1_000_000)  # Imports make many objects and no garbage.
     notes, level = _Notes(), log.level
     word_for_command(True)
     log.addHandler(notes)

@@ -1,10 +1,12 @@
 """A column that may vary within an author, such as the prompt of an essay or its date."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
+import scipy
 
 from sociolect._base.arrays import Floats, Integers
 from sociolect.corpus.columns import column_key, split_target
@@ -40,7 +42,7 @@ class Covariate:
     authors: int
 
     @classmethod
-    def of(cls, corpus: Corpus, request: str) -> "Covariate":
+    def of(cls, corpus: Corpus, request: str) -> Covariate:
         name, kind = split_target(request)
         if kind is None and name in corpus.targets:
             return cls.constant(corpus.targets[name])
@@ -57,7 +59,7 @@ class Covariate:
         return cls(entries, table["owner"].to_numpy(), shares.to_numpy(), len(corpus))
 
     @classmethod
-    def constant(cls, target: Target) -> "Covariate":
+    def constant(cls, target: Target) -> Covariate:
         rows = np.flatnonzero(target.known)
         return cls(target.take(rows), rows, np.ones(len(rows)), len(target.values))
 
@@ -66,12 +68,14 @@ class Covariate:
         """Whether some author has two values."""
         return bool((np.diff(self.owners) == 0).any())
 
-    def matrix(self) -> csr_array:
+    def matrix(self) -> scipy.sparse.csr_array:
         """For each author the mean number, or the share of each class; empty without a value."""
         values, classes = self.entries.values, len(self.entries.classes)
         cells = self.shares if classes else self.shares * values
         places = values.astype(np.int64) if classes else np.zeros_like(self.owners)
-        return csr_array((cells, (self.owners, places)), shape=(self.authors, classes or 1))
+        return scipy.sparse.csr_array(
+            (cells, (self.owners, places)), shape=(self.authors, classes or 1)
+        )
 
     def columns(self) -> Floats:
         """As `Target.columns`, which it equals for a column that does not vary."""

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import cache
 
+import scipy
 from numpy.typing import NDArray
-from scipy.special import bdtr
 
 from sociolect._base.arrays import Floats32, Mask
 from sociolect.familiarity.style import SCRIPTS, WORDS, count_style
@@ -25,7 +25,10 @@ def count_masked_style(masked: Sequence[str], originals: Sequence[str]) -> Float
 def lacks_common_words(style_counts: Floats32, usual_rates: NDArray) -> Mask:
     words = style_counts[:, WORDS].sum(axis=1).astype(int)
     usual = 1 - usual_rates[_column()] / usual_rates[WORDS].sum()
-    return bdtr(words - style_counts[:, _column()], words, _LEAST_PART * usual) < _SIGNIFICANCE
+    return (
+        scipy.special.bdtr(words - style_counts[:, _column()], words, _LEAST_PART * usual)
+        < _SIGNIFICANCE
+    )
 
 
 @cache

@@ -1,8 +1,8 @@
 """Links between authors as pairs of rows, and the groups that they form."""
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import sparse  # Its csgraph loads on first use, which prediction is spared.
 
 from sociolect._base.arrays import Integers
 from sociolect._base.wording import counted
@@ -14,10 +14,10 @@ NO_PAIRS: Pairs = np.empty((0, 2), np.int64)
 
 def components(pairs: Pairs, authors: int) -> Integers:
     """Each author's group, numbered from 0 in the order of the groups' first authors."""
-    graph = sparse.coo_array(
+    graph = scipy.sparse.coo_array(
         (np.ones(len(pairs), np.bool_), tuple(pairs.T)), shape=(authors, authors)
     )
-    return sparse.csgraph.connected_components(graph, directed=False)[1].astype(np.int64)
+    return scipy.sparse.csgraph.connected_components(graph, directed=False)[1].astype(np.int64)
 
 
 def group_sizes(groups: NDArray) -> Integers:

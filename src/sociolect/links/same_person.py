@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+import scipy
 from numpy.typing import NDArray
-from scipy.special import pdtrc
 
 from sociolect._base.arrays import Integers
 from sociolect.corpus import DOCUMENT_BREAK, Corpus
@@ -60,7 +60,7 @@ def same_person(corpora: Sequence[Corpus]) -> SamePerson:
     chances = np.minimum(1, twins / np.maximum(1, group_sizes(languages) - 1))
     agreement, chance = agrees[twins > 0].mean(), chances[twins > 0].mean()
     # Neighbours are often mutual, so two agreements count as one observation.
-    p_value = pdtrc(max(0, agrees.sum() // 2 - 1), chances.sum() / 2)
+    p_value = scipy.special.pdtrc(max(0, agrees.sum() // 2 - 1), chances.sum() / 2)
     if agreement < max(LEAST_AGREEMENT, TIMES_CHANCE * chance) or p_value > SIGNIFICANCE:
         return SamePerson(NO_PAIRS)
     return SamePerson(pairs_within(signatures), float(agreement), float(chance))

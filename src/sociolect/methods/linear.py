@@ -1,11 +1,13 @@
 """Linear models as plain arrays, and their explanation in terms of n-grams."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from sociolect._base.arrays import Floats, Floats32, Integers, shaped
 from sociolect.corpus import Target
@@ -32,7 +34,7 @@ class Linear(NamedTuple):
         return {"weights": self.weights, "bias": self.bias}
 
     @classmethod
-    def restore(cls, state: State, features: int) -> "Linear":
+    def restore(cls, state: State, features: int) -> Linear:
         outputs = len(state["bias"])
         return cls(shaped(state["weights"], features, outputs), shaped(state["bias"], outputs))
 
@@ -60,7 +62,11 @@ def class_sizes(target: Target) -> Floats:
 
 
 def spread(
-    text: str, analyzer: Analyzer, vocabulary: Vocabulary, row: csr_array | None, weights: Any
+    text: str,
+    analyzer: Analyzer,
+    vocabulary: Vocabulary,
+    row: scipy.sparse.csr_array | None,
+    weights: Any,
 ) -> tuple[NDArray, NDArray, NDArray]:
     """Split `row @ weights` over the text: an n-gram's part is shared among its occurrences.
 

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import softmax
 
 from sociolect._base.arrays import Floats
 
@@ -39,7 +39,7 @@ class BayesianRidge:
             complexity = np.log1p(variances / penalties).sum(axis=1)
             evidence.append(-outputs / 2 * (complexity + (authors - 1) * np.log(left)))
             fits.append((axes, gains, along))
-        pairs = zip(softmax(evidence), fits, strict=True)
+        pairs = zip(scipy.special.softmax(evidence), fits, strict=True)
         return np.vstack(
             [axes @ ((p @ gains)[:, None] * along) for p, (axes, gains, along) in pairs]
         )

@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import bdtrc
 
 from sociolect.corpus import DOCUMENT_BREAK
 
@@ -33,7 +33,10 @@ class AuthorSketch(NamedTuple):
     def sign_of_overlap(self, texts: Iterable[str]) -> str | None:
         keys, bits = _keys(texts), np.unpackbits(self.bits)
         matches, chance = int(bits[keys % len(bits)].sum()), bits.mean()
-        if matches and bdtrc(matches - 1, len(keys), chance + _COINCIDENCES) < _FALSE_ALARMS:
+        if (
+            matches
+            and scipy.special.bdtrc(matches - 1, len(keys), chance + _COINCIDENCES) < _FALSE_ALARMS
+        ):
             share = (matches / len(keys) - chance) / (1 - chance)
             return f"it has seen the texts of about {share:.0%} of them"
         return None

@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 
 from sociolect._base.arrays import Mask
-from sociolect._base.sparse import SparseRows
 from sociolect.text.characters import UNSPACED_PATTERN
 from sociolect.text.ngrams.counting import Analyzer, Keys, count_ngrams
 from sociolect.text.ngrams.tfidf import document_frequencies
@@ -49,7 +48,7 @@ def public_names(
     order = order[: np.searchsorted(sizes.cumsum(), _MOST_CHARACTERS) + 1]
     sample = prepare(_masked([texts[row][:share] for row in order], analyzer))
     bags = count_ngrams(sample, {"": analyzer})[""]
-    users = document_frequencies(SparseRows.of(Vocabulary(keys).matrix(bags)))
+    users = document_frequencies(Vocabulary(keys).rows(bags))
     public = np.flatnonzero(users >= FEWEST_AUTHORS)
     return dict(zip(public.tolist(), name_ngrams(keys[public], sample, analyzer), strict=True))
 

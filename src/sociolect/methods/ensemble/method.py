@@ -120,8 +120,7 @@ class Ensemble(CountMatrixMethod):
 
     def _rows(self, features: Features) -> dict[str, SparseRows]:
         return {
-            view: SparseRows.of(known.matrix(self.bags(features, view)))
-            for view, known in self.vocabularies.items()
+            view: known.rows(self.bags(features, view)) for view, known in self.vocabularies.items()
         }
 
     def score(self, features: Features) -> Scores:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from sociolect._base.arrays import Integers, shaped
 from sociolect._base.parallel import thread_map
+from sociolect._base.sparse import SparseRows
 from sociolect._base.tiles import TiledMatrix
 from sociolect.methods import linear
 from sociolect.methods.base import Attribution, Features, Indicators, Scores, State, Training
@@ -98,9 +98,9 @@ class NgramMember(Member):
         effects = self.outputs.scores(vars(self).pop("_effects"))
         self.top_features = linear.top_ngrams(effects, self.vocabulary, self.analyzer, texts)
 
-    def _rows(self, features: Features) -> csr_array:
-        counts = self.vocabulary.matrix(features[NGRAMS].bags(self.name))
-        np.sqrt(counts.data, out=counts.data)
+    def _rows(self, features: Features) -> SparseRows:
+        counts = self.vocabulary.rows(features[NGRAMS].bags(self.name))
+        np.sqrt(counts.values, out=counts.values)
         return counts
 
     def score(self, features: Features) -> Scores:
@@ -109,7 +109,9 @@ class NgramMember(Member):
 
     def attribute(self, text: str, features: Features, target: str) -> Attribution:
         row = self._rows(features)
-        starts, ends, sums = linear.spread(text, self.analyzer, self.vocabulary, row, self.table)
+        starts, ends, sums = linear.spread(
+            text, self.analyzer, self.vocabulary, row.matrix(), self.table
+        )
         amounts = self.outputs.scores(sums * self.table.apply(row)[1])[target]
         return Attribution(starts, ends, amounts, self.outputs.scores(self.biases[None])[target][0])
 

@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from sociolect._base.arrays import Floats32, Integers, shaped
 from sociolect._base.kernels import kernel, prefetch
@@ -41,11 +40,11 @@ class WeightTable:
         units = _round(weights, importance, self.cells[columns.start // LANES])
         self.units[columns] = units[: columns.stop - columns.start]
 
-    def apply(self, rows: csr_array) -> tuple[Floats32, Floats32]:
+    def apply(self, rows: SparseRows) -> tuple[Floats32, Floats32]:
         """The rows' sums, and the scales that bring the rows to unit length."""
-        sums, squares = np.zeros((2, len(self.cells), rows.shape[0], LANES), np.float32)
+        sums, squares = np.zeros((2, len(self.cells), len(rows.starts), LANES), np.float32)
         for cells, own_sums, own_squares in zip(self.cells, sums, squares, strict=True):
-            _apply(SparseRows.of(rows), cells.reshape(-1, LANES), own_sums, own_squares)
+            _apply(rows, cells.reshape(-1, LANES), own_sums, own_squares)
         return self._joined(sums) * self.units, inverse_root(self._joined(squares))
 
     def __getitem__(self, features: Integers) -> Floats32:

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import log_softmax
 
 from sociolect._base.arrays import Floats, Mask
 from sociolect.stats.calibration import priors
@@ -100,7 +100,7 @@ def blend_classes(
     shares = design.shares
 
     def log_probabilities(parameters: Floats) -> Floats:
-        return log_softmax(design.apply(parameters) + log_prior, axis=1)
+        return scipy.special.log_softmax(design.apply(parameters) + log_prior, axis=1)
 
     def loss(parameters: Floats) -> float:
         return -log_probabilities(parameters)[rows, classes].sum()

@@ -8,7 +8,7 @@ benchmarks/accuracy.py and benchmarks/sources.py measure the effect.
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from sociolect._base.arrays import Floats, Mask
 from sociolect.stats.calibration.newton import Derivatives, Loss
@@ -74,6 +74,6 @@ def doubt_of_sources(point: Floats, curvature: Floats, sources: Sequence[Mask]) 
     covariance, precision = np.linalg.inv(curvature), np.zeros_like(curvature)
     for source in filter(np.any, sources):
         variance = source @ covariance @ source
-        is_useful = expit(point[source].sum() ** 2 / variance / 2 - _DOUBT)
+        is_useful = scipy.special.expit(point[source].sum() ** 2 / variance / 2 - _DOUBT)
         precision += np.outer(source, source) * (1 / is_useful - 1) / variance
     return precision

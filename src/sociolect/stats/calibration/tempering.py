@@ -6,9 +6,8 @@ softmax is then too timid in the middle and too sure at the ends, and a mixture 
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
 
-from sociolect._base.arrays import Floats
+from sociolect._base.arrays import Floats, softmax
 
 INVERSE_TEMPERATURES = np.array([0.2, 1.0, 1.7])
 PLAIN = np.array([0.0, 1.0, 0.0])
@@ -37,4 +36,4 @@ def mixed_probabilities(
 
 
 def _components(blended: Floats, log_prior: Floats, inverse_temperatures: Floats) -> Floats:
-    return softmax(inverse_temperatures[:, None, None] * blended + log_prior, axis=2)
+    return softmax(inverse_temperatures[:, None, None] * blended + log_prior)

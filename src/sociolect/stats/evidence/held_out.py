@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from sociolect._base.arrays import Floats, Integers, positions, shaped
 from sociolect.stats.intervals import design_effect
@@ -58,7 +58,9 @@ class HeldOutLikelihoods:
         bands = np.searchsorted(edges, sizes, "right") - 1
         table = np.column_stack([own.truth.values, bands, np.rint(_STEPS * np.sqrt(below / _SPAN))])
         cells, counts = np.unique(table.astype(np.int64), axis=0, return_counts=True)
-        by_author = csr_array((np.ones(len(bands)), (owners, bands)), (len(groups), len(edges) - 1))
+        by_author = scipy.sparse.csr_array(
+            (np.ones(len(bands)), (owners, bands)), (len(groups), len(edges) - 1)
+        )
         authors, firsts = np.unique(owners, return_index=True)
         as_one = design_effect(own.truth.columns()[firsts], groups[authors])
         labels, bands, shortfalls = cells[:, 0], cells[:, 1], cells[:, 2:]

@@ -3,6 +3,8 @@
 A score is the `_intercept` plus each term's weight times its share of the text's tokens.
 """
 
+from __future__ import annotations
+
 import csv
 import io
 import math
@@ -13,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
+import scipy
 
 from sociolect._base.arrays import Floats, Integers, shaped
 from sociolect._base.errors import SociolectError
@@ -69,13 +71,16 @@ class Terms:
             column="row", first=tokens.first(), length=tokens.len(), phrase=tokens.join(" ")
         ).filter(pl.col("length") <= _LONGEST_TERM)
 
-    def shares(self, texts: Sequence[str]) -> Iterator[tuple[csr_array, Integers]]:
+    def shares(self, texts: Sequence[str]) -> Iterator[tuple[scipy.sparse.csr_array, Integers]]:
         """For one run of texts after another: texts × terms, and each text's number of tokens."""
         for run in runs(texts):
             tokens = lexicon_tokens(run)
             totals, found = np.bincount(tokens["row"], minlength=len(run)), self._found(tokens)
             rows, columns = found["row"].to_numpy(), found["column"].to_numpy()
-            yield csr_array((1 / totals[rows], (rows, columns)), (len(run), self.count)), totals
+            yield (
+                scipy.sparse.csr_array((1 / totals[rows], (rows, columns)), (len(run), self.count)),
+                totals,
+            )
 
     def _found(self, tokens: pl.DataFrame) -> pl.DataFrame:
         found = [pl.DataFrame(schema={"row": pl.Int64, "column": pl.Int64})]

@@ -1,11 +1,13 @@
 """Tf-idf, with scikit-learn's formulas."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from sociolect._base.arrays import Floats, Floats32, shaped
 from sociolect._base.kernels import kernel
@@ -40,7 +42,9 @@ def unit_scales(counts: SparseRows, idf: Floats32) -> Floats32:
     return (np.where(squares > 0, squares, 1) ** -0.5).astype(counts.values.dtype)
 
 
-def weigh(counts: csr_array, idf: Floats32, scales: Floats32 | None = None) -> csr_array:
+def weigh(
+    counts: scipy.sparse.csr_array, idf: Floats32, scales: Floats32 | None = None
+) -> scipy.sparse.csr_array:
     """Turn counts into tf-idf, in place. Some columns of a wider matrix need its `unit_scales`."""
     rows = SparseRows.of(counts)
     own = unit_scales(rows, idf) if scales is None else scales
@@ -62,17 +66,19 @@ class Tfidf(NamedTuple):
     sublinear: bool
 
     @classmethod
-    def learn(cls, bags: Bags, min_df: int, sublinear: bool) -> tuple["Tfidf", csr_array]:
+    def learn(
+        cls, bags: Bags, min_df: int, sublinear: bool
+    ) -> tuple[Tfidf, scipy.sparse.csr_array]:
         """The weighting that these texts give, and their rows under it."""
         vocabulary = Vocabulary.learn(bags, min_df)
         counts = vocabulary.matrix(bags)
         tfidf = cls(vocabulary, learn_idf(SparseRows.of(counts)), sublinear)
         return tfidf, tfidf.weigh(counts)
 
-    def rows(self, bags: Bags) -> csr_array:
+    def rows(self, bags: Bags) -> scipy.sparse.csr_array:
         return self.weigh(self.vocabulary.matrix(bags))
 
-    def weigh(self, counts: csr_array) -> csr_array:
+    def weigh(self, counts: scipy.sparse.csr_array) -> scipy.sparse.csr_array:
         """In place."""
         if self.sublinear:
             make_sublinear(counts.data)
@@ -82,7 +88,7 @@ class Tfidf(NamedTuple):
         return {"keys": self.vocabulary.keys, "idf": self.idf, "sublinear": self.sublinear}
 
     @classmethod
-    def restore(cls, state: Mapping[str, Any]) -> "Tfidf":
+    def restore(cls, state: Mapping[str, Any]) -> Tfidf:
         idf = shaped(state["idf"], len(state["keys"])).astype(np.float32)
         return cls(Vocabulary(state["keys"]), idf, state["sublinear"])
 

@@ -1,14 +1,17 @@
 """The n-grams that a model knows, and count matrices over them."""
 
+from __future__ import annotations
+
 from functools import cached_property
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from sociolect._base.arrays import Floats32, Integers
 from sociolect._base.kernels import helper, kernel, prefetch
 from sociolect._base.parallel import thread_count, thread_map
+from sociolect._base.sparse import SparseRows
 from sociolect.text.ngrams.counting import Bags, Keys
 
 # A slot of the hash table packs a column number under the low 36 bits of its key; the slot's
@@ -27,7 +30,7 @@ class Vocabulary:
         self.keys = np.ascontiguousarray(keys, np.uint64)
 
     @classmethod
-    def learn(cls, bags: Bags, min_df: int = 1) -> "Vocabulary":
+    def learn(cls, bags: Bags, min_df: int = 1) -> Vocabulary:
         """The n-grams that stand in at least `min_df` of the texts."""
         total = int((bags.ends - bags.starts).sum())
         # The keys are sorted a range at a time, which bounds memory and uses every core.
@@ -51,7 +54,10 @@ class Vocabulary:
     def _table(self) -> tuple[Keys, np.uint64]:
         return _hash_table(self.keys, 3 * len(self) + 1)
 
-    def matrix(self, bags: Bags) -> csr_array:
+    def matrix(self, bags: Bags) -> scipy.sparse.csr_array:
+        return self.rows(bags).matrix()
+
+    def rows(self, bags: Bags) -> SparseRows:
         """Counts as float32, a row per text. Unknown n-grams are left out; columns are unsorted."""
         room = int((bags.ends - bags.starts).sum()) + 1
         columns, counts = np.empty(room, np.int32), np.empty(room, np.float32)
@@ -63,8 +69,8 @@ class Vocabulary:
         size = bounds[-1]
         columns.resize(size, refcheck=False)
         counts.resize(size, refcheck=False)
-        rows = bounds.astype(np.int32) if size < 2**31 else bounds
-        return csr_array((counts, columns, rows), shape=(len(bags), len(self)))
+        edges = bounds.view(np.uint64)
+        return SparseRows(edges[:-1], edges[1:], columns.view(np.uint32), counts, len(self))
 
     def columns(self, keys: Keys) -> NDArray[np.int32]:
         """The column of each key, or -1."""
