@@ -1,7 +1,5 @@
 """All that the page of correlations shows."""
 
-import io
-import re
 import warnings
 from typing import Any
 
@@ -12,6 +10,7 @@ from matplotlib import style
 from sociolect.analysis.correlation import FALSE_DISCOVERY_RATE, HIDDEN, Correlations, Side
 from sociolect.report.contents.correlation import tally
 from sociolect.report.pages.evaluation import short_path
+from sociolect.report.pages.figures import as_svg
 from sociolect.report.scatter.chart import caption, draw, panels
 
 _SHOWN, _REPEATS_SHOWN = 25, 4
@@ -52,12 +51,7 @@ def correlation_page(table: Correlations) -> dict[str, Any]:
 
 
 def _inline(table: Correlations, sides: list[Side], number: int, for_phone: bool) -> Markup:
-    svg = io.StringIO()
-    settings = {"svg.fonttype": "none", "svg.hashsalt": f"{number} {for_phone}"}
-    with style.context(["default", settings]), warnings.catch_warnings():
+    with style.context("default"), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # The browser will set the text.
-        draw(table, sides, for_phone).savefig(svg, format="svg", transparent=True)
-    # What is left has no address, no rule for the whole page and no id of another chart's.
-    box, body = re.findall(r'(viewBox=".*?").*?</defs>(.*)', svg.getvalue(), re.DOTALL)[0]
-    body = re.sub(r'(?<=<g) id=".*?"|\n *(?=<)', "", body)
-    return Markup(f'<svg role="img" aria-label="Effect against frequency" {box}>{body}')
+        figure = draw(table, sides, for_phone)
+        return as_svg(figure, "Effect against frequency", f"{number} {for_phone}")
