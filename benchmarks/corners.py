@@ -18,7 +18,7 @@ METHODS = ["stack", "ngram", "soa-lsa", "liwc", "ensemble", "cnn"]
 WITH_A_METHOD = ["train", "predict", "explain", "shares", "evaluate"]
 WITHOUT = ["check", "features", "correlate"]
 # These take hours, or more memory than a laptop has, so they run only with --everything.
-HEAVY = {("cnn", "usual"), ("cnn", "large"), ("ensemble", "large"), ("ngram", "large")}
+HEAVY = {("cnn", "usual"), ("cnn", "large"), ("ensemble", "large")}
 
 
 def write_corpus(path: Path, name: str, times: float) -> str:
