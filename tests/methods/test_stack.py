@@ -10,6 +10,7 @@ from sklearn.preprocessing import normalize
 
 import sociolect
 from sociolect._base.lanes import LANES, lane_rows
+from sociolect._base.sparse import SparseRows
 from sociolect._base.tiles import TiledMatrix
 from sociolect.corpus import Target
 from sociolect.corpus.made_up import made_up_posts
@@ -58,12 +59,12 @@ def test_rounded_weights_give_nearly_the_same_scores_whatever_the_length(width):
     for start in range(0, width, LANES):
         lanes = (lane_rows(3000, one[:, start : start + LANES]) for one in (weights, importance))
         table.enter(slice(start, min(start + LANES, width)), *lanes)
-    sums, scales = table.apply(rows)
+    sums, scales = table.apply(SparseRows.of(rows))
     exact = rows @ weights / np.sqrt(rows.power(2) @ importance + 1e-30)
     assert np.std(sums * scales - exact[:, :width]) < 0.02
     assert rows @ table[np.arange(3000)] == pytest.approx(sums, rel=1e-3, abs=1)
     restored = WeightTable.restore(table.state(), 3000, width)
-    assert np.array_equal(restored.apply(rows), (sums, scales))
+    assert np.array_equal(restored.apply(SparseRows.of(rows)), (sums, scales))
 
 
 def test_every_step_improves_a_fit_to_many_authors_of_few_words():
