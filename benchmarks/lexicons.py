@@ -14,7 +14,7 @@ from harness import data
 
 import sociolect
 from sociolect.analysis.lexicon.membership import placements, suspicions
-from sociolect.text.dictionaries.weighted import load_weighted_lexicon
+from sociolect.text.lexicons.reading import load_weighted_lexicon
 
 TARGETS = {
     "studies/worry.csv": ["gender", "age:number"],

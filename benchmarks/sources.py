@@ -18,7 +18,8 @@ from source_trials import CACHE, five_folds, scores, shown, study
 import sociolect
 from sociolect.profiler.sources import sources_for
 from sociolect.sources.lexicon import LexiconSource
-from sociolect.text.dictionaries.common_words import common_words
+from sociolect.text.lexicons.common_words import common_words
+from sociolect.text.lexicons.weighted import WeightedLexicon
 
 DRAWS = {100: 12, 500: 4}
 AUTHORS, NOISES = {"worry": 1200, "chat": 800}, 4
@@ -43,7 +44,9 @@ def model_of_other_genres():
 def noise(words: list[str], seed: int) -> LexiconSource:
     """Random weights, which give each word about the same sway."""
     weights = np.random.default_rng(seed).normal(size=len(words)) * np.arange(len(words)) ** 0.5
-    return LexiconSource("noise", words, ["noise"], weights[:, None], np.zeros(1))
+    rows = np.arange(len(words))
+    lexicon = WeightedLexicon(words, ["noise"], rows, 0 * rows, weights, np.zeros(1))
+    return LexiconSource("noise", lexicon)
 
 
 def main(name: str, *wanted: str) -> None:

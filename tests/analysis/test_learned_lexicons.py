@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 import sociolect
 from sociolect import SociolectError
 from sociolect.cli import main
-from sociolect.text.dictionaries.common_words import common_words
+from sociolect.text.lexicons.common_words import common_words
 
 PRIVATE = "@someone a.b@mail.example http://site.example/page www.site.example site.com/x 555-0100"
 RISKY = '=sum +1 -x #tag "quoted", * null'

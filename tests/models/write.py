@@ -7,6 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import polars as pl
+
 import sociolect
 from sociolect.corpus.made_up import made_up_posts
 from sociolect.methods import NAMES
@@ -27,9 +29,16 @@ if not posts.exists():
     sociolect.write_table([made_up_posts(4, seed=1, prefix="new").select("author", "text")], posts)
 
 
-def store(model, path):
+def store(model, path, new=posts, **options):
+    path.parent.mkdir(exist_ok=True)
     model.save(path)
-    sociolect.write_table([model.predict(posts, evidence=True)], path.with_suffix(".csv"))
+    sociolect.write_table([model.predict(new, evidence=True, **options)], path.with_suffix(".csv"))
+
+
+def made_up_rates(authors, seed):
+    corpus = sociolect.read_corpus(made_up_posts(authors, seed))
+    rates = sociolect.category_rates(corpus)
+    return rates.select("author", "lang", "question_mark", "period", "long_words", "emoticon")
 
 
 for method in NAMES:
@@ -37,9 +46,23 @@ for method in NAMES:
         store(sociolect.Profiler(method, SMALL.get(method)).fit(made_up_posts(40, seed=0)), path)
 
 if not (path := folder / "masked" / "ngram.sociolect").exists():
-    path.parent.mkdir(exist_ok=True)
     model = sociolect.Profiler("ngram", SMALL["ngram"], mask_topics=True)
     store(model.fit(made_up_posts(40, seed=0), targets="variety"), path)
+
+# Several languages, a search, groups, linked authors, and classes that never go together.
+if not (path := folder / "languages" / "ngram.sociolect").exists():
+    english, dutch = made_up_posts(80, seed=0), made_up_posts(12, seed=3, prefix="nl")
+    copy = english.filter(author=english["author"][0]).with_columns(author=pl.lit("copy"))
+    corpus = pl.concat([english, copy, dutch.with_columns(lang=pl.lit("nl"))])
+    corpus = corpus.with_columns(kind=pl.col("gender").str.reverse(), school="author")
+    model = sociolect.Profiler("ngram", {"min_df": 10, "c": [0.1, 1.0]}, group="school")
+    store(model.fit(corpus, targets=["gender", "kind"]), path, lang="nl")
+
+if not (path := folder / "rates" / "liwc.sociolect").exists():
+    sociolect.write_table(made_up_rates(4, seed=1), new := folder / "made-up-rates.csv")
+    labels = made_up_posts(20, seed=0).select("author", "gender")
+    model = sociolect.Profiler("liwc").fit(made_up_rates(20, seed=0), labels=labels, rates=True)
+    store(model, path, new, rates=True)
 
 if not (path := folder / "with-sources" / "stack.sociolect").exists():
     sys.path.append(str(folder.parent.parent))

@@ -12,6 +12,7 @@ import sociolect
 from sociolect import SociolectError
 from sociolect.corpus.made_up import made_up_posts
 from sociolect.methods import NAMES
+from sociolect.methods.source import Source
 from sociolect.methods.stack import method as stack
 from sociolect.methods.stack.ngram_member import NgramMember
 from sociolect.methods.stack.problems import Regression
@@ -36,6 +37,29 @@ def test_stored_models_still_give_their_answers(path):
 
 def test_every_method_has_a_stored_model_of_this_format():
     assert {path.stem for path in STORED.glob(f"format-{VERSION}/*.sociolect")} == set(NAMES)
+
+
+@pytest.mark.parametrize(
+    ("name", "new", "options"),
+    [("languages/ngram", "posts", {"lang": "nl"}), ("rates/liwc", "rates", {"rates": True})],
+)
+def test_stored_models_of_languages_and_of_rates_still_give_their_answers(name, new, options):
+    model = sociolect.load(STORED / f"format-2/{name}.sociolect")
+    answers = model.predict(STORED / f"format-2/made-up-{new}.csv", evidence=True, **options)
+    expected = pl.read_csv(STORED / f"format-2/{name}.csv", schema=answers.schema)
+    assert_frame_equal(answers, expected, abs_tol=1e-4)
+
+
+def test_every_optional_part_and_kind_of_source_is_in_a_stored_model_of_this_format():
+    states = [
+        read_state(one, VERSION)[0] for one in STORED.glob(f"format-{VERSION}/**/*.sociolect")
+    ]
+    languages = [language for state in states for language in state["languages"]]
+    targets = [target for language in languages for target in language["targets"].values()]
+    for records in states, languages, targets:
+        assert {key for key in records[0] if not any(one[key] for one in records)} <= {"edition"}
+    kinds = {source["kind"] for language in languages for source in language["method"]["sources"]}
+    assert kinds == {source.kind for source in Source.__subclasses__()}
 
 
 def test_a_newer_format_is_refused(tmp_path):

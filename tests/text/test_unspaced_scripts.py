@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 import sociolect
-from sociolect.text.dictionaries.weighted import lexicon_tokens
+from sociolect.text.lexicons.weighted import lexicon_tokens
 from sociolect.text.privacy import without_addresses
 
 # Two words each in Chinese, hiragana, katakana, Thai, Lao, Khmer and Burmese.

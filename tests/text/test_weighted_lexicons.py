@@ -49,6 +49,8 @@ def test_terms_are_found_as_published_lexicons_spell_them(text, term, tokens, tm
         (LEXICON.replace(",", ";").replace(".", ","), "cp1252"),
         (LEXICON.replace(",", "\t"), "utf-16"),
         ('"","Weight","Term"\n"1",1.5,"_intercept"\n"2",3,"YES"\n"3",10,"yes"\n', "ascii"),
+        ("sep=,\nMood words, 2020\n\n" + LEXICON.replace(",", ", "), "utf-8"),
+        (LEXICON.replace("\n", "\r").replace("1.5", "１.５") + "never,−1\r", "utf-8"),
     ],
 )
 def test_a_file_from_a_spreadsheet_or_r_gives_the_same(content, encoding, tmp_path):
@@ -58,6 +60,26 @@ def test_a_file_from_a_spreadsheet_or_r_gives_the_same(content, encoding, tmp_pa
 def test_each_category_gets_a_column(tmp_path):
     content = "term,category,weight\n_intercept,age,20\nyes,age,4\nyes,author,-2\n"
     assert scored(tmp_path, content, ["yes no"]).select("age", "author_2").row(0) == (22, -1)
+
+
+def test_terms_and_categories_have_one_spelling(tmp_path):
+    content = "term,category,weight\n_intercept,Âge,20\ncafe\u0301,a\u0302ge ,4\n"
+    assert scored(tmp_path, content, ["café au"]).row(0, named=True)["Âge"] == 22
+    with pytest.raises(SociolectError, match="row 4 has no category"):
+        scored(tmp_path, content + "au,,1\n", ["au"])
+
+
+def test_a_comma_that_may_mark_thousands_is_refused(tmp_path):
+    with pytest.raises(SociolectError, match="1,234 the comma may mark thousands"):
+        scored(tmp_path, "term;weight\nyes;1,234\nno;900\n", ["yes"])
+
+
+def test_a_model_holds_a_lexicon_of_topics_in_the_size_of_its_file(tmp_path):
+    rows = "".join(f"word{n},topic{n % 100},1\n" for n in range(10_000))
+    (tmp_path / "topics.csv").write_text(f"term,category,weight\nkayak,topic0,1\n{rows}")
+    posts = made_up_posts(8, 0)
+    sociolect.train(posts, tmp_path / "model", use=tmp_path / "topics.csv", targets="gender")
+    assert (tmp_path / "model").stat().st_size < 1_000_000  # A full table takes 8 MB.
 
 
 @pytest.mark.parametrize("row", ["no,high", "no,nan", "no", "a,b,1", '"no,1', "yes,11"])

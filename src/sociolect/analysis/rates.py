@@ -15,11 +15,8 @@ from sociolect.text.dictionaries.categories import (
     distinct_names,
     load_dictionary,
 )
-from sociolect.text.dictionaries.weighted import (
-    WeightedLexicon,
-    is_weighted_lexicon,
-    load_weighted_lexicon,
-)
+from sociolect.text.lexicons.reading import is_weighted_lexicon, load_weighted_lexicon
+from sociolect.text.lexicons.weighted import WeightedLexicon
 
 
 def category_rates(

@@ -11,7 +11,7 @@ from sociolect._base.errors import SociolectError
 from sociolect._base.wording import place
 from sociolect.corpus.author_rows import AuthorRows
 from sociolect.corpus.columns import FILE, NEVER_LABELS, ROW
-from sociolect.corpus.labels.spelling import check_commas, normalise_label
+from sociolect.corpus.labels.spelling import check_commas, normalise_label, to_numbers
 
 _CHARACTERS_PER_WORD = 6
 _SIZE_WITHOUT_WORD_COUNT = 1000
@@ -65,9 +65,8 @@ def average_rates(
 def _numbers(frame: pl.DataFrame, name: str) -> Floats | None:
     """A column's numbers, or None if it is mostly something else."""
     written = frame[name].cast(pl.String).str.strip_chars()
-    plain = written.str.normalize("NFKC") if written.str.contains(r"[^ -~]").any() else written
-    numbers = plain.str.replace_many({",": ".", "−": "-"}).cast(pl.Float64, strict=False)
-    is_number = numbers.is_finite().fill_null(False)
+    numbers = to_numbers(written)
+    is_number = numbers.is_not_null()
     others = written.filter(~is_number).drop_nulls()
     words = others.is_in([value for value in others.unique() if normalise_label(name, value)])
     if is_number.sum() <= words.sum():

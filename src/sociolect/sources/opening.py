@@ -12,7 +12,7 @@ from sociolect.sources.encoder import EncoderSource
 from sociolect.sources.encoder_files import HUB, fetch
 from sociolect.sources.lexicon import LexiconSource
 from sociolect.sources.model import ModelSource
-from sociolect.text.dictionaries.weighted import is_weighted_lexicon, load_weighted_lexicon
+from sociolect.text.lexicons.reading import is_weighted_lexicon, load_weighted_lexicon
 
 if TYPE_CHECKING:
     from sociolect.profiler.monolingual import FittedModel
@@ -55,8 +55,7 @@ def _open(given: str, name: str, device: str, read_model: ModelReader) -> Source
     if not path.is_file():
         raise SociolectError(f"There is no source {given!r}. Name {_KINDS}.")
     if is_weighted_lexicon(path):
-        one = load_weighted_lexicon(path)
-        return LexiconSource(name, one.terms, one.categories, one.weights, one.intercepts)
+        return LexiconSource(name, load_weighted_lexicon(path))
     if path.suffix.lower() in (".csv", ".tsv", ".txt", ".dic", ".dicx", ".xlsx"):
         raise SociolectError(f"{given} has no header with term and weight. Name {_KINDS}.")
     source = on_device(lambda own: ModelSource(name, read_model(path, own).languages), device)

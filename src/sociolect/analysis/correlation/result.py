@@ -14,7 +14,7 @@ from sociolect._base.wording import listing
 from sociolect.analysis.correlation.examples import CategoryConcordance, Concordance, Example
 from sociolect.analysis.correlation.features import Dictionary, Features
 from sociolect.corpus import Corpus, Target
-from sociolect.text.dictionaries.weighted import is_weighted_lexicon
+from sociolect.text.lexicons.reading import is_weighted_lexicon
 from sociolect.text.privacy import FEWEST_AUTHORS
 
 if TYPE_CHECKING:

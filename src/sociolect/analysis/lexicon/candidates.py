@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from sociolect._base.arrays import Floats, Integers
 from sociolect.analysis.lexicon.membership import membership_auc
-from sociolect.text.dictionaries.common_words import FEWEST_USERS
+from sociolect.text.lexicons.common_words import FEWEST_USERS
 
 MOST_WORDS = 2048
 _SIZES = np.unique(np.geomspace(2, MOST_WORDS, 21).round().astype(int))

@@ -27,8 +27,8 @@ from sociolect.profiler.training import datasets_of, train_languages
 from sociolect.stats.folds import assign_folds
 from sociolect.stats.intervals import Bootstrap, Interval, percentile_interval
 from sociolect.stats.measures import Measure, TargetPredictions, measure
-from sociolect.text.dictionaries.common_words import FEWEST_USERS, common_words
-from sociolect.text.dictionaries.weighted import INTERCEPT, Terms
+from sociolect.text.lexicons.common_words import FEWEST_USERS, common_words
+from sociolect.text.lexicons.weighted import INTERCEPT, Terms
 
 _MEASURES = ("accuracy", "AUC", "RMSE", "correlation")
 # The standard error of an attack's AUC, times the root of the number of training authors.

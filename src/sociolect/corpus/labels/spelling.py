@@ -50,6 +50,13 @@ def to_number(label: str) -> float | None:
     return number if math.isfinite(number) else None
 
 
+def to_numbers(cells: pl.Series) -> pl.Series:
+    """As `to_number`, for a column of cells as they were written."""
+    plain = cells.str.normalize("NFKC") if cells.str.contains(r"[^ -~]").any() else cells
+    numbers = plain.str.replace_many({",": ".", "−": "-"}).cast(pl.Float64, strict=False)
+    return numbers.set(numbers.is_finite().not_().fill_null(False), None)
+
+
 def check_commas(source: str, column: str, written: Iterable[str]) -> None:
     """Refuse numbers like 1,234 unless another, like 0,5, shows that the comma marks decimals."""
     numbers = [text for cell in written if "," in cell and _NUMBER.fullmatch(text := cell.strip())]

@@ -81,14 +81,6 @@ class Maybe(Codec):
         return None if stored is None else self.item.read(stored, axes)
 
 
-class IfAny(ByName):
-    """A dict that a record leaves out if it is empty."""
-
-
-class IfGiven(Maybe):
-    """A value that a record leaves out if it is None."""
-
-
 class Record(Codec):
     """An object with these attributes, which `make` takes as keywords."""
 
@@ -96,13 +88,9 @@ class Record(Codec):
         self.make, self.fields = make, fields
 
     def write(self, value: Any) -> Any:
-        stored = {key: codec.write(getattr(value, key)) for key, codec in self.fields.items()}
-        optional = IfAny, IfGiven
-        return {k: v for k, v in stored.items() if not isinstance(self.fields[k], optional) or v}
+        return {key: codec.write(getattr(value, key)) for key, codec in self.fields.items()}
 
     def read(self, stored: Any, axes: Axes) -> Any:
-        stored = {key: {} for key, one in self.fields.items() if isinstance(one, IfAny)} | stored
-        stored = {k: None for k, one in self.fields.items() if isinstance(one, IfGiven)} | stored
         return self.make(**{key: one.read(stored[key], axes) for key, one in self.fields.items()})
 
 

@@ -46,13 +46,14 @@ def _from_format_1(state: State) -> State:
             "language": model["language"],
             "seed": state["seed"],
             "settings": model["settings"],
+            "sources": [],
             "state": _method_from_1(state["method"], model),
         }
         for style in _styles(model):
             style["lengths"] = np.geomspace(32, 8192, 17)
         targets = {target["name"]: _target_from_1(target) for target in model["targets"]}
-        added: State = {"method": method, "targets": targets, "word_use": None, "ruled_out": []}
-        languages.append(model | added)
+        lacking: State = {"word_use": None, "sketch": None, "mask": None, "ruled_out": []}
+        languages.append(model | lacking | {"method": method, "targets": targets})
     return state | {"trained_by": state["sociolect"], "languages": languages}
 
 
@@ -159,7 +160,7 @@ def _tables_from_1(view: State) -> State:
 
 
 def _target_from_1(target: State) -> State:
-    calibration, held_out = target["calibration"], target.pop("held_out")
+    calibration, held_out = target["calibration"], target["held_out"]
     calibration["blend"]["fading"] = 0.3
     if target["classes"]:
         calibration |= {"kind": "classes", "inverse_temperatures": np.array([0.3, 1.0, 2.2])}
@@ -172,7 +173,8 @@ def _target_from_1(target: State) -> State:
     authors = len(held_out["estimates"])
     values, sizes, groups = (shaped(held_out[k], authors) for k in ("values", "sizes", "groups"))
     truth = Target(target["name"], tuple(target["classes"]), values)
-    return target | summaries_of(calibration, truth, held_out["estimates"], sizes, groups)
+    summaries = summaries_of(calibration, truth, held_out["estimates"], sizes, groups)
+    return target | summaries | {"held_out": None, "sources": {}}
 
 
 _STEPS: dict[int, Callable[[State], State]] = {1: _from_format_1}

@@ -23,8 +23,6 @@ from sociolect.profiler.storage.codecs import (
     Axes,
     ByName,
     Codec,
-    IfAny,
-    IfGiven,
     Maybe,
     OneOf,
     Plain,
@@ -44,6 +42,7 @@ from sociolect.stats.evidence.held_out import HeldOutLikelihoods
 from sociolect.stats.lengths import LengthBand, by_length
 from sociolect.stats.measures import Measure
 from sociolect.stats.prevalence import Reference
+from sociolect.text.lexicons.weighted import WeightedLexicon
 from sociolect.text.masking import TopicMask
 
 VERSION = 2
@@ -124,8 +123,8 @@ _TARGET = Record(
         )
     ),
     reference=Maybe(_REFERENCE),
-    held_out=IfGiven(_HELD_OUT),
-    sources=IfAny(NUMBER),
+    held_out=Maybe(_HELD_OUT),
+    sources=ByName(NUMBER),
 )
 _STYLE = Record(
     UsualStyle,
@@ -147,17 +146,16 @@ _WORD_USE = Record(
     targets=ByName(Record(ClassMeans, means=Array("classes", "words"), noise=Array("classes"))),
 )
 _RULED_OUT = Record(RuledOut, first=TEXT, second=TEXT, pairs=Several(Several(TEXT, kind=tuple)))
-
-
 _LEXICON = Record(
-    LexiconSource,
-    name=TEXT,
-    terms=Several(TEXT, "terms"),
+    WeightedLexicon,
+    terms=Several(TEXT),
     categories=Several(TEXT, "categories"),
-    weights=Array("terms", "categories"),
+    rows=Array("weights"),
+    columns=Array("weights"),
+    weights=Array("weights"),
     intercepts=Array("categories"),
 )
-_ENCODER_FILES = Record(EncoderFiles, place=TEXT, revision=Maybe(TEXT), sha256=TEXT)
+_ENCODER = Record(EncoderFiles, place=TEXT, revision=Maybe(TEXT), sha256=TEXT)
 
 
 class _Source(Codec):
@@ -169,9 +167,12 @@ class _Source(Codec):
     def _record(self, kind: str, device: str) -> Record:
         if kind == ModelSource.kind:
             return Record(ModelSource, name=TEXT, languages=Several(_language(device, self.folder)))
-        make = partial(EncoderSource, device=device, beside=self.folder)
-        encoder = Record(make, name=TEXT, files=_ENCODER_FILES, layers=COUNT, most_characters=COUNT)
-        return {LexiconSource.kind: _LEXICON, EncoderSource.kind: encoder}[kind]
+        if kind == LexiconSource.kind:
+            return Record(LexiconSource, name=TEXT, lexicon=_LEXICON)
+        if kind == EncoderSource.kind:
+            make = partial(EncoderSource, device=device, beside=self.folder)
+            return Record(make, name=TEXT, files=_ENCODER, layers=COUNT, most_characters=COUNT)
+        raise ValueError(f"no source is of the kind {kind}")
 
     def write(self, value: Source) -> State:
         return {"kind": value.kind, **self._record(value.kind, self.device).write(value)}
@@ -191,15 +192,18 @@ class _Method(Codec):
         self.device, self.sources = device, Several(_Source(device, folder))
 
     def write(self, value: Method) -> State:
-        context, settings = value.context, asdict(value.settings)
-        made_with = {"language": context.language, "seed": context.seed, "settings": settings}
-        if context.sources:
-            made_with["sources"] = self.sources.write(context.sources)
-        return {"name": context.method, **made_with, "state": value.state()}
+        return {
+            "name": value.context.method,
+            "language": value.context.language,
+            "seed": value.context.seed,
+            "settings": asdict(value.settings),
+            "sources": self.sources.write(value.context.sources),
+            "state": value.state(),
+        }
 
     def read(self, stored: State, axes: Axes) -> Method:
         given = {k: tuple(v) if isinstance(v, list) else v for k, v in stored["settings"].items()}
-        sources = self.sources.read(stored.get("sources", []), {})
+        sources = self.sources.read(stored["sources"], {})
         recipe = Recipe.of(stored["name"], given, stored["seed"], self.device, sources)
         method = recipe.method(recipe.grid[0], stored["language"])
         method.restore(stored["state"])
@@ -213,17 +217,17 @@ def _language(device: str, folder: Path | None) -> Record:
         targets=ByName(_TARGET),
         familiarity=Maybe(Record(Familiarity, styles=Several(_STYLE))),
         word_use=Maybe(_WORD_USE),
-        sketch=IfGiven(Record(AuthorSketch, bits=Array("sketched"))),
+        sketch=Maybe(Record(AuthorSketch, bits=Array("sketched"))),
         ruled_out=Several(_RULED_OUT),
         authors=COUNT,
         characters=COUNT,
         measures=Several(_MEASURE),
         search=Several(Plain(dict)),
-        mask=IfGiven(Record(TopicMask, words=Several(TEXT))),
+        mask=Maybe(Record(TopicMask, words=Several(TEXT))),
     )
 
 
-def _model(device: str, folder: Path | None = None) -> Record:
+def _model(device: str, folder: Path | None) -> Record:
     return Record(
         FittedModel,
         trained_by=TEXT,
@@ -235,7 +239,7 @@ def _model(device: str, folder: Path | None = None) -> Record:
 
 
 def state_of(model: FittedModel) -> dict[str, Any]:
-    return _model("auto").write(model)
+    return _model("auto", None).write(model)
 
 
 def model_of(state: dict[str, Any], device: str, folder: Path | None = None) -> FittedModel:

@@ -20,7 +20,7 @@ from sociolect.text import characters as char
 from sociolect.text.dictionaries.matching import Tables, folding, match
 from sociolect.text.dictionaries.parsing import parse_dictionary, why_encrypted_files_fail
 from sociolect.text.dictionaries.terms import compile_terms
-from sociolect.text.dictionaries.weighted import is_weighted_lexicon
+from sociolect.text.lexicons.reading import is_weighted_lexicon
 from sociolect.text.ngrams.counting import pieces, runs
 from sociolect.text.ngrams.streams import Block
 from sociolect.text.scanner import Classes, Kind, Points, Tokens

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from sociolect.text.dictionaries.weighted import lexicon_tokens
+from sociolect.text.lexicons.weighted import lexicon_tokens
 from sociolect.text.ngrams.counting import runs
 from sociolect.text.privacy import without_addresses
 
