@@ -17,7 +17,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 import sociolect
 from sociolect.cli import main
-from sociolect.report import fonts
+from sociolect.report.figures import fonts
 
 MARKUP = '</svg><img src=x onerror="a()"> --> $\\frac$ {{ 7 }}'
 SCRIPTS = ["旦那", "مش عايز", "😍", "🥰", "สวัสดี", "=)"]

@@ -34,7 +34,7 @@ def write_report(
 
     check_report_path(path, others=CHART_SUFFIXES if isinstance(result, Correlations) else ())
     if isinstance(result, Correlations) and Path(path).suffix.lower() in CHART_SUFFIXES:
-        from sociolect.report.plots import save
+        from sociolect.report.figures.canvas import save
 
         return save(result.plot(), Path(path))
     if isinstance(result, Evaluation):

@@ -1,1 +1,1 @@
-"""Results as terminal tables and as HTML pages."""
+"""Results as text, as tables in a notebook, as figures and as pages. It computes nothing."""

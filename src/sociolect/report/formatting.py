@@ -1,7 +1,10 @@
-"""Figures and settings as people read them."""
+"""Figures, texts and settings as people read them."""
 
 from collections.abc import Mapping
+from pathlib import PurePath
 from typing import Any
+
+from sociolect._base.wording import printable
 
 
 def figure(value: float | None) -> str:
@@ -43,3 +46,17 @@ def cell(value: Any) -> str:
     if isinstance(value, float) or value is None:
         return figure(value)
     return f"{value:,}" if isinstance(value, int) else str(value)
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text).replace("\t", " ").splitlines())
+
+
+def shortened(text: str, most: int) -> str:
+    text = one_line(text)
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def short_paths(corpus_name: str) -> str:
+    """Each of its sources with just the last folder."""
+    return ", ".join("/".join(PurePath(one).parts[-2:]) for one in corpus_name.split(", "))

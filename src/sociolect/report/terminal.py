@@ -11,8 +11,8 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from sociolect._base.wording import printable
 from sociolect.report.blocks import Block, Column, Entries, Table
+from sociolect.report.formatting import one_line
 
 _GAP = 2
 _WIDEST_PARAGRAPH = 100
@@ -117,22 +117,18 @@ class _Layout:
         return lines
 
     def _wrapped(self, text: str, width: int) -> list[str]:
-        text = _on_one_line(text).replace("\xa0", _GLUE)
+        text = one_line(text).replace("\xa0", _GLUE)
         lines = [text]
         if cell_len(text) > width:
             lines = [one.plain for one in Text(text).wrap(self.console, max(width, 2))]
         return [line.rstrip().replace(_GLUE, " ") for line in lines]
 
 
-def _on_one_line(text: str) -> str:
-    return " ".join(printable(text).replace("\t", " ").splitlines())
-
-
 def _widths(columns: list[Column], limit: int, headings: list[str]) -> list[int]:
     """Names and texts wrap at the limit, and figures never. Under headings, rows are indented."""
     widths = [0] * any(headings)
     for one in columns:
-        name, *cells = (cell_len(_on_one_line(text)) for text in (one.name, *one.cells))
+        name, *cells = (cell_len(one_line(text)) for text in (one.name, *one.cells))
         widest = max(cells, default=0)
         widths.append(max(min(name, limit), min(widest, limit) if one.kind == "text" else widest))
     return widths

@@ -150,4 +150,4 @@ class Correlations(pl.DataFrame):
 
     def plot(self) -> "Figure":  # type: ignore[override]
         """Effect against frequency, with the strongest findings labelled."""
-        return reporting("scatter.chart").draw(self)
+        return reporting("figures.scatter").draw(self)

@@ -157,7 +157,7 @@ class Evaluation(Displayed):
 
     def plot(self, targets: Sequence[str] | str | None = None) -> "Figure":
         """The scores and the charts of the report: a row for each target, or for those named."""
-        return reporting("plots").of_evaluation(self, targets)
+        return reporting("figures.evaluation").of_evaluation(self, targets)
 
     def predictions(self) -> pl.DataFrame:
         """Each tested author's held-out prediction."""

@@ -98,7 +98,7 @@ class AuthorExplanation(Displayed):
 
     def plot(self) -> "Figure":
         """A bar for each passage, in a chart for each target."""
-        return reporting("plots").of_author(self)
+        return reporting("figures.explanation").of_author(self)
 
     def to_dict(self) -> dict[str, Any]:
         """JSON values."""

@@ -43,7 +43,7 @@ class ModelExplanation(Displayed):
 
     def plot(self) -> "Figure":
         """A bar for each top feature, in a chart for each class."""
-        return reporting("plots").of_model(self)
+        return reporting("figures.explanation").of_model(self)
 
     def to_dict(self) -> dict[str, Any]:
         """JSON values."""

@@ -30,7 +30,7 @@ class _Result(pl.DataFrame):
     def _plotted(self, painter: str) -> "Figure":
         if not self._is_whole:
             raise SociolectError("A copy or part of the table cannot be drawn. Use the whole.")
-        return getattr(reporting("forest"), painter)(self)
+        return getattr(reporting("figures.forest"), painter)(self)
 
 
 class Shares(_Result):

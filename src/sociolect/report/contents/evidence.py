@@ -3,7 +3,7 @@
 from sociolect._base.wording import counted, option
 from sociolect.analysis.explanation import Evidence, Omission, Strength
 from sociolect.report.blocks import Blocks, Entries
-from sociolect.report.formatting import with_interval
+from sociolect.report.formatting import shortened, with_interval
 from sociolect.stats.evidence.validation import Rate, Validation
 from sociolect.stats.evidence.verbal_scale import SOURCE, STEPS
 
@@ -75,8 +75,7 @@ def omissions(evidence: Evidence) -> list[tuple[str, Omission]]:
 
 
 def quoted(omission: Omission, width: int = 80) -> str:
-    text = " ".join(omission.text.split())
-    text = text if len(text) <= width else f"{text[: width - 1]}…"
+    text = shortened(" ".join(omission.text.split()), width)
     return f"“{text}”" + f" (all {omission.occurrences:,} uses)" * (omission.occurrences > 1)
 
 

@@ -80,10 +80,10 @@ def error_rates(result: AuthorExplanation, only: str | None = None) -> Blocks:
     return at_lengths(title, pl.DataFrame(rows, infer_schema_length=None))
 
 
-def summary(answer: ExplainedPrediction, result: AuthorExplanation, details: bool) -> str:
+def summary(answer: ExplainedPrediction, result: AuthorExplanation) -> str:
     """One line: the evidence, or a number's estimate."""
     if (evidence := answer.evidence) is None:
-        return predicted(answer, result, details)
+        return predicted(answer, result, details=False)
     return (
         f"{evidence.hypothesis} against {alternative(evidence)}, likelihood ratio "
         f"{with_ends(evidence.strength)}: {verdict(evidence.strength, evidence)}"

@@ -9,9 +9,9 @@ from matplotlib import style
 
 from sociolect.analysis.correlation import FALSE_DISCOVERY_RATE, HIDDEN, Correlations, Side
 from sociolect.report.contents.correlation import tally
-from sociolect.report.pages.evaluation import short_path
-from sociolect.report.pages.figures import as_svg
-from sociolect.report.scatter.chart import caption, draw, panels
+from sociolect.report.figures.scatter import caption, draw, panels
+from sociolect.report.formatting import short_paths
+from sociolect.report.pages.svg import as_svg
 
 _SHOWN, _REPEATS_SHOWN = 25, 4
 
@@ -31,7 +31,7 @@ def correlation_page(table: Correlations) -> dict[str, Any]:
 
     return {
         "study": study,
-        "source": ", ".join(map(short_path, study.corpus.name.split(", "))),
+        "source": short_paths(study.corpus.name),
         "tally": tally(table),
         "caption": caption(table),
         "sides": list(shown),

@@ -1,17 +1,26 @@
 """All that the page of an evaluation shows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
-from pathlib import PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 from sociolect._base.progress import track
 from sociolect.analysis.audit import Audit
 from sociolect.analysis.evaluation.results import Evaluation
-from sociolect.report.charts import COLOURS, SYMBOLS, Charts, by_target
-from sociolect.report.pages.figures import inline
-from sociolect.report.pages.tables import Row, by_class, confusions, grouped
+from sociolect.report.figures.canvas import COLOURS, SYMBOLS
+from sociolect.report.figures.charts import Charts
+from sociolect.report.formatting import short_paths
+from sociolect.report.pages.svg import inline
+from sociolect.report.rows import Row, by_target, grouped
 from sociolect.stats.measures import JOINT
+
+
+class Confusion(NamedTuple):
+    """`counts[true][predicted]`, in the order of `classes`."""
+
+    method: str
+    classes: list[str]
+    counts: list[list[int]]
 
 
 def evaluation_page(result: Evaluation, audit: Audit, features: Any) -> dict[str, Any]:
@@ -22,7 +31,7 @@ def evaluation_page(result: Evaluation, audit: Audit, features: Any) -> dict[str
     places = _place_names(found["scores"])
     return found | {
         "test": found.get("test"),
-        "title": ", ".join(map(short_path, result.corpus.name.split(", "))),
+        "title": short_paths(result.corpus.name),
         "by": result.by,
         "by_value": [] if result.by is None else result.table().to_dicts(),
         "audit": audit,
@@ -33,10 +42,6 @@ def evaluation_page(result: Evaluation, audit: Audit, features: Any) -> dict[str
         "colours": COLOURS,
         "symbols": SYMBOLS,
     }
-
-
-def short_path(name: str) -> str:
-    return "/".join(PurePath(name).parts[-2:])
 
 
 def _place_names(scores: list[Row]) -> dict[tuple[str | None, str], list[str]]:
@@ -52,7 +57,22 @@ def _closer_looks(found: dict[str, Any]) -> Iterator[dict[str, Any]]:
             yield {
                 "place": key[:2],
                 "target": key[2],
-                "scores": by_class(own["scores"]),
+                "scores": _by_class(own["scores"]),
                 "charts": [inline(chart, next(numbers)) for chart in charts.of_target(own)],
-                "confusions": confusions(own["confusion"]),
+                "confusions": _confusions(own["confusion"]),
             }
+
+
+def _by_class(rows: Iterable[Row]) -> list[Row]:
+    """With "recall (north)" parted into a `measure` and a `label`, which is else empty."""
+    parted = ((row, row["measure"].partition(" (")) for row in rows)
+    return [row | {"measure": name, "label": label[:-1]} for row, (name, _, label) in parted]
+
+
+def _confusions(rows: Iterable[Row]) -> list[Confusion]:
+    found = []
+    for method, own in grouped(rows, "method").items():
+        by_truth = grouped(own, "true")
+        counts = [[cell["authors"] for cell in cells] for cells in by_truth.values()]
+        found.append(Confusion(method, list(by_truth), counts))
+    return found

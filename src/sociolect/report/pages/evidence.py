@@ -38,7 +38,7 @@ def ratio_axis(evidence: Evidence) -> RatioAxis:
 
 
 def tippett_plot(evidence: Evidence, number: int) -> dict[str, str]:
-    from sociolect.report.charts import Chart, tippett  # Matplotlib is slow to import.
-    from sociolect.report.pages.figures import inline
+    from sociolect.report.figures.charts import Chart, tippett  # Matplotlib is slow to import.
+    from sociolect.report.pages.svg import inline
 
     return inline(Chart("Tippett plot", tippett, [asdict(evidence)]), number, 4.2, 2.7)

@@ -12,10 +12,10 @@ from sociolect import __version__
 from sociolect._base.files import atomic_path
 from sociolect._base.progress import log
 from sociolect._base.wording import counted, printable
-from sociolect.report import formatting
+from sociolect.report import formatting, rows
 from sociolect.report.contents import evidence, explanation
 from sociolect.report.notebook import as_html
-from sociolect.report.pages import highlights, tables
+from sociolect.report.pages import highlights
 from sociolect.report.pages.evidence import ratio_axis, tippett_plot
 from sociolect.stats.evidence import verbal_scale
 
@@ -44,7 +44,7 @@ def _environment() -> Environment:
     )
     filters: list[Any] = [counted, as_html, highlights.direction, highlights.pieces]
     filters += [formatting.figure, formatting.probability, formatting.signed]
-    filters += [formatting.spelled_out, tables.comparison, tables.grouped]
+    filters += [formatting.spelled_out, rows.comparison, rows.grouped]
     filters += [explanation.error_rates, explanation.ledger, explanation.meaning]
     filters += [explanation.towards, explanation.warning, ratio_axis, tippett_plot]
     filters += [evidence.caveats, evidence.omissions, evidence.quoted, evidence.ratio]
@@ -52,5 +52,5 @@ def _environment() -> Environment:
     filters += [evidence.texts_of, evidence.verdict, evidence.with_ends]
     environment.filters |= {function.__name__: function for function in filters}
     environment.globals |= {"CAUTION": explanation.CAUTION, "NOTATION": explanation.NOTATION}
-    environment.globals["SCALE"] = verbal_scale
+    environment.globals["verbal_scale"] = verbal_scale
     return environment

@@ -7,7 +7,8 @@ from markupsafe import Markup
 from matplotlib import style
 from matplotlib.figure import Figure
 
-from sociolect.report.charts import STYLE, Chart
+from sociolect.report.figures.canvas import STYLE
+from sociolect.report.figures.charts import Chart
 
 # In inches: left of the axes, below, right and above.
 _MARGINS = 0.57, 0.495, 0.15, 0.1125

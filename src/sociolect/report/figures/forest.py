@@ -12,10 +12,9 @@ from matplotlib.text import Text
 from sociolect._base.errors import SociolectError
 from sociolect._base.wording import printable
 from sociolect.analysis.study.results import LABELS_ONLY, Regression, Shares
-from sociolect.report.charts import COLOURS, GUIDE, STYLE
 from sociolect.report.contents.study import basis, title
-from sociolect.report.fonts import fit_fonts
-from sociolect.report.plots import NotebookFigure
+from sociolect.report.figures.canvas import COLOURS, GUIDE, STYLE, NotebookFigure
+from sociolect.report.figures.fonts import fit_fonts
 
 _WIDTH, _ROW_HEIGHT, _MOST_ROWS = 6.5, 0.3, 150
 _LOOKS = {"text and labels": (COLOURS[0], "o"), "labels only": (GUIDE["color"], "s")}

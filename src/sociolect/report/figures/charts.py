@@ -8,49 +8,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter, FuncFormatter, MaxNLocator, PercentFormatter
 
-from sociolect.report.pages.tables import Row, grouped
+from sociolect.report.figures.canvas import COLOURS, GUIDE, MARKERS
+from sociolect.report.rows import Row, grouped
 from sociolect.stats.calibration.calibrators import COVERAGE
-
-# After Okabe and Ito, so that they differ for colour-blind readers. The markers are for print.
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#b0609a", "#b8860b", "#444444")
-_MARKERS, SYMBOLS = "osD^vP", "●■◆▲▼✚"
-GUIDE: dict[str, Any] = {
-    "color": "#7b8794",
-    "linewidth": 0.8,
-    "linestyle": (0, (4, 3)),
-    "zorder": 1,
-}
-STYLE: dict[Any, Any] = {
-    "font.size": 8,
-    "text.parse_math": False,
-    "text.usetex": False,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.edgecolor": "#9aa5b1",
-    "axes.labelcolor": "#52606d",
-    "axes.grid": True,
-    "axes.grid.axis": "y",
-    "axes.axisbelow": True,
-    "axes.formatter.useoffset": False,
-    "axes.formatter.limits": (-3, 5),
-    "grid.color": "#e9edf1",
-    "xtick.color": "#52606d",
-    "ytick.color": "#52606d",
-    "xtick.major.size": 2,
-    "ytick.major.size": 0,
-}
-
-
-_TABLES = ("scores", "reliability", "by_confidence", "by_length", "by_true_value", "confusion")
-
-
-def by_target(found: dict[str, Any]) -> dict[tuple[Any, ...], dict[str, list[Row]]]:
-    """The tables of `Evaluation.to_dict`, for each language, split and target."""
-    tables = {name: grouped(found[name], "language", "split", "target") for name in _TABLES}
-    return {
-        key: {name: table.get(key, []) for name, table in tables.items()}
-        for key in tables["scores"]
-    }
 
 
 class Chart(NamedTuple):
@@ -98,7 +58,7 @@ class Charts:
 
     def look_of(self, method: str) -> dict[str, Any]:
         number = self.methods.index(method) % len(COLOURS)
-        return {"color": COLOURS[number], "marker": _MARKERS[number]}
+        return {"color": COLOURS[number], "marker": MARKERS[number]}
 
     def of_target(self, tables: dict[str, list[Row]]) -> Iterator[Chart]:
         by_truth = grouped(tables["by_true_value"], "measure")

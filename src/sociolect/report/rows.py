@@ -1,4 +1,4 @@
-"""Rows of results, arranged for the tables of a page."""
+"""Rows of results, arranged for pages and figures."""
 
 import math
 from collections.abc import Iterable
@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from sociolect.stats.measures import HEADLINE_MEASURES
 
 Row = dict[str, Any]
+
+_TABLES = ("scores", "reliability", "by_confidence", "by_length", "by_true_value", "confusion")
 
 
 class Comparison(NamedTuple):
@@ -22,14 +24,6 @@ class Comparison(NamedTuple):
         return f"{(value - self.left) / (self.right - self.left):.1%}"
 
 
-class Confusion(NamedTuple):
-    """`counts[true][predicted]`, in the order of `classes`."""
-
-    method: str
-    classes: list[str]
-    counts: list[list[int]]
-
-
 def grouped(rows: Iterable[Row], *keys: str) -> dict[Any, list[Row]]:
     """By the value of one key or the tuple of several, in the order in which they first occur."""
     groups: dict[Any, list[Row]] = {}
@@ -37,6 +31,15 @@ def grouped(rows: Iterable[Row], *keys: str) -> dict[Any, list[Row]]:
         values = tuple(row[key] for key in keys)
         groups.setdefault(values if len(keys) > 1 else values[0], []).append(row)
     return groups
+
+
+def by_target(found: dict[str, Any]) -> dict[tuple[Any, ...], dict[str, list[Row]]]:
+    """The tables of `Evaluation.to_dict`, for each language, split and target."""
+    tables = {name: grouped(found[name], "language", "split", "target") for name in _TABLES}
+    return {
+        key: {name: table.get(key, []) for name, table in tables.items()}
+        for key in tables["scores"]
+    }
 
 
 def comparison(rows: Iterable[Row]) -> list[Comparison]:
@@ -50,21 +53,6 @@ def comparison(rows: Iterable[Row]) -> list[Comparison]:
             found.append(Comparison(target, measure, own, -right, right))
         else:
             found.append(Comparison(target, measure, own, 0, right if measure == "RMSE" else 1))
-    return found
-
-
-def by_class(rows: Iterable[Row]) -> list[Row]:
-    """With "recall (north)" parted into a `measure` and a `label`, which is else empty."""
-    parted = ((row, row["measure"].partition(" (")) for row in rows)
-    return [row | {"measure": name, "label": label[:-1]} for row, (name, _, label) in parted]
-
-
-def confusions(rows: Iterable[Row]) -> list[Confusion]:
-    found = []
-    for method, own in grouped(rows, "method").items():
-        by_truth = grouped(own, "true")
-        counts = [[cell["authors"] for cell in cells] for cells in by_truth.values()]
-        found.append(Confusion(method, list(by_truth), counts))
     return found
 
 

@@ -18,10 +18,10 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from sociolect._base.arrays import Floats
 from sociolect._base.wording import counted, listing
 from sociolect.analysis.correlation import FALSE_DISCOVERY_RATE, IS_FINDING, Correlations, Side
-from sociolect.report.charts import COLOURS, GUIDE, STYLE
-from sociolect.report.fonts import emoji_picture, fit_fonts, is_emoji
-from sociolect.report.plots import NotebookFigure, one_line
-from sociolect.report.scatter.placement import place_labels
+from sociolect.report.figures.canvas import COLOURS, GUIDE, STYLE, NotebookFigure
+from sociolect.report.figures.fonts import emoji_picture, fit_fonts, is_emoji
+from sociolect.report.figures.placement import place_labels
+from sociolect.report.formatting import shortened
 
 # Lengths are in points. The width is that of two columns in a journal.
 _WIDTH, _LEFT, _RIGHT, _TOP, _BOTTOM, _CAPTION = 504, 46, 8, 18, 32, 24
@@ -61,7 +61,7 @@ def draw(table: Correlations, on_page: list[Side] | None = None, for_phone: bool
         axes = figure.add_axes((*origin / whole, *room / whole))
         drawn.append(_Panel(axes, room, table, sides, as_text=bool(on_page)))
     if not on_page:
-        text = textwrap.fill(one_line(caption(table), 240), 130)
+        text = textwrap.fill(shortened(caption(table), 240), 130)
         figure.text(4 / whole[0], 4 / whole[1], text, size=6.5, color=_QUIET, va="bottom")
     fit_fonts(figure.findobj(Text), for_browser=bool(on_page))
     for panel in drawn:
@@ -134,7 +134,7 @@ class _Panel:
         note = "" if side.findings.height else " (no findings)"
         longest = int(self.room[0] / _WIDTH_OF_A_BOLD_LETTER) - len(note)
         title = side.title if len(side.title) <= longest else side.label or side.title
-        title = one_line(title, longest) + note
+        title = shortened(title, longest) + note
         self.titles.append(
             self.axes.annotate(
                 title, (0, sign > 0), (4, 4), "axes fraction", "offset points",
@@ -170,7 +170,7 @@ class _Panel:
         if len(name) == 1 and unicodedata.category(name).startswith("P"):
             name = f"“{name}”"  # A bare full stop would look like one more dot.
         return self.axes.annotate(
-            one_line(name, _LONGEST_LABEL), tuple(value), (0, 0), textcoords="offset points",
+            shortened(name, _LONGEST_LABEL), tuple(value), (0, 0), textcoords="offset points",
             size=_LABEL_SIZE, color=_INK, ha="center", va="center",
         )  # fmt: skip
 

@@ -1,0 +1,1 @@
+"""Results as Matplotlib figures. Pyplot never hears of them, and no setting stays changed."""
