@@ -34,6 +34,7 @@ def proposed_maps(error):
         ("smoker:number", [0, 1], [0, 1]),
         ("score", ["0,5", "-1,25", "2"], [0.5, -1.25, 2]),
         ("score", ["1,234", "0,512", "３", "#DIV/0!"], [1.234, 0.512, 3, None]),
+        ("score", ["1.250", "4.000", "3"], [1.25, 4, 3]),
         ("score", [-1, 0, 1, 2], [-1, 0, 1, 2]),
         ("age", [18, 45, 99], [18, 45, 99]),
         ("score:class", [1, 2, 3], ["1", "2", "3"]),
@@ -54,6 +55,8 @@ def test_bands_are_in_natural_order():
         (["50-64", "65-XX", "18-24"], ["age:50-64,65-xx=50-xx"], ["50-xx", "50-xx", "18-24"]),
         ([13, 17, 20, 40], ["Age:..17=young;30..=old", "age:..=NA"], ["young"] * 2 + [None, "old"]),
         (["a", "b"], ["age:a=b;b=a"], ["b", "a"]),
+        ([8.0, 9, 8.9, 7.5, 7], ["age:8,9=NA"], [None, None, 8.9, 7.5, 7]),
+        (["old, wise", "new"], ["age:old, wise=old"], ["old", "new"]),
     ],
 )
 def test_maps(written, maps, read):
@@ -109,6 +112,7 @@ def test_a_suspected_code_can_be_declared_real():
         ([1, 2], ["aeg:1=2"], "no column 'aeg'"),
         (["1,234", "900", "12"], [], "thousands or decimals"),
         (["1,234", "0.5", "12"], [], "thousands or decimals"),
+        (["45.000", "1.250", "900"], [], "1.250 the point may mark thousands"),
         (["45,000", "900"], ["age:..999=low;1000..=high"], "thousands or decimals"),
         (["", "NA"], [], "no author has a label"),
     ],

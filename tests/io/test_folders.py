@@ -1,3 +1,4 @@
+import gzip
 import io
 import random
 import zipfile
@@ -228,3 +229,59 @@ def test_only_finished_files_count_and_a_survey_counts_once(tmp_path):
 
 def test_a_text_file_may_hold_a_web_page(tmp_path):
     assert read_corpus(write(tmp_path, {"a.txt": "<html><p>x</p></html>"})).texts() == ["x"]
+
+
+ROWS = "author,text\na,x\n"
+
+
+def test_notes_about_the_data_are_no_authors(tmp_path, caplog):
+    about = {"README.txt": "About us", "LICENSE.txt": "Free"}
+    for data in {"posts.csv": ROWS}, {"a.txt": "x"}:
+        folder = write(tmp_path / str(len(next(iter(data)))), data | about)
+        assert read_corpus(folder, unlabelled=True).authors == ["a"]
+    assert not caplog.messages
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"posts.csv": ROWS, "posts.jsonl": '{"author": "a", "text": "x"}'},
+        {"posts.csv": ROWS, "posts.csv.gz": gzip.compress(ROWS.encode())},
+        {"posts.csv": ROWS, "download.zip": zipped({"export/posts.csv": ROWS})},
+        {"a.txt": "x", "download.zip": zipped({"a.txt": "x"})},
+        {"en/a.xml": author("x"), "en.zip": zipped({"en/a.xml": author("x")})},
+    ],
+)
+def test_a_copy_in_another_form_doubles_no_text(tmp_path, files):
+    corpus = read_corpus(write(tmp_path, files))
+    assert (corpus.authors, corpus.texts()) == (["a"], ["x"])
+    assert any("1 file ignored" in line for line in corpus.summary())
+
+
+def test_a_zip_with_other_rows_under_the_same_name_is_read(tmp_path):
+    write(tmp_path, {"posts.csv": ROWS, "more.zip": zipped({"posts.csv": "author,text\nb,y\n"})})
+    assert read_corpus(tmp_path).authors == ["a", "b"]
+
+
+def test_a_pattern_opens_only_what_could_fit(tmp_path, monkeypatch):
+    files = {"posts-1.csv": ROWS, "cut.zip": "PK", "other/cut.zip": "PK", "in/deep/p.csv": ROWS}
+    monkeypatch.chdir(write(tmp_path, files))
+    for pattern in "posts-*.csv", tmp_path / "p*.csv", "i*/*/p.csv", "i*/**/*.csv":
+        assert read_corpus(pattern).texts() == ["x"]
+    with pytest.raises(SociolectError, match=r"No file fits.*in/deep"):
+        read_corpus("in/*.csv")
+
+
+def test_a_pattern_may_name_zips_or_lead_into_one(tmp_path):
+    write(tmp_path, {f"day-{n}.zip": zipped({"p.csv": f"author,text\n{n},x"}) for n in (1, 2)})
+    assert read_corpus(tmp_path / "day-*.zip").authors == ["1", "2"]
+    write(tmp_path, {"t.zip": zipped({"all/uk/al/1.txt": "x", "all/us/bo/1.txt": "y"})})
+    with pytest.raises(SociolectError, match="Give a pattern"):
+        read_corpus(tmp_path / "t.zip")
+    assert read_corpus(tmp_path / "t.zip/all/*/{author}/*.txt").authors == ["al", "bo"]
+
+
+def test_tables_saved_as_txt_are_no_authors(tmp_path):
+    write(tmp_path, {f"{n}.txt": f"Author\tText\r\na{n}\tx\r\n".encode("utf-16") for n in (1, 2)})
+    for source in tmp_path, tmp_path / "*.txt":
+        assert read_corpus(source).authors == ["a1", "a2"]

@@ -142,6 +142,16 @@ def test_json_lists_of_posts(read):
     assert read('{"author": "a", "posts": [{"text": "x"}, {"text": "y"}]}').texts() == joined
 
 
+def test_the_id_of_a_post_is_not_taken_for_that_of_its_owner(read):
+    user = json.dumps({"id": 1, "posts": [{"id": 8, "text": "x"}, {"id": 9, "text": "y"}]})
+    with pytest.raises(SociolectError, match=r"text_column='posts.text'.*author_column='posts.id'"):
+        read(user, author_column="id")
+    assert read(user, author_column="id", text_column="posts.text").authors == ["1"]
+    assert read(user, author_column="posts.id", text_column="posts.text").authors == ["8", "9"]
+    thread = json.dumps({"author": "a", "replies": [{"author": "b", "text": "x"}]})
+    assert read(thread).authors == ["b"]
+
+
 def test_nested_parquet_fields(read):
     content = as_parquet(pl.DataFrame({"user": [{"id": 7}], "text": ["x"]}))
     assert read(content, author_column="user.id").authors == ["7"]

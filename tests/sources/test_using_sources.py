@@ -124,6 +124,12 @@ def test_a_source_that_knows_the_authors_is_left_out(files, shared, caplog):
     assert_frame_equal(model.scores, Profiler().fit(corpus, targets="sex").scores)
 
 
+def test_a_handful_of_authors_is_noticed_if_the_source_knows_them_all(files):
+    (source,) = sources_for(["stack"], files / "known.sociolect", "auto")
+    assert "100%" in source.sign_of_overlap(sociolect.read_corpus(KNOWN[:6]))
+    assert source.sign_of_overlap(sociolect.read_corpus(NEW[:6])) is None
+
+
 def test_a_tenth_of_shared_authors_is_noticed(files, caplog):
     Profiler(use=files / "known.sociolect").fit(pl.concat([KNOWN[:30], NEW[30:]]))
     assert re.search(r"left out.*seen the texts of about (9|1\d)% of them", caplog.text)

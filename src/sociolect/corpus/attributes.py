@@ -23,7 +23,7 @@ from sociolect.corpus.columns import (
 from sociolect.corpus.conflicts import Cell, Conflict, conflict_error
 from sociolect.corpus.labels.interpretation import make_target
 from sociolect.corpus.labels.maps import Rule, apply_rules
-from sociolect.corpus.labels.spelling import check_commas, normalise_label, respelled
+from sociolect.corpus.labels.spelling import check_separators, normalise_label, respelled
 from sociolect.corpus.target import Target
 
 Speller = Callable[[str], str | None]
@@ -129,7 +129,7 @@ class Attributes:
         rules, source = self.rules.get(key, []), self._source_of(key)
         target = make_target(source, name, kind, labels, rules)
         if target.is_numeric or any(rule.ranges for rule in rules):
-            check_commas(source, name, self.spellings(key))
+            check_separators(source, name, self.spellings(key))
         return target
 
     def spellings(self, key: str) -> set[str]:

@@ -14,8 +14,10 @@ from sociolect._base.errors import SociolectError
 from sociolect._base.wording import listing
 from sociolect.corpus.notes import EXAMPLES, Note
 from sociolect.io import limits
+from sociolect.io.bytes.data_files import data_files, is_about_the_data
 from sociolect.io.bytes.failures import reading
-from sociolect.io.bytes.folders import Member, data_files, file_member, list_members, memory_member
+from sociolect.io.bytes.folders import Member, file_member, list_members, memory_member
+from sociolect.io.bytes.patterns import PathPattern
 from sociolect.io.bytes.signatures import (
     OLD_OFFICE_MARK,
     PARQUET_MARK,
@@ -29,12 +31,12 @@ from sociolect.io.bytes.signatures import (
 from sociolect.io.bytes.streams import STANDARD_INPUT, raw_blocks, utf8_blocks
 from sociolect.io.formats.blogs import open_blogs
 from sociolect.io.formats.delimited import delimited_pieces
-from sociolect.io.formats.dialect import find_layout
+from sociolect.io.formats.dialect import find_layout, header_keys
 from sociolect.io.formats.frames import from_pandas, is_frame, numbered_pieces
 from sociolect.io.formats.json_records import is_json, json_pieces
 from sociolect.io.formats.parquet import needed_columns, parquet_pieces, with_partition_columns
 from sociolect.io.formats.statistical import statistical_pieces
-from sociolect.io.formats.textfiles import PathPattern, open_text_files, open_text_folder
+from sociolect.io.formats.textfiles import open_text_files, open_text_folder
 from sociolect.io.formats.workbook import workbook_pieces
 from sociolect.io.options import ReadOptions
 from sociolect.io.pan.authors import find_truth_files, open_pan
@@ -42,7 +44,6 @@ from sociolect.io.pan.truth import is_truth, parse_truth
 from sociolect.io.source import ENCODING, HEADER, NAMES, Source
 
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-_ABOUT_THE_DATA = re.compile(r"/(readme|licen[cs]e)[^/]*$", re.I)
 _XML = re.compile(rb"\s*<(\?xml|!DOCTYPE|author[\s>]|Blog>)")
 
 
@@ -153,8 +154,9 @@ def _open_text(member: Member, raw: Iterator[bytes], options: ReadOptions) -> So
 
 def _open_pattern(pattern: PathPattern, options: ReadOptions) -> Source:
     notes: list[Note] = []
-    fields = pattern.match(list_members(pattern.root), notes)
-    if pattern.keys or all(member.suffix == ".txt" for member in fields):
+    fields = pattern.find(notes)
+    are_texts = all(member.suffix == ".txt" for member in fields)
+    if pattern.keys or (are_texts and _is_prose(next(iter(fields)), options)):
         source = open_text_files(pattern.text, fields, options, "author" not in pattern.keys)
     else:
         source = _open_folder(pattern.text, list(fields), options, root=pattern.root.as_posix())
@@ -184,7 +186,7 @@ def _open_folder(
     if used[0].suffix == ".xml":
         truth_files = find_truth_files(name, members)
         source, used = _open_xml(name, used, truth_files, options), [*used, *truth_files]
-    elif used[0].suffix != ".txt":
+    elif not _is_prose(used[0], options):
         source = Source(name, (), is_table=True, tables=used)
         for file in {Path(file.name).suffix: file for file in used}.values():
             with reading(file.name):
@@ -196,11 +198,20 @@ def _open_folder(
         # Zipping a folder puts that folder inside the zip; it is not an author.
         root = f"{name}/{top}" if is_zip and is_folder and not tops else name
         source = open_text_folder(name, used, root, options)
-    if ignored := sorted({member.name for member in members} - {member.name for member in used}):
-        shown = [path.removeprefix(f"{name}/") for path in ignored[:EXAMPLES]]
-        level = INFO if all(map(_ABOUT_THE_DATA.search, ignored)) else WARNING
+    taken = {member.name for member in used}
+    if ignored := [member for member in members if member.name not in taken]:
+        shown = [member.name.removeprefix(f"{name}/") for member in ignored[:EXAMPLES]]
+        level = INFO if all(map(is_about_the_data, ignored)) else WARNING
         source.notes.append(Note("ignored", len(ignored), "file", shown, level))
     return source
+
+
+def _is_prose(member: Member, options: ReadOptions) -> bool:
+    """Spreadsheets and databases export tables as .txt too."""
+    if member.suffix != ".txt":
+        return False
+    keys = header_keys(member.start(), options)
+    return keys.isdisjoint(options.author_keys) or keys.isdisjoint(options.text_keys)
 
 
 def _open_xml(

@@ -1,5 +1,6 @@
 """Predictions read back from a table or a folder of PAN answers."""
 
+import os
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,6 @@ from sociolect.corpus.columns import FILE, NEVER_LABELS, ROW
 from sociolect.corpus.labels.spelling import normalise_label, respelled
 from sociolect.io.bytes.failures import reading
 from sociolect.io.bytes.folders import file_member, list_members
-from sociolect.io.formats.frames import is_frame
 from sociolect.io.options import ReadOptions
 from sociolect.io.pan.answers import read_pan_answers
 from sociolect.io.reading import read_labels
@@ -45,9 +45,9 @@ def read_predictions(source: Any) -> pl.DataFrame:
 
 
 def _read(source: Any) -> pl.DataFrame:
-    if not is_frame(source) and (Path(source).is_dir() or Path(source).suffix == ".zip"):
+    root = Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
+    if root and (root.is_dir() or root.suffix == ".zip"):
         with reading(str(source)):
-            root = Path(source)
             members = list_members(root if root.is_dir() else file_member(root))
             if answers := [member for member in members if member.suffix == ".xml"]:
                 return read_pan_answers(answers)

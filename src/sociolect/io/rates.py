@@ -11,7 +11,7 @@ from sociolect._base.errors import SociolectError
 from sociolect._base.wording import place
 from sociolect.corpus.author_rows import AuthorRows
 from sociolect.corpus.columns import FILE, NEVER_LABELS, ROW
-from sociolect.corpus.labels.spelling import check_commas, normalise_label, to_numbers
+from sociolect.corpus.labels.spelling import check_separators, normalise_label, to_numbers
 
 _CHARACTERS_PER_WORD = 6
 _SIZE_WITHOUT_WORD_COUNT = 1000
@@ -77,5 +77,5 @@ def _numbers(frame: pl.DataFrame, name: str) -> Floats | None:
             f"{place(row[FILE], row[ROW])}: {row[name]!r} in the column {name!r} is not a plain "
             "number. Correct the cell or leave it empty."
         )
-    check_commas(frame[FILE][0], name, written.filter(written.str.contains(",", literal=True)))
+    check_separators(frame[FILE][0], name, written.filter(written.str.contains(",", literal=True)))
     return numbers.to_numpy()

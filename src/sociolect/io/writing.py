@@ -12,11 +12,12 @@ import polars as pl
 from sociolect._base.errors import SociolectError
 from sociolect._base.files import atomic_path, refuse_special_file, unwritable
 from sociolect._base.wording import printable
+from sociolect.io.bytes.data_files import data_files
 from sociolect.io.bytes.failures import reading
-from sociolect.io.bytes.folders import data_files, list_members
+from sociolect.io.bytes.folders import list_members
+from sociolect.io.bytes.patterns import PathPattern
 from sociolect.io.formats.formulas import protect_cells
 from sociolect.io.formats.frames import is_frame, pandas_columns, python_cells
-from sociolect.io.formats.textfiles import PathPattern
 
 _SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet")
 

@@ -40,12 +40,12 @@ _LEEWAY = 0.03
 
 
 def sign_of_overlap(model: "MonolingualModel", corpus: Corpus) -> str | None:
-    if len(corpus) < _FEWEST_AUTHORS:
-        return None
     part = corpus.take(np.sort(np.random.default_rng(0).permutation(len(corpus))[:_MOST_AUTHORS]))
     texts = part.texts()
     if model.sketch and (sign := model.sketch.sign_of_overlap(texts)):
         return sign
+    if len(corpus) < _FEWEST_AUTHORS:
+        return None
     scores, sizes = comparable_scores(model, texts)
     return next(signs_in_scores(model, scores, sizes, list(part.targets.values())), None)
 
@@ -102,7 +102,7 @@ def _of_classes(
         seen = np.mean(1 - chances.max(axis=1) < doubt)
         if is_above(seen, part + excess, len(chances)):
             yield f"it is as sure of {target.name} for {seen:.0%} as for {part:.0%} of strangers"
-    if len(np.unique(reference.labels)) < len(target.classes):  # Too few were held out for an AUC.
+    if not alike or len(np.unique(reference.labels)) < len(target.classes):  # An AUC needs all.
         return
     usual = _matched_auc(held_out, np.repeat(reference.labels, reference.counts))
     for truth in alike:

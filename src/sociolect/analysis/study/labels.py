@@ -19,7 +19,7 @@ from sociolect.corpus.columns import (
     split_target,
 )
 from sociolect.corpus.labels.maps import parse_maps
-from sociolect.corpus.labels.spelling import check_commas, to_number
+from sociolect.corpus.labels.spelling import check_separators, to_number
 from sociolect.io import ReadOptions
 from sociolect.io.reading import corpus_of_pieces
 from sociolect.io.sheets import OWN_COLUMNS, STRATUM, STRATUM_SIZE, WEIGHT, read_sheet
@@ -152,7 +152,7 @@ class Labels:
         cells = self.corpus.column(column)
         # Weights that are rescaled to their stratum's size are right however a comma is meant.
         if column == STRATUM_SIZE or self.stratum_sizes is None:
-            check_commas(self.name, column, filter(None, cells))
+            check_separators(self.name, column, filter(None, cells))
         numbers = [np.nan if cell is None else to_number(cell.lower()) or 0 for cell in cells]
         for author, cell, number in zip(self.corpus.authors, cells, numbers, strict=True):
             if number <= 0:

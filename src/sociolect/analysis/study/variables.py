@@ -13,7 +13,7 @@ from sociolect.analysis.study.study import Study, UnknownColumn
 from sociolect.corpus import Target
 from sociolect.corpus.columns import column_key
 from sociolect.corpus.labels.interpretation import make_target
-from sociolect.corpus.labels.spelling import check_commas, normalise_label
+from sociolect.corpus.labels.spelling import check_separators, normalise_label
 
 
 def possible_labels(formula: Formula, labels: Labels) -> list[str]:
@@ -76,5 +76,5 @@ def _covariate(formula: Formula, study: Study, name: str) -> Target:
     labels = list(map(spelled.get, cells.to_list()))
     target = make_target(source, key, kind, labels, study.labels.rules.get(key, []))
     if target.is_numeric:
-        check_commas(source, name, spelled)
+        check_separators(source, name, spelled)
     return replace(target, name=name, values=np.asarray(target.values, np.float64))

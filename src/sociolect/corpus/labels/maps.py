@@ -41,7 +41,9 @@ def parse_maps(maps: Iterable[str]) -> dict[str, list[Rule]]:
                     f"{_EXAMPLES}."
                 )
             spans = {item: _parse_range(item, text) for item in old.split(",")}
-            labels = [old, *(item for item, span in spans.items() if span is None)]
+            labels = [item for item, span in spans.items() if span is None]
+            if to_number(old.strip()) is None:  # A label may hold a comma, but 8,9 is not 8.9.
+                labels.append(old)
             rule = Rule(
                 frozenset(normalise_label(column, label) for label in labels),
                 tuple(span for span in spans.values() if span is not None),

@@ -17,7 +17,9 @@ _MISSING = frozenset(
 ).union(["#div/0!", "#value!", "#ref!", "#num!", "#name?"], (f".{x}" for x in ascii_lowercase))
 _GENDERS = {"m": "male", "male": "male", "f": "female", "female": "female"}
 _NUMBER = re.compile(r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?")
-_THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_COMMA_OF_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_POINT_OF_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+_ROUND_HUNDREDS = re.compile(r"[1-9]\d0")
 _BAND = re.compile(r"(\d+) ?[-–—] ?(\d+|xx)")
 
 
@@ -31,7 +33,7 @@ def normalise_label(column: str, written: str) -> str | None:
         return f"{band[1]}-{band[2]}"
     number = to_number(label)
     # Codes such as 007 keep their zeros; 1.0 is how a column of integers with gaps gets saved.
-    if number is not None and not label.isdigit() and not _THOUSANDS_OR_DECIMALS.fullmatch(label):
+    if number is not None and not label.isdigit() and not _COMMA_OF_THOUSANDS.fullmatch(label):
         return format_number(number)
     return _GENDERS.get(label.rstrip("."), label) if column == "gender" else label
 
@@ -57,14 +59,27 @@ def to_numbers(cells: pl.Series) -> pl.Series:
     return numbers.set(numbers.is_finite().not_().fill_null(False), None)
 
 
-def check_commas(source: str, column: str, written: Iterable[str]) -> None:
-    """Refuse numbers like 1,234 unless another, like 0,5, shows that the comma marks decimals."""
-    numbers = [text for cell in written if "," in cell and _NUMBER.fullmatch(text := cell.strip())]
-    if numbers and all(map(_THOUSANDS_OR_DECIMALS.fullmatch, numbers)):
-        raise SociolectError(
-            f"{source}: in the {column} value {min(numbers)} the comma may mark thousands or "
-            "decimals. Save the column without thousands separators and with a decimal point."
-        )
+def check_separators(source: str, column: str, written: Iterable[str]) -> None:
+    """Refuse numbers like 1,234 unless another, like 0,5, shows that the comma marks decimals.
+
+    A point marks decimals, unless all are like 2.500 and stand beside a number like 900.
+    """
+    numbers = [text for cell in written if _NUMBER.fullmatch(text := cell.strip())]
+    commas, points = ([text for text in numbers if mark in text] for mark in ",.")
+    if commas and all(map(_COMMA_OF_THOUSANDS.fullmatch, commas)):
+        doubt = f"{min(commas)} the comma"
+    elif (
+        any(text.endswith("0") for text in points)
+        and all(map(_POINT_OF_THOUSANDS.fullmatch, points))
+        and any(map(_ROUND_HUNDREDS.fullmatch, numbers))
+    ):
+        doubt = f"{min(points)} the point"
+    else:
+        return
+    raise SociolectError(
+        f"{source}: in the {column} value {doubt} may mark thousands or decimals. Save the column "
+        "without thousands separators and with a decimal point."
+    )
 
 
 def format_number(number: float) -> str:

@@ -13,11 +13,8 @@ from typing import IO
 from sociolect._base.errors import SociolectError
 from sociolect.io import limits
 from sociolect.io.bytes.decoding import encoding_of
-from sociolect.io.bytes.signatures import PARQUET_MARK
 
 _MAX_INNER_ZIP_BYTES = 2_000_000_000
-_TABLE_NAME = re.compile(r"\.(csv|tsv|jsonl?|ndjson|parquet|pq|xlsx)(\.(gz|bz2|xz|zst))?$", re.I)
-_OWN_FOLDER = re.compile(r"/_[^/=]*/")
 _HIDDEN = re.compile(
     r"\.|~\$|(__MACOSX|Thumbs\.db|desktop\.ini|\$RECYCLE\.BIN|@eaDir|lost\+found|__pycache__"
     r"|_SUCCESS|_(common_)?metadata|_(started|committed)_\d+)\Z"
@@ -66,56 +63,35 @@ def memory_member(name: str, content: bytes) -> Member:
     return Member(name, len(content), lambda: BufferedReader(BytesIO(content)))
 
 
-def list_members(root: Member | Path) -> list[Member]:
-    """Every file below a folder or in a zip, in the order of their names, except hidden ones."""
+def list_members(root: Member | Path, enters: Callable[[str], bool] = bool) -> list[Member]:
+    """Every file below a folder or in a zip, in the order of their names, except hidden ones.
+
+    `enters` says of the name of a folder or a zip on disk whether to look inside.
+    """
     members = []
-    for member in _walk(root) if isinstance(root, Path) else [root]:
-        is_zip = member is root or member.suffix == ".zip"
+    for member in _walk(root, enters) if isinstance(root, Path) else [root]:
+        is_zip = member is root or (member.suffix == ".zip" and enters(member.name))
         members += _Archive(member).members(member) if is_zip else [member]
     return sorted(members, key=lambda member: member.name)
-
-
-def data_files(members: Sequence[Member], root: str) -> list[Member]:
-    """The files that a folder contributes: XML, texts or tables, whichever it has most of."""
-    finished = [one for one in members if "/_temporary/" not in one.name.removeprefix(root)]
-    members = [one for one in finished if not _is_set_aside(one, root)] or finished
-    xml = [member for member in members if member.suffix == ".xml"]
-    if xml and re.search(b"<author|<Blog>", xml[0].start()):
-        return xml
-    texts = [member for member in members if member.suffix == ".txt"]
-    tables = [member for member in members if _TABLE_NAME.search(member.name)]
-    # A survey is often published as CSV and again for SPSS, which must not double it.
-    tables = tables or [member for member in members if _is_other_table(member)]
-    return max(xml, texts, tables, key=lambda files: (len(files), sum(f.size for f in files)))
-
-
-def _is_set_aside(member: Member, root: str) -> bool:
-    """Programs keep their own files in folders such as `_logs`, but `_al` may hold Al's texts."""
-    return member.suffix != ".txt" and bool(_OWN_FOLDER.search(member.name.removeprefix(root)))
-
-
-def _is_other_table(member: Member) -> bool:
-    """Reddit's dumps are named like RC_2020-01.zst, and Hive's Parquet files have no extension."""
-    if member.suffix in (".xls", ".ods", ".sav", ".zsav", ".dta", ".zst"):
-        return True
-    return member.suffix not in (".xml", ".txt") and member.start().startswith(PARQUET_MARK)
 
 
 def _open(path: str) -> IO[bytes]:
     return open(path, "rb")  # noqa: PTH123 - a Path for each of thousands of files is slow
 
 
-def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Member]:
+def _walk(
+    folder: Path, enters: Callable[[str], bool], above: tuple[Path, ...] = ()
+) -> Iterator[Member]:
     if (real := folder.resolve()) in above:  # A symbolic link that leads back up.
         return
     with os.scandir(folder) as entries:
         for entry in entries:
             if _HIDDEN.match(entry.name):
                 continue
-            if entry.is_dir():
-                yield from _walk(folder / entry.name, (*above, real))
+            name = entry.path.replace(os.sep, "/")
+            if entry.is_dir() and enters(name):
+                yield from _walk(folder / entry.name, enters, (*above, real))
             elif entry.is_file():
-                name = entry.path.replace(os.sep, "/")
                 yield Member(name, entry.stat().st_size, partial(_open, entry.path), entry.path)
 
 
@@ -133,6 +109,11 @@ class _Archive:
                 "the limit. Unpack the outer ones."
             )
         # Seeking inside a compressed member starts over each time, so an inner zip is held whole.
+        if not packed.path and packed.size > _MAX_INNER_ZIP_BYTES:
+            raise SociolectError(
+                f"{packed.name} is larger than {_MAX_INNER_ZIP_BYTES // 10**9} GB, the limit for a "
+                "zip inside another file or a pipe. Save it as a file of its own."
+            )
         archive = zipfile.ZipFile(packed.path or BytesIO(packed.read(_MAX_INNER_ZIP_BYTES)))
         self.unpacked += sum(entry.file_size for entry in archive.infolist())
         limits.check_expansion(self.outermost.name, self.outermost.size, self.unpacked)

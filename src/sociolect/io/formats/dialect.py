@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, Literal
 
+from sociolect.corpus.columns import column_key
 from sociolect.io import limits
 from sociolect.io.formats.headers import ROWS_TO_SEARCH, Header, find_header
 from sociolect.io.options import ReadOptions
@@ -71,6 +72,12 @@ def find_layout(start: bytes, options: ReadOptions) -> Layout:
     is_surely_table = header.evidence[0] == 2 or (is_regular and has_plain_names)
     dialect = _quoting(Dialect(separator), below, width, is_whole)
     return Layout(dialect, header, len("".join(above).encode()), is_surely_table)
+
+
+def header_keys(start: bytes, options: ReadOptions) -> set[str]:
+    """The ASCII column names of what may be a table, from a few bytes in any encoding."""
+    text = b"\n".join(start.replace(b"\0", b"").splitlines())
+    return set(map(column_key, find_layout(text, replace(options, columns=())).header.names))
 
 
 def _has_row_names(above: list[str], header: Header, rows: list[list[str]]) -> bool:

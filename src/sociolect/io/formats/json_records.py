@@ -11,6 +11,7 @@ from typing import Any
 import polars as pl
 
 from sociolect._base.errors import SociolectError
+from sociolect._base.wording import option
 from sociolect.corpus.columns import column_key
 from sociolect.io import limits
 from sociolect.io.formats.frames import numbered_pieces, text_column
@@ -21,6 +22,10 @@ _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
 # Objects keyed by ids would otherwise give a column for every row.
 _MOST_COLUMNS = 500
 _key = lru_cache(4096)(column_key)
+
+
+class _TwoIds(Exception):
+    """The name of a list, and an author column that both its items and their owner have."""
 
 
 def is_json(start: bytes) -> bool:
@@ -34,6 +39,13 @@ def json_pieces(blocks: Iterable[bytes], name: str, options: ReadOptions) -> Ite
     except RecursionError:
         raise SociolectError(
             f"{name} is nested hundreds of levels deep. Export a flat object for each post."
+        ) from None
+    except _TwoIds as clash:
+        items, key = clash.args
+        raise SociolectError(
+            f"{name}: both a record and its {items} have {key!r}, so the author is not clear. Say "
+            f"{option('text_column', f'{items}.{options.text_keys[0]}')} to take that of the "
+            f"record, and also {option('author_column', f'{items}.{key}')} to take theirs."
         ) from None
 
 
@@ -101,12 +113,27 @@ def _rows_of_lists(row: dict[str, Any], options: ReadOptions) -> list[dict[str, 
             rows = []
             for item in items:
                 _flatten(item, inside, own := outer.copy())
+                _check_one_id(outer, own, key, options)
                 rows += (
                     [own] if _is_complete(own, options) else _rows_of_lists(own, options) or [own]
                 )
             if any(_is_complete(own, options) for own in rows):
                 return rows
     return []
+
+
+def _check_one_id(
+    outer: dict[str, Any], own: dict[str, Any], items: str, options: ReadOptions
+) -> None:
+    """A post's `author` is its writer, but its `id` or `name` may be its own."""
+    for key in options.author_keys:
+        if (
+            key != "author"
+            and key in outer
+            and own[key] != outer[key]
+            and _is_complete(own, options)
+        ):
+            raise _TwoIds(items, key)
 
 
 def _rows_by_key(record: dict[str, Any], options: ReadOptions) -> list[dict[str, Any]]:

@@ -3,19 +3,16 @@
 import re
 from collections.abc import Mapping, Sequence
 from logging import INFO
-from pathlib import Path
 
 from sociolect._base.errors import SociolectError
-from sociolect._base.wording import listing
-from sociolect.corpus.columns import FILE, column_key, visible
-from sociolect.corpus.notes import EXAMPLES, Note
+from sociolect.corpus.columns import FILE, visible
+from sociolect.corpus.notes import Note
 from sociolect.io.bytes.decoding import decode
 from sociolect.io.bytes.folders import Member
 from sociolect.io.bytes.signatures import check_format_is_read
 from sociolect.io.options import ReadOptions
 from sociolect.io.source import ENCODING, FileContent, Source, pieces_of_files
 
-_PLACEHOLDER = re.compile(r"(\{[^{}/]+\}|\*\*/|\*)")
 _TIME = r"\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s?[ap]\.?\s?m\.?)?"
 _DATE = r"\d{1,4}[./-]\s?\d\d?[./-]\s?\d{1,4}\.?"
 _DATE_AND_TIME = rf"{_DATE},?\s?(?:[^\W\d]{{1,9}}\s?)?{_TIME}"
@@ -82,53 +79,3 @@ def _messages(text: str, name: str, notes: list[Note]) -> dict[str, list[str]] |
     notes.append(Note("read as a chat, with an author for each name", 1, "file", [name]))
     notes.append(Note("of a chat left out", len(entries) - len(messages), "notice", level=INFO))
     return {"author": [author for author, _ in messages], "text": texts}
-
-
-class PathPattern:
-    """A path such as `texts/{variety}/{author}_*.txt`."""
-
-    def __init__(self, pattern: str) -> None:
-        self.text = Path(pattern).as_posix()
-        self._parts = _PLACEHOLDER.split(self.text)
-        self.root = Path(self._parts[0] + "_").parent
-        self.keys = [column_key(part[1:-1]) for part in self._parts[1::2] if part[0] == "{"]
-        if "text" in self.keys or len(set(self.keys)) < len(self.keys):
-            raise SociolectError(f"{pattern}: use each {{name}} once, and none called text.")
-
-    @staticmethod
-    def is_one(path: str) -> bool:
-        return _PLACEHOLDER.search(path) is not None and not Path(path).exists()
-
-    def fits(self, path: str) -> bool:
-        return self._regex("[^/]+").fullmatch(path) is not None
-
-    def match(self, members: Sequence[Member], notes: list[Note]) -> dict[Member, dict[str, str]]:
-        """The files that fit, with the values of their placeholders."""
-        longest, shortest = self._regex("([^/]+)"), self._regex("([^/]+?)")
-        paths = {member: member.name.removeprefix("./") for member in members}
-        found = {member: hit for member, path in paths.items() if (hit := longest.fullmatch(path))}
-        if not found:
-            raise SociolectError(
-                f"No file fits the pattern {self.text}. Compare it with the files in {self.root}: "
-                f"{listing(paths.values(), 3) or 'there are none'}."
-            )
-        if unfit := [path for member, path in paths.items() if member not in found]:
-            notes.append(Note("outside the pattern", len(unfit), "file", unfit[:EXAMPLES], INFO))
-        for hit in found.values():
-            if (other := shortest.fullmatch(hit.string)) and other.groups() != hit.groups():
-                notes.append(
-                    Note(f"{hit.string} fits in several ways; read as", 0, "", hit.groups())
-                )
-                break
-        return {
-            member: dict(zip(self.keys, hit.groups(), strict=True)) for member, hit in found.items()
-        }
-
-    def _regex(self, field: str) -> re.Pattern[str]:
-        wildcards = {"*": "[^/]*", "**/": "(?:.*/)?"}
-        return re.compile(
-            "".join(
-                wildcards.get(part, field) if position % 2 else re.escape(part)
-                for position, part in enumerate(self._parts)
-            )
-        )

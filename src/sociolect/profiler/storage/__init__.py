@@ -14,9 +14,10 @@ def write_model(model: FittedModel, path: str | Path) -> None:
 
 
 def read_model(path: str | Path, device: str) -> FittedModel:
+    path = Path(path).expanduser()
     state, version = read_state(path, VERSION)
     try:
-        return model_of(migrated(state, version), device, Path(path).absolute().parent)
+        return model_of(migrated(state, version), device, path.absolute().parent)
     except SociolectError:
         raise
     except MISFITS as error:

@@ -11,12 +11,12 @@ import polars as pl
 from sociolect._base.errors import SociolectError
 from sociolect._base.wording import listing, place
 from sociolect.corpus.columns import ROW, column_key, visible
-from sociolect.corpus.labels.spelling import check_commas, to_numbers
+from sociolect.corpus.labels.spelling import check_separators, to_numbers
 from sociolect.corpus.notes import Note, log_notes
 from sociolect.corpus.typography import fold
 from sociolect.io.bytes.streams import utf8_blocks
 from sociolect.io.formats.delimited import delimited_pieces
-from sociolect.io.formats.dialect import find_layout
+from sociolect.io.formats.dialect import find_layout, header_keys
 from sociolect.io.options import ReadOptions
 from sociolect.text.lexicons.weighted import INTERCEPT, WeightedLexicon
 
@@ -28,11 +28,9 @@ _HEADER_BYTES = 4096
 def is_weighted_lexicon(path: str | os.PathLike[str]) -> bool:
     try:
         with Path(path).expanduser().open("rb") as file:
-            start = file.read(_HEADER_BYTES).replace(b"\0", b"")  # UTF-16 too
+            return {"term", "weight"} <= header_keys(file.read(_HEADER_BYTES), _COLUMNS)
     except OSError:
         return False
-    header = find_layout(b"\n".join(start.splitlines()), _COLUMNS).header
-    return {"term", "weight"} <= set(map(column_key, header.names))
 
 
 def load_weighted_lexicon(path: str | os.PathLike[str]) -> WeightedLexicon:
@@ -94,5 +92,5 @@ def _table(content: bytes, name: str) -> pl.DataFrame:
         )
     for row in table.filter(category="")[ROW]:
         raise SociolectError(f"{place(name, row)} has no category. Fill it in, or remove the row.")
-    check_commas(name, "weight", table["weight"])
+    check_separators(name, "weight", table["weight"])
     return table.select(ROW, "term", "category", weight=weights)
