@@ -14,7 +14,7 @@ from typer.main import get_command
 
 import sociolect
 from sociolect import Profiler, SociolectError
-from sociolect.cli import app, main
+from sociolect.cli import app
 from sociolect.corpus.made_up import made_up_posts
 
 POSTS = made_up_posts(60, seed=0)
@@ -54,13 +54,12 @@ def test_only_the_command_spells_out_a_flag():
             assert not (isinstance(node, ast.Assign) and "option(" in ast.unparse(node)), path
 
 
-def test_one_message_names_the_argument_or_the_flag(tmp_path, capsys):
+def test_one_message_names_the_argument_or_the_flag(tmp_path, run):
     SURVEY.rename({"user": "author", "body": "text"}).write_csv(tmp_path / "survey.csv")
-    with pytest.raises(SystemExit, match="2"):
-        main(["train", str(tmp_path / "survey.csv"), "-o", str(tmp_path / "model")])
+    printed = run("train", tmp_path / "survey.csv", "-o", tmp_path / "model", code=2).err
     with pytest.raises(SociolectError, match="targets= among its columns: party") as error:
         Profiler().fit(tmp_path / "survey.csv")
-    assert str(error.value).replace("targets=", "--target") in capsys.readouterr().err
+    assert str(error.value).replace("targets=", "--target") in printed
 
 
 def test_a_corpus_that_is_read_already_can_change_its_targets():
@@ -95,10 +94,56 @@ def test_an_option_that_does_not_apply_is_an_error(model, call, message):
 
 
 @pytest.mark.parametrize("flags", [["--by", "a", "--by", "b"], ["-o", "a.csv", "--output=b.csv"]])
-def test_a_single_option_cannot_be_repeated(flags, capsys):
-    with pytest.raises(SystemExit, match="2"):
-        main(["shares", "model", "posts.csv", *flags])
-    assert f"{flags[0]} takes one value" in capsys.readouterr().err
+def test_a_single_option_cannot_be_repeated(flags, run):
+    assert f"{flags[0]} takes one value" in run("shares", "model", "posts.csv", *flags, code=2).err
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda m: sociolect.train(POSTS, "variety"), r"targets=\['variety'\]"),
+        (lambda m: sociolect.evaluate(m, NEW), "To test a ready model"),
+        (lambda m: sociolect.evaluate(NEW, m), "To test a ready model"),
+        (lambda m: sociolect.correlate(POSTS, ["gender", "open"]), "one label at a time"),
+        (lambda m: sociolect.lexicon(POSTS, ["gender"]), "one label at a time"),
+        (lambda m: sociolect.lexicon(POSTS, "gender", "words.parquet"), "End its name in .csv"),
+        (lambda m: sociolect.sample(POSTS, 0.1), "n= cannot be 0.1"),
+        (lambda m: sociolect.explain(m, top=2.5), "top= cannot be 2.5"),
+    ],
+)
+def test_a_likely_slip_is_named_and_writes_nothing(model, call, message, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(SociolectError, match=message):
+        call(model)
+    assert not list(tmp_path.iterdir())
+
+
+def test_names_may_be_a_frames_columns(model, tmp_path):
+    names = POSTS.select("gender", "variety").to_pandas().columns
+    audit = sociolect.check(POSTS, controls=names, targets="open")
+    assert [one.column for one in audit.confounds] == list(names)
+    labels = NEW.select("author", "gender").unique()
+    found = sociolect.explain(model, targets=pd.Index(["party"]))
+    sociolect.write_report(found, tmp_path / "page.html", inputs={"targets": names, "of": labels})
+    assert "targets: gender, variety; of: a frame" in (tmp_path / "page.html").read_text()
+
+
+def test_a_study_takes_several_sources(model, tmp_path):
+    texts, labels = POSTS.select("author", "text"), POSTS.select("author", party="variety").unique()
+    texts[:500].write_csv(tmp_path / "first.csv")
+    parts = [str(tmp_path / "first.csv"), texts[500:]]
+    assert_frame_equal(sociolect.sample(parts, 9), sociolect.sample(texts, 9))
+    whole, parted = (
+        sociolect.shares(one, labels=labels.sort("author")[:40], targets="party")
+        for one in (texts, parts)
+    )
+    assert_frame_equal(parted, whole)
+
+
+def test_the_demo_finds_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    assert sociolect.demo("~/try") == tmp_path / "home/try"
 
 
 def test_a_test_corpus_has_any_target_and_its_own_column_names():
@@ -115,6 +160,17 @@ def test_a_test_corpus_has_any_target_and_its_own_column_names():
     other = {"author": "id", "text": "answer", "party": "vote"}
     own = {"targets": "party", "maps": "party:north=n", **OWN_NAMES}
     assert accuracy(SURVEY, test=test.rename(other), test_columns=other, **own) == expected
+
+
+def test_a_test_table_may_have_several_text_columns_but_one_for_a_label(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    POSTS.write_csv("train.csv")
+    NEW.select("author", "variety", a="text", b=pl.lit("Cheers.")).write_csv("test.csv")
+    command = ["evaluate", "train.csv", "--target", "variety", "--test", "test.csv"]
+    command += ["--test-column", "text=a", "--test-column", "text=b"]
+    assert f"12 authors, {2 * NEW.height} documents" in run(*command).err
+    twice = ["--test-column", "variety=a", "--test-column", "variety=variety"]
+    assert "must give variety one column" in run(*command, *twice, code=2).err
 
 
 def test_texts_in_a_list_or_series_keep_their_order_and_index(model):

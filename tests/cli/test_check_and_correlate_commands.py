@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import sys
 
 import numpy as np
@@ -9,7 +10,6 @@ from made_up_authors import corpus_of, people, posts
 from polars.testing import assert_frame_equal
 
 import sociolect
-from sociolect.cli import main
 
 
 @pytest.fixture
@@ -32,19 +32,8 @@ def table(tmp_path):
     return tmp_path / "posts.csv"
 
 
-@pytest.fixture
-def run(capsys):
-    def command(*arguments):
-        with pytest.raises(SystemExit) as stop:
-            main([str(argument) for argument in arguments])
-        return stop.value.code, *capsys.readouterr()
-
-    return command
-
-
 def test_check_prints_findings_as_plain_text(run, table):
-    status, out, _ = run("check", table)
-    assert status == 0
+    out = run("check", table).out
     assert "60 authors" in out
     assert "female 30, male 30" in out
     assert "shared-text" in out
@@ -55,12 +44,11 @@ def test_check_prints_findings_as_plain_text(run, table):
 def test_check_gives_json_and_needs_no_labels_in_the_test_corpus(run, table, tmp_path):
     test = tmp_path / "test.csv"
     pl.read_csv(table).tail(8).select("text", author=pl.lit("new")).write_csv(test)
-    status, out, _ = run("check", table, "--test", test, "--target", "income", "--json")
-    found = json.loads(out)
-    assert (status, list(found["targets"]), found["other"]["authors"]) == (0, ["income"], 1)
+    found = json.loads(run("check", table, "--test", test, "--target", "income", "--json").out)
+    assert (list(found["targets"]), found["other"]["authors"]) == (["income"], 1)
     assert found["findings"][0]["code"] == "shared-text"
     assert found["findings"][0]["other_authors"] == ["new"]
-    assert "No findings" in run("check", test)[1]
+    assert "No findings" in run("check", test).out
 
 
 def test_check_finds_the_same_people_in_the_test_corpus(run, tmp_path):
@@ -68,7 +56,7 @@ def test_check_finds_the_same_people_in_the_test_corpus(run, tmp_path):
     for start, name in enumerate(("train", "test")):
         corpus = corpus_of(documents[start::2], labels[start::2], prefix=name)
         corpus.documents.write_csv(tmp_path / f"{name}.csv")
-    out = run("check", tmp_path / "train.csv", "--test", tmp_path / "test.csv", "--json")[1]
+    out = run("check", tmp_path / "train.csv", "--test", tmp_path / "test.csv", "--json").out
     assert json.loads(out)["findings"][0]["code"] == "same-person"
 
 
@@ -77,9 +65,10 @@ def test_correlate_writes_the_table_of_the_library(run, table, tmp_path):
     arguments += "--control", "lang", "--group", "school"
     corpus = sociolect.read_corpus(table)
     expected = sociolect.correlate(corpus, "gender", ["income:number"], group="school")
-    assert run(*arguments, "-o", tmp_path / "out.parquet")[0] == 0
+    logged = run(*arguments, "-o", tmp_path / "out.parquet").out
+    assert "q < 0.05" in logged
     assert_frame_equal(pl.read_parquet(tmp_path / "out.parquet"), expected, check_row_order=False)
-    assert pl.read_csv(io.StringIO(run(*arguments)[1])).shape == expected.shape
+    assert pl.read_csv(io.StringIO(run(*arguments).out)).shape == expected.shape
 
 
 @pytest.mark.parametrize(
@@ -87,13 +76,14 @@ def test_correlate_writes_the_table_of_the_library(run, table, tmp_path):
     [("gender", "More in gender female"), ("income:number", "More with higher income")],
 )
 def test_correlate_shows_the_strongest_on_a_terminal(run, table, monkeypatch, target, title):
+    logged = run("correlate", table, "--target", target, "-o", table.with_name("out.csv")).out
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    out = run("correlate", table, "--target", target)[1]
-    assert title in out
-    assert "lovely" in out
+    shown = run("correlate", table, "--target", target).out
+    for out in logged, shown:
+        assert re.search(f"{title}.*\nlovely +0", out, re.DOTALL)
+    assert ["«lovely»" in out for out in (logged, shown)] == [False, True]
 
 
 def test_correlate_names_a_missing_control(run, table):
-    status, _, error = run("correlate", table, "--target", "gender", "--control", "incom")
-    assert status == 2
+    error = run("correlate", table, "--target", "gender", "--control", "incom", code=2).err
     assert "Did you mean 'income'" in error

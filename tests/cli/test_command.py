@@ -8,20 +8,7 @@ from xml.etree import ElementTree
 import polars as pl
 import pytest
 
-from sociolect.cli import main
 from sociolect.corpus.made_up import made_up_posts
-
-
-@pytest.fixture
-def run(capsys):
-    def run(*arguments, code=0):
-        with pytest.raises(SystemExit) as stop:
-            main([str(argument) for argument in arguments])
-        captured = capsys.readouterr()
-        assert stop.value.code == code, captured.err
-        return captured
-
-    return run
 
 
 @pytest.fixture(scope="module")
@@ -150,6 +137,16 @@ def test_a_mistake_exits_with_2_and_leaves_the_output_whole(in_demo, demo, run, 
     captured = run(*command.split(), code=2)
     assert message in captured.err.partition("Error: ")[2]
     assert (captured.out, (demo / "kept.csv").read_text()) == ("", "earlier")
+
+
+def test_a_forecast_of_labels_says_that_it_wrote_no_sheet(in_demo, run, tmp_path):
+    labels = pl.read_csv("made-up-labelled.csv").select("author", "gender").unique().sort("author")
+    labels.head(40).write_csv(tmp_path / "pilot.csv")
+    shown = run(
+        "sample", "made-up-labelled.csv", "--labels", tmp_path / "pilot.csv", "--margin", 0.1
+    )
+    assert "Labels needed for ±0.1" in shown.out
+    assert "No sheet was written" in shown.err
 
 
 def test_ids_reach_a_terminal_as_plain_text(in_demo, run, tmp_path, monkeypatch):

@@ -16,7 +16,6 @@ from matplotlib.text import Annotation
 from selectolax.lexbor import LexborHTMLParser
 
 import sociolect
-from sociolect.cli import main
 from sociolect.report.figures import fonts
 
 MARKUP = '</svg><img src=x onerror="a()"> --> $\\frac$ {{ 7 }}'
@@ -127,12 +126,11 @@ def test_a_models_bars_have_no_boxes_either(caplog):
     assert "No installed font has" in caplog.text
 
 
-def test_the_suffix_chooses_the_format(three, tmp_path):
+def test_the_suffix_chooses_the_format(three, tmp_path, run):
     posts(["a", "b"], 3).write_csv(tmp_path / "posts.csv")
     command = ["correlate", str(tmp_path / "posts.csv"), "--target", "side", "--group", "none"]
     for name, status in ("chart.PDF", 0), ("chart.docx", 2):
-        with pytest.raises(SystemExit, match=str(status)):
-            main([*command, "-o", str(tmp_path / "out.csv"), "--report", str(tmp_path / name)])
+        run(*command, "-o", tmp_path / "out.csv", "--report", tmp_path / name, code=status)
     pdf = (tmp_path / "chart.PDF").read_bytes()
     assert (pdf[:4], b"/Type3" in pdf) == (b"%PDF", False)
     assert ",'=)," in (tmp_path / "out.csv").read_text(encoding="utf-8")
@@ -161,6 +159,15 @@ def test_the_page_keeps_text_as_text_and_labels_apart(three, tmp_path, caplog):
         # A browser's box is that of the line, which is taller than the letters.
         down = min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])
         assert across <= 0 or down < 0.3 * min(a["height"], b["height"])
+
+
+def test_a_notebook_shows_the_findings_as_text_and_quotes_nobody(three):
+    page = LexborHTMLParser(three._repr_html_())
+    assert f"More in side {MARKUP}".lower() in [one.text().lower() for one in page.css("p b")]
+    strongest = [one.css_first("td").text() for one in page.css("table")]
+    assert strongest == [side.distinct_findings["feature"][0] for side in three.sides()]
+    assert not page.css("img")
+    assert "shape: (2, " in three.head(2)._repr_html_()
 
 
 def test_rates_of_any_sign_are_drawn_and_have_no_sentences(tmp_path):

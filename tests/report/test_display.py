@@ -9,7 +9,6 @@ from rich.cells import cell_len
 from selectolax.lexbor import LexborHTMLParser
 
 import sociolect
-from sociolect.cli import main
 from sociolect.corpus.made_up import made_up_posts
 from sociolect.report.contents.frames import of_tables
 from sociolect.report.formatting import figure, with_interval
@@ -127,6 +126,36 @@ def test_figures_show_the_results_and_leave_matplotlib_alone(results):
         result.plot("age")
 
 
+def test_left_out_values_are_drawn_and_counted_as_they_are_pooled():
+    posts = POSTS.with_columns(prompt=pl.int_range(pl.len()) % 2 + NUMBER % 4)
+    posts = posts.filter(pl.col("prompt").is_in([0, 1, 3]), NUMBER % 4 != 1)
+    result = sociolect.evaluate(posts, targets="gender", by="prompt")
+    pooled = result.pooled().table().filter(measure="accuracy").row(0, named=True)
+    (row,) = result.plot().subfigs
+    assert row.axes[0].lines[0].get_ydata()[0] == pooled["value"]
+    assert pooled["texts"] > pooled["authors"]
+    assert re.search(r"against coverage\n.* texts\n", repr(result.details()))
+
+
+def test_a_study_keeps_users_text_as_text_and_calls_a_mean_a_mean():
+    corpus = POSTS.select("author", "text", side=pl.col("variety"))
+    labels = POSTS.select("author", "open", pl.col("gender").alias("$x^$")).unique()
+    mean = sociolect.shares(corpus, by="side", labels=labels, targets="open")
+    assert "mean (95% interval)" in str(mean) and "share" not in str(mean)
+    fitted = sociolect.regress(corpus, "`$x^$` ~ C(side, Treatment('north'))", labels=labels)
+    for result in mean, fitted, sociolect.sample(corpus, 9, by="side"):
+        page = LexborHTMLParser(result._repr_html_())
+        assert MARKUP[:20] in page.text() and not page.css("img")
+        assert "\x1b" not in str(result)
+    for result in mean, fitted:
+        result.plot().draw_without_rendering()  # As mathematics, the labels would not parse.
+
+
+def test_a_figure_without_an_interval_says_so():
+    assert with_interval(0.5, None, None) == "0.500 (no interval)"
+    assert with_interval(None, None, None) == ""
+
+
 def test_predictions_on_a_terminal_have_each_answer_with_its_uncertainty(monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
     table = pl.DataFrame(
@@ -143,13 +172,9 @@ def test_predictions_on_a_terminal_have_each_answer_with_its_uncertainty(monkeyp
     assert "20 of 50 rows" in as_text(of_tables([wide]))
 
 
-def test_the_command_gives_details_when_asked(tmp_path, capsys):
+def test_the_command_gives_details_when_asked(tmp_path, run):
     POSTS.write_csv(tmp_path / "posts.csv")
-    command = ["train", str(tmp_path / "posts.csv"), "-o", str(tmp_path / "model")]
-    shown = []
-    for more in [], ["--details"]:
-        with pytest.raises(SystemExit):
-            main(command + more)
-        shown.append(capsys.readouterr().out)
+    command = "train", tmp_path / "posts.csv", "-o", tmp_path / "model"
+    shown = run(*command).out, run(*command, "--details").out
     assert shown[0].rstrip().endswith("--details")
     assert ["recall (male)" in one for one in shown] == [False, True]

@@ -10,7 +10,6 @@ from chromium import ask, chromium
 from selectolax.lexbor import LexborHTMLParser
 
 import sociolect
-from sociolect.cli import main
 from sociolect.corpus.made_up import made_up_posts
 
 MARKUP = '<img src=x onerror="alert(1)"> $\\frac$ {{ 7 }}'
@@ -74,18 +73,10 @@ def pages(folder, evaluation):
 
 
 @pytest.fixture
-def run(capsys, folder, monkeypatch):
+def run(run, folder, monkeypatch):
     monkeypatch.chdir(folder)
     monkeypatch.setenv("COLUMNS", "100")
-
-    def run(line, code=0):
-        with pytest.raises(SystemExit) as stop:
-            main(line.split())
-        captured = capsys.readouterr()
-        assert stop.value.code == code, captured.err
-        return captured
-
-    return run
+    return lambda line, code=0: run(*line.split(), code=code)
 
 
 @pytest.mark.parametrize("name", ["evaluation", "wide", "model", "author"])

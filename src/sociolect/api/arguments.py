@@ -1,7 +1,7 @@
-"""Arguments that several functions take: models, settings and outputs."""
+"""Arguments that several functions take: models, names, settings and outputs."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import polars as pl
@@ -33,8 +33,21 @@ def as_profiler(model: Profiler | PathLike, device: str) -> Profiler:
     return model
 
 
-def as_list(names: Sequence[str] | str | None) -> list[str]:
-    return [names] if isinstance(names, str) else list(dict.fromkeys(names or ()))
+def as_list(names: Iterable[str] | str | None) -> list[str]:
+    """Each name once. They may come as a frame's columns, which have no truth value."""
+    if names is None:
+        return []
+    return [names] if isinstance(names, str) else list(dict.fromkeys(map(str, names)))
+
+
+def check_count(name: str, value: Any) -> None:
+    if value is not None and not (hasattr(value, "__index__") and value >= 1):
+        raise SociolectError(f"{option(name)} cannot be {value!r}. Give a whole number from 1 up.")
+
+
+def check_one_target(target: Any) -> None:
+    if not isinstance(target, str):
+        raise SociolectError(f"{option('target')} cannot be {target!r}. Name one label at a time.")
 
 
 def with_dictionary(

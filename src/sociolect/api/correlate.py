@@ -3,7 +3,14 @@ from typing import Literal, Unpack
 
 from sociolect._base.keywords import expand_keywords
 from sociolect.analysis import correlation
-from sociolect.api.arguments import Output, PathLike, as_list, check_table, deliver, input_paths
+from sociolect.api.arguments import (
+    PathLike,
+    as_list,
+    check_one_target,
+    check_table,
+    deliver,
+    input_paths,
+)
 from sociolect.api.report import CHART_SUFFIXES, check_report_path, write_report
 from sociolect.corpus import Corpus
 from sociolect.corpus.columns import split_target
@@ -22,7 +29,7 @@ def correlate(
     min_authors: int | None = None,
     group: str = AUTO,
     *,
-    output: Output = None,
+    output: PathLike | None = None,
     report: PathLike | None = None,
     **options: Unpack[LabelOptions],
 ) -> correlation.Correlations:
@@ -48,6 +55,7 @@ def correlate(
         `slope`, the change in the rate; its `mean`; the `authors` who use the feature; and the
         stronger finding that it `repeats`. The table also has `examples` and `plot`.
     """
+    check_one_target(target)
     check_table(output, corpus, dictionary, options.get("labels"))
     if report is not None:
         inputs = input_paths(corpus, dictionary, options.get("labels"))

@@ -10,7 +10,7 @@ from sociolect.io import write_table
 
 def demo(folder: PathLike = "sociolect-demo") -> Path:
     """Write made-up tables to try things on: made-up-labelled.csv, -new.csv and -population.csv."""
-    folder = Path(folder)
+    folder = Path(folder).expanduser()
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

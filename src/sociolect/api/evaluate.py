@@ -16,6 +16,7 @@ from sociolect.io import read_corpus
 from sociolect.io.options import CorpusLike, TargetOptions
 from sociolect.links.groups import AUTO, group_column
 from sociolect.methods import DEFAULT
+from sociolect.profiler import Profiler
 from sociolect.sources.opening import Use
 
 
@@ -27,7 +28,7 @@ def evaluate(
     *,
     test: CorpusLike = None,
     test_labels: Any = None,
-    test_columns: Mapping[str, str] | None = None,
+    test_columns: Mapping[str, Sequence[str] | str] | None = None,
     by: str | None = None,
     group: str | None = AUTO,
     settings: Mapping[str, Any] | None = None,
@@ -63,6 +64,11 @@ def evaluate(
         report: An .html file to write; see `write_report`.
         options: `targets`, and the other options of `read_corpus`.
     """
+    if isinstance(corpus, Profiler) or isinstance(methods, Profiler):
+        raise SociolectError(
+            "evaluate trains its own models, and takes a corpus and names of methods. To test a "
+            "ready model, use score(predict(model, corpus), corpus)."
+        )
     for name, given in {"test_labels": test_labels, "test_columns": test_columns or None}.items():
         if given is not None and (test is None or isinstance(test, Corpus)):
             raise SociolectError(f"{option(name)} needs a file or a frame as {option('test')}.")
@@ -92,11 +98,14 @@ def evaluate(
 
 
 def _read_test(
-    test: CorpusLike, corpus: Corpus, columns: Mapping[str, str], options: dict[str, Any]
+    test: CorpusLike, corpus: Corpus, columns: Mapping[str, Any], options: dict[str, Any]
 ) -> Corpus:
     """The test authors, with those of the corpus's targets for which they have a column."""
-    own = {column_key(name): column for name, column in columns.items()}
-    roles = {f"{role}_column": own.pop(role) for role in ("author", "text") if role in own}
+    given = {column_key(name): as_list(column) for name, column in columns.items()}
+    roles = {f"{role}_column": given.pop(role) for role in ("author", "text") if role in given}
+    if several := [name for name in given if len(given[name]) != 1]:
+        raise SociolectError(f"{option('test_columns')} must give {several[0]} one column.")
+    own = {name: column for name, (column,) in given.items()}
     names = {name: own.get(column_key(name), name) for name in corpus.targets}
     if unknown := own.keys() - set(map(column_key, names)):
         raise SociolectError(

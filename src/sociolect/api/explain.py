@@ -8,7 +8,7 @@ from sociolect._base.errors import SociolectError
 from sociolect._base.keywords import expand_keywords
 from sociolect._base.wording import option
 from sociolect.analysis.explanation import AuthorExplanation, ModelExplanation, request
-from sociolect.api.arguments import PathLike, as_list, as_profiler, input_paths
+from sociolect.api.arguments import PathLike, as_list, as_profiler, check_count, input_paths
 from sociolect.api.report import check_report_path, write_report
 from sociolect.io import read_corpus
 from sociolect.io.formats.text_lists import frame_of_texts, is_text_list, refuse_paths
@@ -42,12 +42,13 @@ def explain(
         top: How many features to list for each class (12), or passages for each direction (5).
         report: An .html file to write.
     """
-    if top is not None and top < 1:
-        raise SociolectError(f"{option('top')} cannot be {top}. Give a whole number from 1 up.")
+    check_count("top", top)
     of_a_case = {"author": author, "hypothesis": hypothesis, "against": against}
     given = [*options, *(name for name, value in of_a_case.items() if value is not None)]
-    for name in given if corpus is None else ():
-        raise SociolectError(f"There is no corpus for {option(name)}. Give one after the model.")
+    if given and corpus is None:
+        raise SociolectError(
+            f"There is no corpus for {option(given[0])}. Give one after the model."
+        )
     if against is not None and hypothesis is None:
         raise SociolectError(
             f"{option('against')} names the second hypothesis. Name the first with "

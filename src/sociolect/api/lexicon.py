@@ -1,10 +1,11 @@
+from pathlib import Path
 from typing import Unpack
 
 from sociolect._base.errors import SociolectError
 from sociolect._base.keywords import expand_keywords
 from sociolect._base.wording import option
 from sociolect.analysis.lexicon import LearnedLexicon, learn_lexicon
-from sociolect.api.arguments import PathLike, check_table, deliver
+from sociolect.api.arguments import PathLike, check_one_target, check_table, deliver
 from sociolect.io import read_corpus
 from sociolect.io.options import CorpusLike, LabelOptions
 from sociolect.links.groups import AUTO, group_column
@@ -37,6 +38,11 @@ def lexicon(
             f"{option('max_membership')} cannot be {max_membership:g}. Give an AUC above 0.5, "
             "which is chance, and up to 1."
         )
+    if output is not None and Path(output).suffix.lower() not in (".csv", ".tsv"):
+        raise SociolectError(
+            f"A lexicon is read as CSV, and {output} is not. End its name in .csv."
+        )
+    check_one_target(target)
     check_table(output, corpus, options.get("labels"))
     keep, labelled_only = group_column(group), "labels" in options
     corpus = read_corpus(corpus, **options, targets=target, keep=keep, labelled_only=labelled_only)

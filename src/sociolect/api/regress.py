@@ -8,7 +8,7 @@ from sociolect.analysis.study.regression import estimate_regression
 from sociolect.analysis.study.results import Regression
 from sociolect.analysis.study.study import Study
 from sociolect.analysis.study.variables import possible_labels
-from sociolect.api.arguments import Output, PathLike, check_table, deliver
+from sociolect.api.arguments import PathLike, check_table, deliver
 from sociolect.api.studies import learner_of, read_labels, rereadable, streamed
 from sociolect.io.options import CorpusLike, LabelOptions
 from sociolect.links.groups import AUTO, group_column
@@ -27,7 +27,7 @@ def regress(
     seed: int = 0,
     device: str = "auto",
     cluster: Any = None,
-    output: Output = None,
+    output: PathLike | None = None,
     **options: Unpack[LabelOptions],
 ) -> Regression:
     """A linear or logistic regression in which some variables are known only for labelled authors.

@@ -9,6 +9,7 @@ from sociolect.analysis.correlation import Correlations
 from sociolect.analysis.evaluation.results import Evaluation
 from sociolect.analysis.explanation import AuthorExplanation, ModelExplanation, corpus_features
 from sociolect.api.arguments import PathLike
+from sociolect.io.formats.frames import is_frame
 from sociolect.io.writing import check_output
 
 CHART_SUFFIXES = (".svg", ".pdf", ".png")
@@ -32,8 +33,8 @@ def write_report(
     """
     from sociolect.report.pages.writing import write_page  # Jinja is slow to import.
 
-    check_report_path(path, others=CHART_SUFFIXES if isinstance(result, Correlations) else ())
-    if isinstance(result, Correlations) and Path(path).suffix.lower() in CHART_SUFFIXES:
+    check_report_path(path, (), CHART_SUFFIXES if isinstance(result, Correlations) else ())
+    if Path(path).suffix.lower() in CHART_SUFFIXES:
         from sociolect.report.figures.canvas import save
 
         return save(result.plot(), Path(path))
@@ -53,26 +54,28 @@ def write_report(
         contents = {"result": result, **vars(result)}
     else:
         raise SociolectError(
-            f"There is no report for a {type(result).__name__}. "
+            f"There is no report for this {type(result).__name__}. "
             "Give the result of evaluate, explain or correlate, as it is."
         )
-    # A frame of labels is recorded by its kind: printed, it would show ids beside labels.
-    given = {
-        name: "a frame" if hasattr(value, "columns") else value
-        for name, value in (inputs or {}).items()
-    }
-    return write_page(
-        template, contents, {name: value for name, value in given.items() if value}, Path(path)
-    )
+    recorded = {name: _recorded(value) for name, value in (inputs or {}).items()}
+    return write_page(template, contents, {k: v for k, v in recorded.items() if v}, Path(path))
 
 
 def check_report_path(
-    path: PathLike, inputs: Iterable[object] = (), others: Sequence[str] = ()
+    path: PathLike, inputs: Iterable[object] = (), chart_suffixes: Sequence[str] = ()
 ) -> None:
     """Refuse a page that cannot be written, before the work starts."""
-    if Path(path).suffix.lower() not in (".html", ".htm", *others):
-        chart = f" For the chart alone: {', '.join(others)}." if others else ""
+    if Path(path).suffix.lower() not in (".html", ".htm", *chart_suffixes):
+        chart = f" For the chart alone: {', '.join(chart_suffixes)}." if chart_suffixes else ""
         raise SociolectError(
             f"A report is a web page, and {path} is not. End its name in .html.{chart}"
         )
     check_output(os.fspath(path), inputs)
+
+
+def _recorded(value: Any) -> Any:
+    """A frame of labels is recorded by its kind: printed, it would show ids beside labels."""
+    if is_frame(value):
+        return "a frame"
+    is_names = isinstance(value, Iterable) and not isinstance(value, str | Mapping)
+    return list(value) if is_names else value

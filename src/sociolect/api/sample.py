@@ -16,7 +16,7 @@ from sociolect.analysis.study.sampling import (
     pilot_rows,
 )
 from sociolect.analysis.study.study import Study
-from sociolect.api.arguments import PathLike, as_list, input_paths
+from sociolect.api.arguments import PathLike, as_list, check_count, input_paths
 from sociolect.api.studies import learner_of, read_labels, rereadable, streamed
 from sociolect.corpus.columns import split_target
 from sociolect.io.options import CorpusLike, LabelOptions
@@ -53,6 +53,7 @@ def sample(
         use: Sources that the study will blend in.
         options: Those of `read_corpus`. `labels` are a pilot, whose rows the sheet keeps.
     """
+    check_count("n", n)
     if n is None and margin is None:
         raise SociolectError(
             f"Say how many authors to draw with {option('n')}, or give a pilot's "

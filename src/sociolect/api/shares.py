@@ -9,7 +9,7 @@ from sociolect.analysis.population.shares import estimate_shares
 from sociolect.analysis.study.labels import Labels
 from sociolect.analysis.study.results import Shares
 from sociolect.analysis.study.study import Learner, Study
-from sociolect.api.arguments import Output, PathLike, as_list, check_table, deliver
+from sociolect.api.arguments import PathLike, as_list, check_table, deliver
 from sociolect.api.studies import learner_of, read_labels, rereadable, streamed
 from sociolect.corpus import Target
 from sociolect.corpus.columns import split_target
@@ -31,7 +31,7 @@ def shares(
     seed: int = 0,
     device: str = "auto",
     cluster: Any = None,
-    output: Output = None,
+    output: PathLike | None = None,
     **options: Unpack[LabelOptions],
 ) -> Shares:
     """A row per target and class, with its share among these authors and a 95% interval.

@@ -15,7 +15,7 @@ from sociolect.api.arguments import PathLike, as_profiler
 from sociolect.cluster.batches import Batches, batches_on_cluster, map_batches
 from sociolect.corpus import Corpus
 from sociolect.corpus.columns import NEVER_LABELS, no_such_column
-from sociolect.io import ReadOptions, read_batches
+from sociolect.io import ReadOptions, read_batches, read_corpus
 from sociolect.io.formats.frames import is_frame
 from sociolect.io.opening import open_source
 from sociolect.io.options import CorpusLike
@@ -70,7 +70,12 @@ def streamed(
 ) -> Iterator[Batches]:
     """Batches with these columns. The labels are read apart from them."""
     reading: Any = {name: value for name, value in options.items() if name != "labels"}
-    are_batches = isinstance(corpus, Sequence | Iterator) and not isinstance(corpus, str)
+    are_sources = isinstance(corpus, list | tuple) and not any(
+        isinstance(one, Corpus) for one in corpus
+    )
+    are_batches = isinstance(corpus, Sequence | Iterator) and not (
+        are_sources or isinstance(corpus, str)
+    )
     if are_batches or isinstance(corpus, Corpus):
         for name in reading.keys() - (_FOR_LABELS if labels else ()):
             raise SociolectError(f"{option(name)} does not apply to a corpus that is read already.")
@@ -80,6 +85,8 @@ def streamed(
     opening: Any
     if cluster is not None:
         opening = batches_on_cluster(corpus, cluster, **reading)
+    elif are_sources:
+        opening = nullcontext([read_corpus(corpus, **reading)])
     else:
         opening = nullcontext(corpus) if are_batches else read_batches(corpus, **reading)
     with opening as batches:

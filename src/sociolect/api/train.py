@@ -3,8 +3,10 @@ from collections.abc import Mapping
 from typing import Any, Unpack
 
 from sociolect import methods
+from sociolect._base.errors import SociolectError
 from sociolect._base.keywords import expand_keywords
 from sociolect._base.progress import log
+from sociolect._base.wording import in_command, option
 from sociolect.api.arguments import PathLike, input_paths, with_dictionary
 from sociolect.io.options import CorpusLike, TargetOptions
 from sociolect.io.writing import check_output
@@ -29,6 +31,13 @@ def train(
     **options: Unpack[TargetOptions],
 ) -> Profiler:
     """Fit a `Profiler` with these parameters and options, and save it to `output` if given."""
+    # `correlate` and `lexicon` take a label in this place.
+    is_bare_name = isinstance(output, str) and output.isidentifier() and not in_command()
+    if is_bare_name and "targets" not in options:
+        raise SociolectError(
+            f"{output!r} stands where the model's file does. Name a label with "
+            f"{option('targets', output)}, or a file as in '{output}.sociolect'."
+        )
     if output is not None:
         check_output(os.fspath(output), input_paths(corpus, options.get("labels"), dictionary, use))
     settings = with_dictionary(settings, dictionary)

@@ -1,4 +1,3 @@
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -35,10 +34,6 @@ def correlate(
     ] = None,
 ) -> None:
     """List the words, phrases or categories that go with a label."""
-    from sociolect.report.contents.correlation import of_correlations
-    from sociolect.report.terminal import print_blocks
-
-    on_terminal = output is None and sys.stdout.isatty()
     table = sociolect.correlate(
         sources,
         target,
@@ -47,9 +42,8 @@ def correlate(
         features,
         min_authors,
         group,
-        output=None if on_terminal else options.or_standard_output(output),
+        output=output,
         report=report,
         **reading,
     )
-    if on_terminal:
-        print_blocks(of_correlations(table))
+    options.show_or_pipe(table, output)

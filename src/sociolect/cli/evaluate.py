@@ -59,10 +59,7 @@ def evaluate(
         folds,
         test=test,
         test_labels=test_labels,
-        test_columns={
-            name: own[-1]
-            for name, own in options.parse_pairs("--test-column", test_columns).items()
-        },
+        test_columns=options.parse_pairs("--test-column", test_columns),
         by=by,
         group=group,
         settings=options.parse_pairs("--set", settings),

@@ -27,4 +27,4 @@ def lexicon(
     result = sociolect.lexicon(
         sources, target, output, max_membership=max_membership, group=group, seed=seed, **reading
     )
-    options.show(result, False, as_json)
+    options.show(result, as_json=as_json)

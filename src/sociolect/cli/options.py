@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""Options that several commands share, and the printing that those options choose."""
 
 import sys
 from pathlib import Path
@@ -107,7 +107,7 @@ def show_tables(tables: Any) -> None:
     print_blocks(of_tables(tables))
 
 
-def show(result: Any, details: bool, as_json: bool = False) -> None:
+def show(result: Any, details: bool = False, as_json: bool = False) -> None:
     from sociolect.report.display import contents
     from sociolect.report.terminal import print_blocks, print_json
 
@@ -115,3 +115,17 @@ def show(result: Any, details: bool, as_json: bool = False) -> None:
         print_json(result.to_dict())
     else:
         print_blocks(contents(result, details))
+
+
+def show_or_pipe(table: Any, output: Path | None) -> None:
+    """A pipe gets CSV, unless a file has it. The details quote people, so a log gets none."""
+    from sociolect.io import write_table
+
+    if goes_to_pipe(output):
+        write_table(table, None)
+    else:
+        show(table, details=sys.stdout.isatty())
+
+
+def goes_to_pipe(output: Path | None) -> bool:
+    return output is None and not sys.stdout.isatty()

@@ -1,4 +1,3 @@
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -33,7 +32,6 @@ def regress(
     """
     from sociolect.report.contents.study import basis, title
 
-    is_shown = output is not None or sys.stdout.isatty()
     table = sociolect.regress(
         source,
         formula,
@@ -43,10 +41,9 @@ def regress(
         seed=seed,
         device=device,
         cluster=cluster,
-        output=output if is_shown else options.or_standard_output(None),
+        output=output,
         **reading,
     )
-    if is_shown:
-        options.show(table, False)
-    else:
+    options.show_or_pipe(table, output)
+    if options.goes_to_pipe(output):  # The table does not say what it rests on.
         log.info(f"{title(table.fitted)}. {basis(table.fitted)}")

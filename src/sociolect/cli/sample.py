@@ -5,6 +5,7 @@ from typer import Option
 
 import sociolect
 from sociolect._base.errors import SociolectError
+from sociolect._base.progress import log
 from sociolect.cli import options
 from sociolect.cli.reading import reads_corpus
 
@@ -47,4 +48,6 @@ def sample(
         device=device,
         **reading,
     )
-    options.show(sheet, False)
+    options.show(sheet)
+    if output is None:
+        log.info("No sheet was written. Add -o, such as -o sheet.xlsx.")

@@ -1,4 +1,3 @@
-import sys
 from typing import Annotated
 
 from typer import Argument, Option
@@ -33,7 +32,6 @@ def shares(
     With --labels for a random part of the authors, no model is needed, and the estimates hold on
     any genre.
     """
-    on_terminal = output is None and sys.stdout.isatty()
     table = sociolect.shares(
         model,
         source,
@@ -44,8 +42,7 @@ def shares(
         seed=seed,
         device=device,
         cluster=cluster,
-        output=None if on_terminal else options.or_standard_output(output),
+        output=output,
         **reading,
     )
-    if on_terminal:
-        options.show(table, False)
+    options.show_or_pipe(table, output)

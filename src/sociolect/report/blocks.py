@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import polars as pl
 
-from sociolect.report.formatting import cell, with_interval
+from sociolect.report.formatting import cell, probability, with_interval
 
 # The ends of each column's interval.
 _ENDS = {"value": ("low", "high")} | {
@@ -27,6 +27,10 @@ class Column(NamedTuple):
     def of(cls, values: pl.Series) -> "Column":
         kind: Literal["text", "number"] = "number" if values.dtype.is_numeric() else "text"
         return cls(values.name, list(map(cell, values.to_list())), kind)
+
+    @classmethod
+    def of_probabilities(cls, values: pl.Series) -> "Column":
+        return cls(values.name, list(map(probability, values.to_list())), "number")
 
     @classmethod
     def of_intervals(cls, name: str, values_and_ends: pl.DataFrame) -> "Column":

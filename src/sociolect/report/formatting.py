@@ -17,15 +17,18 @@ def figure(value: float | None) -> str:
 
 
 def with_interval(value: float | None, low: float | None, high: float | None) -> str:
-    return f"{figure(value)} ({figure(low)} to {figure(high)})" if figure(low) else figure(value)
+    ends = f"{figure(low)} to {figure(high)}" if figure(low) else "no interval"
+    return figure(value) and f"{figure(value)} ({ends})"
 
 
 def signed(amount: float) -> str:
     return ("+" if amount > 0 else "") + figure(amount)
 
 
-def probability(value: float) -> str:
+def probability(value: float | None) -> str:
     """Never rounded to certainty."""
+    if value is None:
+        return ""
     return ">0.999" if value > 0.999 else "<0.001" if value < 0.001 else figure(value)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from sociolect._base.arrays import Integers
-from sociolect._base.display import reporting
+from sociolect._base.display import Displayed, reporting
 from sociolect._base.errors import SociolectError
 from sociolect._base.wording import listing
 from sociolect.analysis.correlation.examples import CategoryConcordance, Concordance, Example
@@ -89,6 +89,11 @@ class Correlations(pl.DataFrame):
                 "A copy or part of the table has no corpus. Use the table that correlate returned."
             )
         return self._study
+
+    def _repr_html_(self, **options: bool) -> str:
+        if self._study is None:
+            return super()._repr_html_(**options)
+        return Displayed._repr_html_(self)  # type: ignore[arg-type]
 
     def sides(self) -> list[Side]:
         ranked = self.filter(_IS_USED_MORE).sort(-pl.col("r").abs(), "feature")

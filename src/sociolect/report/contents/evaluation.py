@@ -39,10 +39,14 @@ def of_evaluation(whole: Evaluation, details: bool) -> Blocks:
         each = _side_by_side(whole.table()).filter(pl.col("measure").is_in(GAP_MEASURES))
         yield from scores(f"Each {whole.by}", _by_method(each))
     if details:
-        yield from scores("Accuracy against coverage", result.by_confidence())
+        # Pooled, these tables count an author once for each of their values.
+        unit = {"authors": "authors" if whole.by is None else "texts"}
+        by_confidence = result.by_confidence().rename(unit, strict=False)
+        yield from scores("Accuracy against coverage", by_confidence)
         by_length = result.by_length().drop("shortest", strict=False)
         yield from scores("By length of text (whole authors and excerpts of them)", by_length)
-        yield from scores("Numbers by their true value", result.by_true_value())
+        by_true_value = result.by_true_value().rename(unit, strict=False)
+        yield from scores("Numbers by their true value", by_true_value)
         yield from scores(SEARCH_TITLE, result.searches())
     yield from result.notes
     by = "" if whole.by is None else f"{whole.by}, "

@@ -24,7 +24,10 @@ from sociolect.report.contents.model import (
 from sociolect.report.formatting import figure, probability, signed
 
 CAUTION = "These answers are uncertain estimates, and no ground for a decision about a person."
-NOTATION = "‹…› is a run of characters, and ¶ the end of a line or document."
+NOTATION = (
+    "[…] is a word category or a habit, ‹…› a run of characters, and ¶ the end of a line or "
+    "document."
+)
 
 
 def of_model(result: ModelExplanation, details: bool) -> Blocks:

@@ -1,4 +1,4 @@
-"""The first rows of a table that would otherwise go to a file."""
+"""The first rows of a table of authors that would otherwise go to a file."""
 
 from collections.abc import Iterable
 
@@ -8,7 +8,7 @@ from sociolect._base.wording import option
 from sociolect.report.blocks import Blocks, Column, Table
 from sociolect.report.formatting import probability
 
-_MOST_ROWS = 200
+MOST_ROWS = 200
 # A wide table continues below itself, so it shows fewer rows.
 _MOST_CELLS = 2000
 
@@ -17,19 +17,21 @@ def of_tables(tables: Iterable[pl.DataFrame]) -> Blocks:
     heads: list[pl.DataFrame] = []
     count = 0
     for table in tables:
-        if count < _MOST_ROWS:
-            heads.append(table.head(_MOST_ROWS - count))
+        if count < MOST_ROWS:
+            heads.append(table.head(MOST_ROWS - count))
         count += table.height
     if not heads:
         return
     shown = pl.concat(heads, how="vertical_relaxed")
-    is_text = [kind == pl.String for kind in shown.dtypes]
-    keys = 1 if shown.columns[0] == "author" else max([*is_text, False].index(False), 1)
     columns = list(_columns(shown))
     rows = min(shown.height, max(_MOST_CELLS // len(columns), 1))
-    yield Table("", [one._replace(cells=one.cells[:rows]) for one in columns], keys)
-    if count > rows:
-        yield f"These are {rows} of {count:,} rows. Write them all with {option('output')}."
+    yield Table("", [one._replace(cells=one.cells[:rows]) for one in columns], 1)
+    yield from rows_left_out(rows, count)
+
+
+def rows_left_out(shown: int, count: int) -> Blocks:
+    if count > shown:
+        yield f"These are {shown} of {count:,} rows. Write them all with {option('output')}."
 
 
 def _columns(table: pl.DataFrame) -> Iterable[Column]:

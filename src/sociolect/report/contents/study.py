@@ -6,24 +6,24 @@ from sociolect._base.wording import counted, listing, option
 from sociolect.analysis.study.results import LABELS_ONLY, MINUS, Fitted, Regression, Shares, Sheet
 from sociolect.io.sheets import STRATUM, STRATUM_SIZE, WEIGHT
 from sociolect.report.blocks import Blocks, Column, Table
-from sociolect.report.formatting import figure
+from sociolect.report.contents.frames import MOST_ROWS, rows_left_out
 
-_MOST_ROWS = 200
-_WORTH = "worth"
+_WORTH = "Worth is how many labels alone would give as narrow an interval."
 
 
 def of_shares(result: Shares) -> Blocks:
-    table, keys = result.head(_MOST_ROWS), [*filter(None, [result.by]), "target", "class"]
+    table, keys = result.head(MOST_ROWS), [*filter(None, [result.by]), "target", "class"]
     columns = [Column.of(table[name])._replace(is_context=name != "class") for name in keys]
-    columns.append(Column.of_intervals("share (95% interval)", table["share", "low", "high"]))
+    kinds = " or ".join(dict.fromkeys("share" if one else "mean" for one in table["class"]))
+    heading = f"{kinds or 'share'} (95% interval)"
+    columns.append(Column.of_intervals(heading, table["share", "low", "high"]))
     if "labels" in table:
         columns += [_labels_only(table), Column.of(table["labels"]), _worth(table)]
     yield Table("", columns, len(keys))
-    if result.height > _MOST_ROWS:
-        yield f"These are {_MOST_ROWS} of {result.height:,}. Write all with {option('output')}."
+    yield from rows_left_out(table.height, result.height)
     yield from _differences(result)
     if "labels" in table:
-        yield "Worth is how many labels alone would give as narrow an interval."
+        yield _WORTH
 
 
 def _differences(result: Shares) -> Blocks:
@@ -39,26 +39,24 @@ def _differences(result: Shares) -> Blocks:
         )
         for one in result.references
     ).drop_nulls("0")
-    if shown := min(pairs.height, _MOST_ROWS):
+    if shown := min(pairs.height, MOST_ROWS):
         keys = [pairs["pair"].alias(result.by), pairs["target"], pairs["class"]]
         columns = [Column.of(one.head(shown)) for one in keys]
         columns.append(Column.of_intervals("difference (95% interval)", pairs[:shown, 3:]))
         yield Table("Differences", columns, 3)
-        if shown < pairs.height:
-            yield f"These are {shown} of {pairs.height:,}. Write all with {option('output')}."
+        yield from rows_left_out(shown, pairs.height)
 
 
 def of_regression(result: Regression) -> Blocks:
-    chances = ["" if p is None else "<0.001" if p < 0.001 else figure(p) for p in result["p"]]
     columns = [
         Column.of(result["term"]),
         Column.of_intervals("estimate (95% interval)", result["estimate", "low", "high"]),
-        Column("p", chances, "number"),
+        Column.of_probabilities(result["p"]),
         _labels_only(result),
         _worth(result),
     ]
     yield Table(title(result.fitted), columns, 1)
-    yield f"{basis(result.fitted)} Worth is how many labels alone would give as narrow an interval."
+    yield f"{basis(result.fitted)} {_WORTH}"
 
 
 def title(fitted: Fitted) -> str:
@@ -80,7 +78,7 @@ def _labels_only(table: pl.DataFrame) -> Column:
 
 
 def _worth(table: pl.DataFrame) -> Column:
-    return Column.of(table["effective_labels"].alias(_WORTH))
+    return Column.of(table["effective_labels"].alias("worth"))
 
 
 def of_sheet(result: Sheet) -> Blocks:
@@ -94,7 +92,7 @@ def of_sheet(result: Sheet) -> Blocks:
         strata = result.group_by(STRATUM).agg(
             authors=pl.first(STRATUM_SIZE), drawn=pl.len(), weight=pl.first(WEIGHT)
         )
-        strata = strata.sort(-pl.col("authors"), STRATUM).head(_MOST_ROWS)
+        strata = strata.sort(-pl.col("authors"), STRATUM).head(MOST_ROWS)
         yield Table("", list(map(Column.of, strata)), 1)
     names = result.columns[1 : result.get_column_index("text")]
     yield (
