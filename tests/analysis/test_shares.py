@@ -175,8 +175,9 @@ def test_mistakes_are_explained(model, skewed, arguments, message):
 
 
 def test_a_list_of_sources_is_not_taken_for_batches(model, skewed):
+    assert_frame_equal(shares(model, [skewed[:900], skewed[900:]]), shares(model, skewed))
     with pytest.raises(SociolectError, match="join several with read_corpus"):
-        shares(model, [skewed, skewed])
+        shares(model, iter([skewed, skewed]))
 
 
 def test_a_file_larger_than_a_batch(model, skewed, tmp_path, monkeypatch):

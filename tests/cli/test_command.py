@@ -54,7 +54,8 @@ def imported_by(*arguments):
 def test_help_and_the_default_method_import_no_heavy_library(in_demo):
     assert not imported_by("--help") & {"numpy", "polars", "numba"}
     heavy = {"sklearn", "torch", "pandas", "matplotlib", "dask"}
-    assert not imported_by("train", "made-up-labelled.csv", "-o", "again.sociolect") & heavy
+    training = imported_by("train", "made-up-labelled.csv", "-o", "again.sociolect")
+    assert not training & {*heavy, "scipy.stats"}
     answering = imported_by("predict", "again.sociolect", "made-up-new.csv")
     assert not answering & {*heavy, "scipy.sparse", "scipy.special"}
     assert "formulaic" not in imported_by("shares", "again.sociolect", "made-up-new.csv")
