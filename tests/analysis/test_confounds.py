@@ -13,6 +13,7 @@ import sociolect
 from sociolect import SociolectError, check, evaluate, read_corpus
 from sociolect.analysis.evaluation import splits
 from sociolect.cli import main
+from sociolect.corpus.covariate import split_by
 from sociolect.corpus.made_up import made_up_posts
 from sociolect.links.groups import author_groups
 
@@ -100,7 +101,7 @@ def test_a_slice_is_predicted_from_its_own_documents(how):
     assert silent["value"] < telling["value"]
     assert any("half varies within authors" in note for note in result.notes)
     trial = result.trials[0]
-    part = result.tested.split_by("half")["1"].take(trial.folds == 0)
+    part = split_by(result.tested, "half")["1"].take(trial.folds == 0)
     model = sociolect.Profiler(group="none").fit(
         result.corpus.take(~np.isin(result.corpus.authors, part.authors))
     )

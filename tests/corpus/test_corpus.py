@@ -4,6 +4,7 @@ import pytest
 
 from sociolect._base.errors import SociolectError
 from sociolect.corpus import DOCUMENT_BREAK
+from sociolect.corpus.covariate import split_by
 from sociolect.io import read_corpus
 
 POSTS = pl.DataFrame(
@@ -70,7 +71,7 @@ def test_a_column_must_exist_and_be_constant():
 
 
 def test_split_by_a_column_of_documents_or_of_authors():
-    months = read_corpus(POSTS).split_by("month")
+    months = split_by(read_corpus(POSTS), "month")
     assert {name: part.authors for name, part in months.items()} == {
         "feb": ["al"],
         "jan": ["al", "bo"],
@@ -78,12 +79,12 @@ def test_split_by_a_column_of_documents_or_of_authors():
     assert months["feb"].texts() == ["two"]
     assert months["feb"].sizes.tolist() == [3]
     assert months["feb"].targets["gender"].labels() == ["female"]
-    assert read_corpus(POSTS).split_by("genre")["blog"].genres == ["blog", "blog"]
-    assert read_corpus(POSTS).split_by("gender")["female"].documents.height == 3
+    assert split_by(read_corpus(POSTS), "genre")["blog"].genres == ["blog", "blog"]
+    assert split_by(read_corpus(POSTS), "gender")["female"].documents.height == 3
 
 
 def test_an_authors_value_on_one_row_covers_their_other_rows_in_a_split():
-    assert read_corpus(POSTS).split_by("region")["South"].documents.height == 3
+    assert split_by(read_corpus(POSTS), "region")["South"].documents.height == 3
 
 
 def test_the_summary_accounts_for_everything():
@@ -113,7 +114,7 @@ def test_sources_merge_by_id_and_each_is_a_genre(tmp_path):
     )
     corpus = read_corpus(tmp_path / "blogs.csv", tmp_path / "tweets.parquet")
     assert corpus.targets["age"].labels() == [30, 40, 50]
-    parts = corpus.split_by("genre")
+    parts = split_by(corpus, "genre")
     assert (parts["blogs"].authors, parts["tweets"].authors) == (["al", "bo"], ["al", "cy"])
     with pytest.raises(SociolectError, match="given twice"):
         read_corpus(tmp_path / "blogs.csv", tmp_path / "blogs.csv")

@@ -6,6 +6,7 @@ import pytest
 
 from sociolect._base.errors import SociolectError
 from sociolect.corpus import Covariate
+from sociolect.corpus.covariate import document_values, split_by
 from sociolect.io import read_corpus
 
 ESSAYS = pl.DataFrame(
@@ -26,9 +27,9 @@ def essays():
 
 
 def test_each_document_has_its_value_or_its_authors_only_one(essays):
-    values = essays.document_values("Prompt").to_list()
+    values = document_values(essays, "Prompt").to_list()
     assert values == ["Trip", "hero", "trip", "trip", "NA", "hero"]
-    assert essays.document_values("gender").to_list()[1:3] == ["female", "male"]
+    assert document_values(essays, "gender").to_list()[1:3] == ["female", "male"]
 
 
 def test_classes_become_shares_of_the_text_and_numbers_their_mean(essays):
@@ -53,7 +54,7 @@ def test_rates_count_rows():
     corpus = read_corpus(ESSAYS.drop("text"), targets="gender", rates=True, keep="prompt")
     assert Covariate.of(corpus, "prompt").columns()[0].tolist() == [0.5, 0.5]
     with pytest.raises(SociolectError, match="prompt varies within authors, whose rates"):
-        corpus.split_by("prompt")
+        split_by(corpus, "prompt")
 
 
 def _dated(dates):

@@ -8,6 +8,7 @@ import pytest
 
 from sociolect._base.errors import SociolectError
 from sociolect.corpus import DOCUMENT_BREAK
+from sociolect.corpus.covariate import split_by
 from sociolect.io import limits, read_corpus
 
 
@@ -120,7 +121,7 @@ def test_blogs_need_not_be_xml_or_utf8(tmp_path):
     assert corpus.documents["text"].to_list() == ["R&B < jazz, I don't know what that is", "last"]
     assert corpus.label_rows() == [("male", "17", "non-profit", "leo")]
     assert list(corpus.targets) == ["gender", "age"]
-    assert list(corpus.split_by("date")) == ["00,May,2004", "02,May,2004"]
+    assert list(split_by(corpus, "date")) == ["00,May,2004", "02,May,2004"]
 
 
 def test_text_files_by_file_or_subfolder(tmp_path):

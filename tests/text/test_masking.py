@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from sociolect.text import masking
 from sociolect.text.masking import TopicMask
+from sociolect.text.ngrams.counting import PIECE_SIZE
 from sociolect.text.scanner import tokenize
 
 ENGLISH = TopicMask(["i", "was", "in", "the", "and", "😊", "+"])
@@ -67,5 +67,5 @@ def test_any_text_is_traced_back_to_its_places(monkeypatch):
 
 
 def test_a_very_long_text_is_masked_whole():
-    count = masking.PIECE_SIZE // 10 + 9
+    count = PIECE_SIZE // 10 + 9
     assert ENGLISH.apply(["in Dublin " * count]) == ["in Ẋẋ " * count]

@@ -1,6 +1,6 @@
 """A frame whose rows are grouped by author, so that taking some authors is cheap."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +20,13 @@ def sort_by_author_and_text(rows: pl.DataFrame) -> pl.DataFrame:
     groups = rows.select("author", "text").with_row_index().group_by("author")
     order = groups.agg(pl.col("index").sort_by("text")).sort("author")["index"].explode()
     return rows.rechunk()[order]
+
+
+def rows_among(authors: pl.Series, ids: pl.Series | Sequence[str]) -> Integers:
+    """Each id's position among sorted authors, or -1."""
+    ids = pl.Series(ids, dtype=pl.String)
+    rows = authors.search_sorted(ids).clip(upper_bound=len(authors) - 1)
+    return np.where((authors.gather(rows) == ids).to_numpy(), rows.to_numpy().astype(np.int64), -1)
 
 
 @dataclass(frozen=True, eq=False)

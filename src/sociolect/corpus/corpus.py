@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -18,11 +17,11 @@ from sociolect._base.parallel import slices_by_size
 from sociolect._base.progress import log
 from sociolect._base.wording import counted, listing, option
 from sociolect.corpus.attributes import Attributes, commonest
-from sociolect.corpus.author_rows import AuthorRows
+from sociolect.corpus.author_rows import AuthorRows, rows_among
 from sociolect.corpus.cleaning import DOCUMENT_BREAK
 from sociolect.corpus.columns import FILE, PAN_TARGETS, ROW, column_key
 from sociolect.corpus.conflicts import Conflict
-from sociolect.corpus.labels.spelling import natural_order, normalise_label, normalise_language
+from sociolect.corpus.labels.spelling import normalise_label, normalise_language
 from sociolect.corpus.notes import EXAMPLES, Note, log_notes, note_lines
 from sociolect.corpus.summary import counts_in_words, tally, target_line
 from sociolect.corpus.target import Target
@@ -126,9 +125,9 @@ class Corpus:
             _notes=(),
         )
 
-    def positions(self, authors: Iterable[str]) -> Integers:
+    def positions(self, authors: Sequence[str]) -> Integers:
         """Where these authors, who must be in the corpus, stand in it."""
-        return np.array([bisect_left(self.authors, author) for author in authors], np.int64)
+        return rows_among(pl.Series(self.authors, dtype=pl.String), authors)
 
     def with_targets(self, targets: Iterable[Target]) -> "Corpus":
         return replace(self, targets={target.name: target for target in targets})
@@ -172,43 +171,14 @@ class Corpus:
 
     def all_values(self, column: str) -> Mapping[tuple[int, str], int]:
         """Each pair of an author's position and a value, with the number of rows that have it."""
-        if self._is_constant(column):
+        if self.is_constant(column):
             return {(row, value): 1 for row, value in enumerate(self.column(column)) if value}
         return self._attributes.all_values(self._attributes.key_of(column))
 
-    def document_values(self, column: str) -> pl.Series:
-        """The value of a column for each row of `documents`; null where there is none."""
-        key, documents = column_key(column), self._documents
-        if self._is_constant(column) or key not in documents.frame:
-            return pl.Series(key, self.column(column), pl.String).gather(documents.owners)
-        return self._attributes.of_rows(key, documents)
-
-    def _is_constant(self, column: str) -> bool:
+    def is_constant(self, column: str) -> bool:
+        """Whether a column holds for a whole author, whatever their rows say."""
         dropped = self.label_names if self._attributes.drop_conflicts else ()
         return column_key(column) in ("author", "lang", *map(column_key, self.targets), *dropped)
-
-    def split_by(self, column: str, missing: str | None = None) -> dict[str, "Corpus"]:
-        """A corpus for each value of a column. An author with several values is in several.
-
-        What has no value is left out, or goes by the name `missing`.
-        """
-        key = column_key(column)
-        if self.rates is not None:
-            pairs = self.all_values(column)
-            if len(pairs) > len({author for author, _ in pairs}):
-                raise SociolectError(
-                    f"{self.name}: {column} varies within authors, whose rates are averaged over "
-                    f"all their rows. Give the texts instead, or a table for each {column}."
-                )
-        if self.rates is not None or self._is_constant(key) or key not in self._documents.frame:
-            values = np.array([value or missing for value in self.column(column)], dtype=object)
-            names = sorted(set(values) - {None}, key=natural_order)
-            return {name: self.take(np.flatnonzero(values == name)) for name in names}
-        parts = self.document_values(column).fill_null(pl.lit(missing, pl.String))
-        if unplaced := parts.null_count():
-            log.warning("Left out %s with no %s.", counted(unplaced, "document"), column)
-        names = sorted(parts.drop_nulls().unique(), key=natural_order)
-        return {name: self.with_documents(parts.eq_missing(name)) for name in names}
 
     def with_documents(self, wanted: pl.Series) -> "Corpus":
         """Only the rows of `documents` that a mask marks, and only their authors."""

@@ -9,6 +9,9 @@ import polars as pl
 import scipy
 
 from sociolect._base.arrays import Floats, Integers
+from sociolect._base.errors import SociolectError
+from sociolect._base.progress import log
+from sociolect._base.wording import counted
 from sociolect.corpus.columns import column_key, split_target
 from sociolect.corpus.corpus import Corpus
 from sociolect.corpus.labels.dates import as_years
@@ -27,7 +30,7 @@ class Covariate:
 
     An author's rate of a word is the mean of their documents' rates, weighted by length. So the
     control that matches it is the same mean of the column. For a value per document, see
-    `Corpus.document_values`.
+    `document_values`.
 
     Attributes:
         entries: The value of each entry. A date is a number of years, such as 2020.5.
@@ -83,6 +86,38 @@ class Covariate:
         return np.where(known[:, None], self.matrix().toarray(), np.nan)
 
 
+def document_values(corpus: Corpus, column: str) -> pl.Series:
+    """The value of a column for each row of `documents`; null where there is none."""
+    key, documents = column_key(column), corpus._documents
+    if corpus.is_constant(column) or key not in documents.frame:
+        return pl.Series(key, corpus.column(column), pl.String).gather(documents.owners)
+    return corpus._attributes.of_rows(key, documents)
+
+
+def split_by(corpus: Corpus, column: str, missing: str | None = None) -> dict[str, Corpus]:
+    """A corpus for each value of a column. An author with several values is in several.
+
+    What has no value is left out, or goes by the name `missing`.
+    """
+    key = column_key(column)
+    if corpus.rates is not None:
+        pairs = corpus.all_values(column)
+        if len(pairs) > len({author for author, _ in pairs}):
+            raise SociolectError(
+                f"{corpus.name}: {column} varies within authors, whose rates are averaged over "
+                f"all their rows. Give the texts instead, or a table for each {column}."
+            )
+    if corpus.rates is not None or corpus.is_constant(key) or key not in corpus._documents.frame:
+        values = np.array([value or missing for value in corpus.column(column)], dtype=object)
+        names = sorted(set(values) - {None}, key=natural_order)
+        return {name: corpus.take(np.flatnonzero(values == name)) for name in names}
+    parts = document_values(corpus, column).fill_null(pl.lit(missing, pl.String))
+    if unplaced := parts.null_count():
+        log.warning("Left out %s with no %s.", counted(unplaced, "document"), column)
+    names = sorted(parts.drop_nulls().unique(), key=natural_order)
+    return {name: corpus.with_documents(parts.eq_missing(name)) for name in names}
+
+
 def _amounts(corpus: Corpus, name: str) -> pl.DataFrame:
     """How much (`amount`) each `owner` wrote with each `value`."""
     schema = {"owner": pl.Int64, "value": pl.String, "amount": pl.Int64}
@@ -92,7 +127,7 @@ def _amounts(corpus: Corpus, name: str) -> pl.DataFrame:
     documents = corpus._documents
     columns = (
         documents.owners,
-        corpus.document_values(name),
+        document_values(corpus, name),
         documents.frame["text"].str.len_chars(),
     )
     table = pl.DataFrame(dict(zip(schema, columns, strict=True)), schema)

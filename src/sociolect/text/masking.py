@@ -16,9 +16,10 @@ from numpy.typing import NDArray
 from sociolect._base.arrays import Floats, Integers, Mask
 from sociolect._base.parallel import thread_map
 from sociolect.text.characters import LETTER, case_table, character_classes, code_points
-from sociolect.text.ngrams.counting import PIECE_SIZE, Keys, pieces, runs
+from sociolect.text.ngrams.counting import Keys, runs
 from sociolect.text.ngrams.streams import Block, symbols_of
 from sociolect.text.privacy import FEWEST_AUTHORS
+from sociolect.text.rewriting import rewrite_texts, text_of
 from sociolect.text.scanner import Kind, Points
 from sociolect.text.words import find_words, opens_run
 
@@ -80,19 +81,16 @@ class TopicMask:
             case_table(True)[blocks[block_of[at]].points[starts[at] : ends[at]]]
             for at in firsts[ranked[:size]]
         )
-        return cls(list(map(_text_of, spelled)))
+        return cls(list(map(text_of, spelled)))
 
     def apply(self, texts: Sequence[str]) -> list[str]:
-        def of_run(run: Sequence[str]) -> list[str]:
-            if len(run[0]) > PIECE_SIZE:
-                return ["".join(of_run([piece])[0] for piece in pieces(run[0]))]
-            block = Block(run)
+        def masked(block: Block) -> list[str]:
             sources, _, _ = self._rewritten(block)
-            text = _text_of(np.append(block.points, _SIGN_POINTS)[sources])
+            text = text_of(np.append(block.points, _SIGN_POINTS)[sources])
             ends = np.flatnonzero(np.isin(sources, block.offsets[1:] - 1, kind="table"))
             return [text[start + 1 : end] for start, end in pairwise([-1, *ends.tolist()])]
 
-        return [text for part in thread_map(of_run, list(runs(texts))) for text in part]
+        return rewrite_texts(texts, masked)
 
     def trace(self, text: str) -> MaskedText:
         """One masked text, with the way back to the original."""
@@ -102,7 +100,7 @@ class TopicMask:
         starts, ends, is_sign = sources.copy(), sources + 1, sources >= len(block.points)
         sign_of = np.cumsum(np.isin(sources[is_sign] - len(block.points), _SIGN_STARTS)) - 1
         starts[is_sign], ends[is_sign] = masked_starts[sign_of], masked_ends[sign_of]
-        return MaskedText(_text_of(np.append(block.points, _SIGN_POINTS)[sources]), starts, ends)
+        return MaskedText(text_of(np.append(block.points, _SIGN_POINTS)[sources]), starts, ends)
 
     def hides(self, block: Block) -> Mask:
         """Which of the block's tokens are masked."""
@@ -167,7 +165,3 @@ def _names(block: Block) -> tuple[Mask, Mask]:
 
 def _are_capitals(points: Points) -> Mask:
     return case_table(True)[points] != points
-
-
-def _text_of(points: Points) -> str:
-    return points.tobytes().decode("utf-32-le", "surrogatepass")

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
-from sociolect._base.parallel import thread_map
 from sociolect._base.progress import log
 from sociolect._base.wording import option
-from sociolect.text.ngrams.counting import PIECE_SIZE, pieces, runs
 from sociolect.text.ngrams.streams import Block, symbols_of
 from sociolect.text.ngrams.vocabulary import Vocabulary
+from sociolect.text.rewriting import rewrite_texts, text_of
 
 
 @cache
@@ -32,18 +32,14 @@ def blank_out(texts: Sequence[str], words: Sequence[str]) -> list[str]:
         return list(texts)
     unwanted = Vocabulary(np.unique(symbols_of(words, lowercase=True)))
 
-    def blank_run(run: Sequence[str]) -> list[str]:
-        if len(run[0]) > PIECE_SIZE:
-            return ["".join(blank_run([piece])[0] for piece in pieces(run[0]))]
-        block = Block(run)
+    def blanked(block: Block) -> list[str]:
         tokens = block.words(lowercase=True)
         found = np.flatnonzero(unwanted.columns(tokens.symbols) >= 0)
         edges = np.zeros(len(block.points), np.bool_)
         edges[tokens.starts[found]] = True
         edges[tokens.ends[found]] ^= True
         points = np.where(np.logical_xor.accumulate(edges), np.uint32(ord(" ")), block.points)
-        joined = points.tobytes().decode("utf-32-le", "surrogatepass")
-        bounds = zip(block.offsets[:-1], block.offsets[1:], strict=True)
-        return [joined[start : end - 1] for start, end in bounds]
+        joined = text_of(points)
+        return [joined[start : end - 1] for start, end in pairwise(block.offsets)]
 
-    return [text for run in thread_map(blank_run, list(runs(texts))) for text in run]
+    return rewrite_texts(texts, blanked)

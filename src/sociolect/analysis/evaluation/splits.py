@@ -11,6 +11,7 @@ from sociolect._base.progress import log
 from sociolect._base.wording import listing, option
 from sociolect.corpus import Corpus, Target
 from sociolect.corpus.columns import map_option
+from sociolect.corpus.covariate import split_by
 from sociolect.corpus.labels.bands import check_bands
 from sociolect.corpus.labels.spelling import natural_order
 from sociolect.links.groups import AUTO, author_groups, group_column, is_ungrouped
@@ -84,7 +85,7 @@ def left_out_parts(
 
     The parts' groups have the same numbers throughout, so that their scores can be pooled.
     """
-    parts = corpus.split_by(column)
+    parts = split_by(corpus, column)
     if len(parts) < 2:
         raise SociolectError(
             f"{option('by', column)} needs two or more values, and {corpus.name} has "

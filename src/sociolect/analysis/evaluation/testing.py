@@ -16,6 +16,7 @@ from sociolect.analysis.evaluation.splits import Split
 from sociolect.analysis.evaluation.trials import SliceKey, Trial
 from sociolect.cluster.connection import Spread
 from sociolect.corpus import Corpus, Target
+from sociolect.corpus.covariate import split_by
 from sociolect.profiler.dataset import Dataset
 from sociolect.profiler.fitted_target import calibrate, record
 from sociolect.profiler.languages import FEWEST_AUTHORS, is_learnable
@@ -47,7 +48,7 @@ class Tested:
     def of(cls, corpus: Corpus, groups: Integers, columns: Sequence[str], seed: int) -> "Tested":
         slices, parts = {}, {}
         for column in columns:
-            for value, part in corpus.split_by(column, missing="(empty)").items():
+            for value, part in split_by(corpus, column, missing="(empty)").items():
                 rows = slices[column, value] = corpus.positions(part.authors)
                 if part.sizes.sum() < corpus.sizes[rows].sum():
                     parts[column, value] = Dataset.of(part, groups[rows], seed)

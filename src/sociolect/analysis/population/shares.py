@@ -18,6 +18,7 @@ from sociolect.analysis.study.results import LABELS_ONLY, MINUS, Shares
 from sociolect.analysis.study.roster import no_authors
 from sociolect.cluster.batches import Batches, map_batches
 from sociolect.corpus import Corpus
+from sociolect.corpus.covariate import split_by
 from sociolect.corpus.labels.spelling import natural_order
 from sociolect.profiler import Profiler
 from sociolect.profiler.predictions import Models
@@ -107,7 +108,7 @@ def _observe_parts(
     models: Models, by: str | None, seed: int, batches: int, batch: Corpus
 ) -> tuple[dict[str, Observed], int]:
     """Each value's authors, and the number who have none."""
-    split = batch.split_by(by) if by else {EVERYONE: batch}
+    split = split_by(batch, by) if by else {EVERYONE: batch}
     observed = {value: observe(models, part, seed, batches) for value, part in split.items()}
     return observed, len(batch) - len({a for part in split.values() for a in part.authors})
 

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from sociolect._base.arrays import Floats, Floats32, Integers
 from sociolect.analysis.study.cross_fitting import Models
-from sociolect.analysis.study.roster import rows_among
 from sociolect.cluster.batches import Batches, map_batches
 from sociolect.corpus import Corpus
+from sociolect.corpus.author_rows import rows_among
 from sociolect.profiler.languages import route
 from sociolect.stats.prediction_powered.estimator import Sampling
 

@@ -12,6 +12,7 @@ from sociolect._base.arrays import Integers
 from sociolect._base.errors import SociolectError
 from sociolect.cluster.batches import Batches, map_batches
 from sociolect.corpus import Corpus
+from sociolect.corpus.author_rows import rows_among
 from sociolect.corpus.columns import column_key
 from sociolect.corpus.labels.spelling import natural_order
 
@@ -103,13 +104,6 @@ class Roster:
         parts = rows.filter(pl.col("row") >= 0).partition_by("value", as_dict=True)
         found = {value: np.unique(part["row"].to_numpy()) for (value,), part in parts.items()}
         return {value: found[value] for value in sorted(found, key=natural_order)}
-
-
-def rows_among(authors: pl.Series, ids: pl.Series | Sequence[str]) -> Integers:
-    """Each id's position among sorted authors, or -1."""
-    ids = pl.Series(ids, dtype=pl.String)
-    rows = authors.search_sorted(ids).clip(upper_bound=len(authors) - 1)
-    return np.where((authors.gather(rows) == ids).to_numpy(), rows.to_numpy().astype(np.int64), -1)
 
 
 def no_authors() -> SociolectError:

@@ -151,7 +151,8 @@ def _from_file(content: bytes, name: str) -> CompiledDictionary:
         source = decode(content, name, None)
     except SociolectError:
         raise SociolectError(
-            f"{name}, line 1: this is not text. {why_encrypted_files_fail()}"
+            f"{name}, line 1: this is not text in a clear encoding. Save it as UTF-8. "
+            f"{why_encrypted_files_fail()}"
         ) from None
     compiled = CompiledDictionary(source, name)
     for note in compiled.notes:

@@ -6,8 +6,8 @@ import numpy as np
 
 from sociolect.corpus.typography import fold
 from sociolect.text import characters as char
+from sociolect.text.dictionaries.entries import Condition, Dictionary, Term
 from sociolect.text.dictionaries.matching import ROOT, Tables, edge_table, folding
-from sociolect.text.dictionaries.parsing import Condition, Dictionary, Term
 from sociolect.text.scanner import Kind, tokenize
 
 _WILDCARD = re.compile(r"(?<!\\)\*+")
