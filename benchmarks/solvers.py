@@ -18,7 +18,7 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.feature_selection import RFE, SelectKBest, chi2
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC, NuSVC
 
@@ -31,8 +31,10 @@ from sociolect.features import CategoryCounter, NgramVectorizer
 from sociolect.methods.outputs import label_columns
 from sociolect.solvers import rankings, ridge
 from sociolect.solvers.discriminant import Discriminant
-from sociolect.solvers.linear_svm import fit_dense_svms, fit_sparse_svms
+from sociolect.solvers.dual_descent import fit_sparse_logistic, fit_sparse_svms
+from sociolect.solvers.linear_svm import fit_dense_svms
 from sociolect.solvers.nu_svm import NuSvm
+from sociolect.solvers.projection import project
 from sociolect.solvers.svd import principal_axes
 from sociolect.stats.levels import as_levels
 from sociolect.text.ngrams.chi_square import LazyTfidf
@@ -62,7 +64,8 @@ def tfidf(counts):
 def on_ngrams(corpus):
     texts, targets = corpus.texts(), list(corpus.targets.values())
     classes, signs = [target.values for target in targets], label_columns(targets)
-    counts = NgramVectorizer("char", (3, 5), min_df=2).fit_transform(texts)
+    vectorizer = NgramVectorizer("char", (3, 5), min_df=2)
+    counts = vectorizer.fit_transform(texts)
     compare(
         "tf-idf of `ngram`",
         lambda: tfidf(counts),
@@ -80,14 +83,23 @@ def on_ngrams(corpus):
 
     def our_selection():
         fold = SparseRows.of(counts).take(inside)
-        weighed = LazyTfidf(fold, learn_idf(fold, min_df=2))
-        return [weighed.matrix(weighed.best_columns(one[inside], 5000)) for one in classes]
+        weighed = LazyTfidf([fold], learn_idf(fold, min_df=2))
+        chosen = (weighed.best_columns(one[inside], 5000, vectorizer.keys_) for one in classes)
+        return list(map(weighed.matrix, chosen))
 
     def their_selection():
         weighed = TfidfTransformer().fit_transform(counts[inside])
         return [SelectKBest(chi2, k=5000).fit_transform(weighed, one[inside]) for one in classes]
 
     compare("tf-idf and chi-square of `ensemble`", our_selection, "SelectKBest", their_selection)
+    words = tfidf(NgramVectorizer("regex-word", (1, 3), min_df=2).fit_transform(texts))
+    logistic = LogisticRegression(solver="liblinear", dual=True, tol=1e-3)  # Its faster solver.
+    compare(
+        "logistic regressions of `ensemble`",
+        lambda: fit_sparse_logistic([ScaledRows.of(words)], signs, c=1, seed=0, tolerance=1e-3),
+        "LogisticRegression",
+        lambda: [logistic.fit(words, one) for one in signs.T],
+    )
 
 
 def on_words(corpus):
@@ -116,7 +128,14 @@ def on_words(corpus):
         "TruncatedSVD",
         lambda: TruncatedSVD(100, random_state=0).fit_transform(rows),
     )
-    concepts = normalize(rows @ principal_axes(rows, 100, seed=0)).astype(float)
+    axes = principal_axes(rows, 100, seed=0)
+    compare(
+        "projection of `soa-lsa`",
+        lambda: project(SparseRows.of(rows), axes),
+        "SciPy",
+        lambda: rows @ axes,
+    )
+    concepts = normalize(rows @ axes).astype(float)
     compare(
         "dense SVMs of `soa-lsa`",
         lambda: fit_dense_svms(concepts, 2 * one_hot(variety, 6) - 1, c=10),

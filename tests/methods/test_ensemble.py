@@ -11,8 +11,11 @@ from sklearn.pipeline import make_pipeline
 
 from sociolect._base.errors import SociolectError
 from sociolect.corpus import Target
+from sociolect.features import NgramVectorizer
 from sociolect.methods.base import Authors, Context, Method, Training
+from sociolect.methods.ensemble.counts import LayeredCounts
 from sociolect.methods.ensemble.method import Ensemble, Settings
+from sociolect.text.ngrams.counting import Analyzer
 from sociolect.text.stop_words import blank_out, stop_words_of
 from sociolect.text.tagging import load_tagger
 
@@ -194,3 +197,23 @@ def test_a_model_cannot_name_any_module_or_path_as_its_tagger(name, tmp_path, mo
     with pytest.raises(SociolectError, match="installed"):
         scores(model, ["kitten"])
     assert "zz_plain_module" not in sys.modules
+
+
+def test_the_layers_add_up_to_the_counts():
+    texts = ["a" * 70_000, "", "aaaa banana", "banana bandana"]
+    counts = LayeredCounts.learn(texts, Analyzer("char", 3, 5), min_df=2)
+    plain = NgramVectorizer("char", (3, 5), min_df=2)
+    expected = plain.fit_transform(texts).toarray()
+    found = sum(layer.matrix().toarray() for layer in counts.layers)
+    np.testing.assert_array_equal(found[:, counts.vocabulary.columns(plain.keys_)], expected)
+    assert found.shape == expected.shape
+    assert found.max() == 69_998
+
+
+def test_targets_that_share_passes_do_not_change_each_other():
+    texts, kind = writers(36)
+    other = Target("other", ("x", "y"), np.where(np.arange(36) < 20, np.arange(36) % 2, np.nan))
+    both = fitted(texts, other, Target("age", (), kind.values), kind, views=LEXICAL)
+    for target in kind, other:
+        alone = scores(fitted(texts, target, views=LEXICAL), texts, target.name)
+        np.testing.assert_allclose(scores(both, texts, target.name), alone, atol=1e-3)

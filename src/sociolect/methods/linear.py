@@ -9,7 +9,7 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-from sociolect._base.arrays import Floats, Floats32, Integers, shaped
+from sociolect._base.arrays import Floats32, Integers, shaped
 from sociolect.corpus import Target
 from sociolect.methods.base import Attribution, Indicators, State
 from sociolect.text.ngrams.counting import Analyzer
@@ -39,26 +39,28 @@ class Linear(NamedTuple):
         return cls(shaped(state["weights"], features, outputs), shaped(state["bias"], outputs))
 
 
-def one_against_rest(
-    solve: Callable[[Any, Floats], NDArray], rows: Any, target: Target, constant: NDArray
-) -> Linear:
-    """Set each class against the others, on the labelled rows.
+class OneAgainstRest:
+    """Sets each class that has authors against the others. Two classes need only one problem."""
 
-    `solve` turns columns of +1 and -1 into columns of weights that end in the bias. A class with
-    no author, or with nothing to tell it from, gets its `constant` score.
-    """
-    table = np.zeros((rows.shape[1] + 1, len(constant)), np.float32)
-    table[-1], present = constant, np.flatnonzero(class_sizes(target))
-    if len(present) > 1 and rows.shape[1]:
-        rows = rows if target.known.all() else rows[np.flatnonzero(target.known)]
-        signs = 2 * target.columns()[target.known][:, present] - 1
-        is_pair = len(present) == 2
-        table[:, present] = solve(rows, signs[:, 1:]) * [-1, 1] if is_pair else solve(rows, signs)
-    return Linear(table[:-1], table[-1])
+    def __init__(self, target: Target) -> None:
+        self.sizes = target.class_sizes()
+        self._present = np.flatnonzero(self.sizes)
+        against = self._present if len(self._present) > 2 else self._present[1:]
+        # A column of +1 and -1 for each problem, with NaN for a missing label.
+        self.signs = 2 * target.columns()[:, against] - 1
 
+    def model(self, solved: NDArray, constant: NDArray) -> Linear:
+        """From a column of weights that ends in the bias for each problem.
 
-def class_sizes(target: Target) -> Floats:
-    return np.nansum(target.columns(), axis=0)
+        A class with no author, or with nothing to tell it from, gets its `constant` score.
+        """
+        table = np.zeros((len(solved), len(constant)), np.float32)
+        table[-1] = constant
+        if len(solved) > 1 and solved.shape[1]:
+            table[:, self._present] = (
+                np.hstack([-solved, solved]) if solved.shape[1] == 1 else solved
+            )
+        return Linear(table[:-1], table[-1])
 
 
 def spread(

@@ -22,11 +22,12 @@ from sociolect.methods.base import (
 )
 from sociolect.methods.ngram_method import CountMatrixMethod
 from sociolect.methods.outputs import Outputs, label_columns
-from sociolect.solvers.linear_svm import fit_sparse_svms
+from sociolect.solvers.dual_descent import fit_sparse_svms
 from sociolect.text.ngrams.chi_square import LazyTfidf
 from sociolect.text.ngrams.count_matrix import Counts
 from sociolect.text.ngrams.counting import LONGEST_NGRAM, Analyzer
 from sociolect.text.ngrams.tfidf import Tfidf, learn_idf, make_sublinear
+from sociolect.text.texts import Texts
 
 # Of a margin, or in deviations of a number.
 _TOLERANCE = 0.01
@@ -48,7 +49,7 @@ class Settings:
                 )
 
 
-class Ngram(CountMatrixMethod):
+class Ngram(CountMatrixMethod[Counts]):
     Settings = Settings
     fits_side_by_side = True
 
@@ -60,7 +61,7 @@ class Ngram(CountMatrixMethod):
         }
 
     def extract(self, authors: Authors) -> Features:
-        return dict.fromkeys(self.analyzers, np.array(authors.texts, object))
+        return dict.fromkeys(self.analyzers, Texts.of(authors.texts))
 
     def count(self, texts: Sequence[str], analyzer: Analyzer) -> Counts:
         counts = Counts.learn(texts, analyzer, self.settings.min_df, frequent_first=True)
@@ -68,15 +69,15 @@ class Ngram(CountMatrixMethod):
         return counts
 
     def fit(self, features: Features, training: Training) -> None:
-        self.tfidf, blocks = {}, []
+        self.tfidf, blocks, rows = {}, [], []
         for name, counts in self.counts(features, len(training)).items():
-            idf = learn_idf(counts.rows, self.settings.min_df)
+            idf = learn_idf(counts.rows, min_df=self.settings.min_df)
             self.tfidf[name] = Tfidf(counts.vocabulary, idf, sublinear=True)
-            blocks.append(LazyTfidf(counts.rows, idf))
+            blocks.append(LazyTfidf([counts.rows], idf))
+            rows.append(ScaledRows(counts.rows, idf, blocks[-1].scales))
         self.outputs = Outputs.of(training.targets)
         labels = label_columns(training.targets)
         c, is_number = self.settings.c, self.outputs.classes_of_columns == 0
-        rows = [ScaledRows(one.counts, one.idf, one.scales) for one in blocks]
         table = fit_sparse_svms(rows, labels, c, self.context.seed, _TOLERANCE, is_number)
         self.model = linear.Linear(table[:-1], table[-1])
         if self.names_features:

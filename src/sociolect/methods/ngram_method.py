@@ -2,12 +2,19 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
 
 from sociolect._base.arrays import Integers
 from sociolect.methods import linear
 from sociolect.methods.base import Authors, Features, Indicators, Method, Scores, State, Training
-from sociolect.text.ngrams.count_matrix import Counts
 from sociolect.text.ngrams.counting import Analyzer, Bags, count_ngrams
+
+# A count matrix with its vocabulary, which an array of rows can index.
+Matrix = TypeVar("Matrix", bound=Any)
+_MATRICES = "count matrices"
 
 
 class NgramMethod(Method):
@@ -34,7 +41,18 @@ class NgramMethod(Method):
         }
 
 
-class CountMatrixMethod(NgramMethod):
+@dataclass(frozen=True)
+class _Shared:
+    """The authors' count matrices as a raw feature. An excerpt has no row, and is never fitted."""
+
+    matrices: dict[str, Any]
+    rows: Integers
+
+    def __getitem__(self, rows: Integers) -> "_Shared":
+        return _Shared(self.matrices, self.rows[rows])
+
+
+class CountMatrixMethod(NgramMethod, Generic[Matrix]):
     """For so many n-grams that only a matrix of the training authors fits in memory.
 
     Its raw features are the texts, as each analyzer reads them. Folds share the matrix, but learn
@@ -42,20 +60,19 @@ class CountMatrixMethod(NgramMethod):
     """
 
     @abstractmethod
-    def count(self, texts: Sequence[str], analyzer: Analyzer) -> Counts: ...
+    def count(self, texts: Sequence[str], analyzer: Analyzer) -> Matrix: ...
 
-    def counts(self, features: Features, authors: int) -> dict[str, Counts]:
+    def counts(self, features: Features, authors: int) -> dict[str, Matrix]:
         """Those of the first texts."""
+        if shared := features.get(_MATRICES):
+            return {name: matrix[shared.rows] for name, matrix in shared.matrices.items()}
         return {
-            name: features.get(f"counts of {name}")
-            or self.count(features[name][:authors], analyzer)
-            for name, analyzer in self.analyzers.items()
+            name: self.count(features[name][:authors], one) for name, one in self.analyzers.items()
         }
 
     def bags(self, features: Features, name: str) -> Bags:
         return count_ngrams(features[name], {name: self.analyzers[name]})[name]
 
     def fit_and_hold_out(self, features: Features, owners: Integers, training: Training) -> Scores:
-        counted = self.counts(features, len(training)).items()
-        shared = {f"counts of {name}": counts.padded(len(owners)) for name, counts in counted}
-        return super().fit_and_hold_out({**features, **shared}, owners, training)
+        shared = _Shared(self.counts(features, len(training)), np.arange(len(owners)))
+        return super().fit_and_hold_out({**features, _MATRICES: shared}, owners, training)

@@ -5,12 +5,10 @@ terms that the model knows.
 """
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from sociolect._base.arrays import Floats, Floats32, shaped
 from sociolect._base.sparse import ScaledRows, SparseRows
@@ -25,13 +23,15 @@ from sociolect.methods.base import (
     Training,
 )
 from sociolect.methods.ngram_method import NgramMethod
-from sociolect.solvers.linear_svm import fit_dense_svms, fit_sparse_svms
+from sociolect.solvers.dual_descent import fit_sparse_svms
+from sociolect.solvers.linear_svm import fit_dense_svms
+from sociolect.solvers.projection import project
 from sociolect.solvers.second_order import fit_profiles
 from sociolect.solvers.svd import principal_axes
 from sociolect.stats.levels import as_levels
 from sociolect.text.ngrams.counting import Analyzer, Bags
 from sociolect.text.ngrams.streams import BREAK_SYMBOL, Block, Stream
-from sociolect.text.ngrams.tfidf import Tfidf, learn_idf
+from sociolect.text.ngrams.tfidf import Tfidf, learn_idf, weigh_rows
 from sociolect.text.ngrams.vocabulary import Vocabulary
 from sociolect.text.privacy import FEWEST_AUTHORS
 
@@ -56,8 +56,8 @@ class _Terms(Analyzer):
 class Described(NamedTuple):
     """Authors in the representations that need no labels."""
 
-    counts: csr_array
-    tfidf: csr_array
+    counts: SparseRows
+    tfidf: SparseRows
     concepts: NDArray[np.floating]
 
 
@@ -82,40 +82,42 @@ class SoaLsa(NgramMethod):
 
     def _learn_terms(self, bags: Bags) -> Described:
         seen = Vocabulary.learn(bags)
-        counts = seen.matrix(bags)
-        frequent = np.bincount(counts.indices, counts.data, len(seen)) >= self.settings.min_count
-        vocabulary, counts = Vocabulary(seen.keys[frequent]), counts[:, frequent]
-        self.tfidf = Tfidf(vocabulary, learn_idf(SparseRows.of(counts)), sublinear=False)
-        rows = self.tfidf.weigh(counts.copy())
-        self.axes = np.zeros((len(vocabulary), 0), np.float32)
+        vocabulary = Vocabulary(seen.keys[seen.matrix(bags).sum(axis=0) >= self.settings.min_count])
+        counts = vocabulary.rows(bags)
+        self.tfidf = Tfidf(vocabulary, learn_idf(counts), sublinear=False)
+        rows, self.axes = self._weighed(counts), np.zeros((len(vocabulary), 0), np.float32)
         if "lsa" in self.settings.variant:
-            self.axes = principal_axes(rows, self.settings.concepts, self.context.seed)
-        return Described(counts, rows, rows @ self.axes)
+            self.axes = principal_axes(rows.matrix(), self.settings.concepts, self.context.seed)
+        return Described(counts, rows, project(rows, self.axes))
+
+    def _weighed(self, counts: SparseRows) -> SparseRows:
+        return weigh_rows(counts._replace(values=counts.values.copy()), self.tfidf.idf)
 
     def _fit_target(self, authors: Described, target: Target) -> Classifier:
         settings, seed = self.settings, self.context.seed
         target, levels = as_levels(target, FEWEST_AUTHORS) if target.is_numeric else (target, None)
         profiles, known = np.zeros((len(self.axes), 0), np.float32), np.flatnonzero(target.known)
         if "soa" in settings.variant and len(known) and len(self.axes):
-            labelled = authors.counts[known], target.values[known]
+            labelled = authors.counts.matrix()[known], target.values[known]
             profiles = fit_profiles(*labelled, settings.subprofiles, seed)[0].astype(np.float32)
-        solve: Any = partial(fit_dense_svms, c=settings.c)
+        rows, problem = self._fuse(authors, profiles), linear.OneAgainstRest(target)
+        solved: NDArray
         if settings.variant == "bow":
-            solve = partial(_fit_on_tfidf, c=settings.c, seed=seed)
-        margins = np.where(linear.class_sizes(target), 1, -1)
-        svm = linear.one_against_rest(solve, self._fuse(authors, profiles), target, margins)
-        return Classifier(profiles, svm, levels)
+            solved = fit_sparse_svms([ScaledRows.of(rows)], problem.signs, settings.c, seed, 1e-3)
+        else:
+            solved = fit_dense_svms(rows[known], problem.signs[known], settings.c)
+        return Classifier(profiles, problem.model(solved, np.where(problem.sizes, 1, -1)), levels)
 
     def _describe(self, bags: Bags) -> Described:
-        counts = self.tfidf.vocabulary.matrix(bags)
-        rows = self.tfidf.weigh(counts.copy())
-        return Described(counts, rows, rows @ self.axes)
+        counts = self.tfidf.vocabulary.rows(bags)
+        rows = self._weighed(counts)
+        return Described(counts, rows, project(rows, self.axes))
 
     def _fuse(self, authors: Described, profiles: NDArray) -> Any:
         """Early fusion. At unit length, SOA needs no division by the author's number of terms."""
         if self.settings.variant == "bow":
-            return authors.tfidf
-        blocks = authors.concepts, authors.counts @ profiles
+            return authors.tfidf.matrix()
+        blocks = authors.concepts, project(authors.counts, profiles)
         return np.hstack([block / _lengths(block) for block in blocks])
 
     def score(self, features: Features) -> Scores:
@@ -133,7 +135,7 @@ class SoaLsa(NgramMethod):
             return _mean_row(authors.tfidf, np.ones(1)) * weights, bias
         on_concepts, on_profiles = np.split(weights, [self.axes.shape[1]])
         tfidf = _mean_row(authors.tfidf, _lengths(authors.concepts))
-        counts = _mean_row(authors.counts, _lengths(authors.counts @ profiles))
+        counts = _mean_row(authors.counts, _lengths(project(authors.counts, profiles)))
         # A term that all profiles use alike says nothing, so its part goes to the rest.
         neutral = on_profiles.sum(axis=0) / max(1, len(on_profiles))
         parts = tfidf * (self.axes @ on_concepts) + counts * (profiles @ on_profiles - neutral)
@@ -153,7 +155,7 @@ class SoaLsa(NgramMethod):
             parts = self._by_term(authors, target.name)[0]
             if (levels := self.classifiers[target.name].levels) is not None:
                 parts = parts @ (levels - levels.mean())[:, None]
-            slopes = linear.label_slopes(authors.tfidf, target.columns())
+            slopes = linear.label_slopes(authors.tfidf.matrix(), target.columns())
             effects[target.name] = linear.effects(parts / usual, slopes)
         vocabulary, analyzer = self.tfidf.vocabulary, self.analyzers["terms"]
         return linear.top_ngrams(effects, vocabulary, analyzer, training.texts)
@@ -183,15 +185,12 @@ class SoaLsa(NgramMethod):
             self.classifiers[target] = Classifier(profiles, svm, levels)
 
 
-def _fit_on_tfidf(rows: csr_array, signs: Floats, c: float, seed: int) -> Floats32:
-    return fit_sparse_svms([ScaledRows.of(rows)], signs, c, seed, tolerance=1e-3)
-
-
 def _lengths(block: NDArray) -> NDArray:
     lengths = np.linalg.norm(block, axis=1, keepdims=True)
     return np.where(lengths > 0, lengths, 1)
 
 
-def _mean_row(rows: csr_array, divisors: NDArray) -> NDArray:
+def _mean_row(rows: SparseRows, divisors: NDArray) -> NDArray:
     """The mean of the rows, each over its divisor, as a column."""
-    return rows.T @ (np.ones((rows.shape[0], 1)) / divisors) / rows.shape[0]
+    shares = np.ones((len(rows.starts), 1)) / divisors / len(rows.starts)
+    return rows.matrix().T @ shares.astype(np.float32)

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-import scipy
 from numpy.typing import NDArray
 
-from sociolect._base.arrays import Floats
+from sociolect._base.arrays import Floats, softmax
+from sociolect.solvers.spectrum import eigenpairs
 
 # The variance that a group explains over that which it leaves. Each is as likely beforehand.
 _SIGNAL_TO_NOISE = np.geomspace(0.02, 20, 13)
@@ -23,7 +23,7 @@ class BayesianRidge:
     def __init__(self, rows: NDArray, widths: Sequence[int]) -> None:
         self.rows = rows
         self.groups = [slice(*ends) for ends in pairwise(np.cumsum([0, *widths]))]
-        self.spectra = [spectrum(rows[:, group]) for group in self.groups]
+        self.spectra = [_spectrum(rows[:, group]) for group in self.groups]
 
     def weights(self, labels: Floats) -> Floats:
         """The posterior mean, columns × outputs. The outputs share one penalty."""
@@ -39,16 +39,14 @@ class BayesianRidge:
             complexity = np.log1p(variances / penalties).sum(axis=1)
             evidence.append(-outputs / 2 * (complexity + (authors - 1) * np.log(left)))
             fits.append((axes, gains, along))
-        pairs = zip(scipy.special.softmax(evidence), fits, strict=True)
+        pairs = zip(softmax(np.ravel(evidence)).reshape(len(fits), -1), fits, strict=True)
         return np.vstack(
             [axes @ ((p @ gains)[:, None] * along) for p, (axes, gains, along) in pairs]
         )
 
 
-def spectrum(rows: NDArray) -> tuple[Floats, Floats]:
+def _spectrum(rows: NDArray) -> tuple[Floats, Floats]:
     """The eigenvalues of `rows.T @ rows` that are not zero, and their vectors as columns."""
     is_wide = len(rows) < rows.shape[1]
-    values, vectors = np.linalg.eigh((rows @ rows.T if is_wide else rows.T @ rows).astype(float))
-    kept = values > 1e-6 * values[-1]  # Single precision cannot tell a smaller one from none.
-    values, vectors = values[kept], vectors[:, kept]
+    values, vectors = eigenpairs(rows @ rows.T if is_wide else rows.T @ rows)
     return values, rows.T @ (vectors / np.sqrt(values)) if is_wide else vectors

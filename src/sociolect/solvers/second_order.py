@@ -1,25 +1,27 @@
 """Second Order Attributes (López-Monroy et al. 2013, 2014): which profiles use each term."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from sociolect._base.arrays import Floats, Integers, one_hot
 
 _AUTHORS_PER_SUBPROFILE = 5
 
 
-def relative_frequencies(counts: csr_array) -> csr_array:
+def relative_frequencies(counts: scipy.sparse.csr_array) -> scipy.sparse.csr_array:
     """Each count over its author's total."""
-    totals = np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
-    shares = counts.data / np.where(totals > 0, totals, 1)
-    return csr_array((shares, counts.indices, counts.indptr), shape=counts.shape)
+    totals = counts @ np.ones(counts.shape[1], counts.dtype)
+    shares = counts.data / np.repeat(np.where(totals > 0, totals, 1), np.diff(counts.indptr))
+    return scipy.sparse.csr_array((shares, counts.indices, counts.indptr), shape=counts.shape)
 
 
 def fit_profiles(
-    counts: csr_array, labels: NDArray, subprofiles: int, seed: Any
+    counts: scipy.sparse.csr_array, labels: NDArray, subprofiles: int, seed: Any
 ) -> tuple[Floats, NDArray]:
     """Terms × profiles, and the class of each profile."""
     frequencies = relative_frequencies(counts)
@@ -48,11 +50,11 @@ def _clusters(authors: NDArray, most: int, seed: Any) -> Integers:
     return min(mixtures, key=lambda mixture: mixture.bic(authors)).predict(authors)
 
 
-def _term_weights(frequencies: csr_array, profile_of: Integers) -> Floats:
-    """The sum of `log2(1 + tf / length)` over each profile's authors, normalised twice."""
-    damped = np.log1p(frequencies.data) / np.log(2)
-    damped = csr_array((damped, frequencies.indices, frequencies.indptr), shape=frequencies.shape)
-    weights = damped.T @ one_hot(profile_of, profile_of.max() + 1)
+def _term_weights(frequencies: scipy.sparse.csr_array, profile_of: Integers) -> Floats:
+    """The sum of `log(1 + tf / length)` over each profile's authors, normalised twice."""
+    entries = np.log1p(frequencies.data), frequencies.indices, frequencies.indptr
+    members = one_hot(profile_of, profile_of.max() + 1).astype(frequencies.dtype)
+    weights = (scipy.sparse.csr_array(entries, shape=frequencies.shape).T @ members).astype(float)
     for axis in 0, 1:  # over each profile's terms, then over each term's profiles
         totals = weights.sum(axis=axis, keepdims=True)
         weights /= np.where(totals > 0, totals, 1)

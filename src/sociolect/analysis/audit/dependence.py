@@ -15,6 +15,7 @@ from scipy.special import fdtr
 
 from sociolect._base.arrays import Floats, Integers
 from sociolect.corpus import Covariate
+from sociolect.solvers.spectrum import whitening
 from sociolect.stats.intervals import Interval
 
 # Rarer values, and the authors who have no other, are left out: two of them could make V large.
@@ -48,13 +49,13 @@ class Dependence:
         sides = [(_columns(side, rows), side.entries.is_numeric) for side in (one, other)]
         (narrow, _), (wide, is_numeric) = sorted(sides, key=lambda side: side[0].shape[1])
         centred = narrow.toarray() - narrow.mean(axis=0)
-        basis = centred @ _whitening(centred.T @ centred)
-        whitening = _whitening((wide.T @ wide).toarray())
-        rank = whitening.shape[1] - (not is_numeric)  # Shares add up to a constant.
+        basis = centred @ whitening(centred.T @ centred)
+        of_wide = whitening((wide.T @ wide).toarray())
+        rank = of_wide.shape[1] - (not is_numeric)  # Shares add up to a constant.
         if min(basis.shape[1], rank) < 1 or basis.shape[1] + rank >= len(rows) - 1:
             return None
         measure = _MEASURES[sum(is_numeric for _, is_numeric in sides)]
-        return cls(measure, basis, wide, whitening, rank)
+        return cls(measure, basis, wide, of_wide, rank)
 
     @property
     def authors(self) -> int:
@@ -118,10 +119,3 @@ def _columns(covariate: Covariate, rows: Integers) -> csr_array:
         return csr_array(means.rank().to_numpy()[:, None] - (len(rows) + 1) / 2)
     shares = _common_shares(covariate, rows)
     return csr_array(diags_array(1 / shares.sum(axis=1)) @ shares)
-
-
-def _whitening(products: Floats) -> Floats:
-    """What makes columns with these inner products orthonormal, dropping redundant ones."""
-    variances, directions = np.linalg.eigh(products)
-    kept = variances > 1e-9 * max(variances[-1], 1)
-    return directions[:, kept] / np.sqrt(variances[kept])

@@ -169,6 +169,6 @@ def _answer_constantly(network: Network, target: Target) -> None:
     """With one label or none there is nothing to tell apart: favour that label, if any."""
     network.output.zero_()
     if not target.is_numeric:
-        network.output_bias.copy_(torch.tensor(np.log1p(linear.class_sizes(target))))
+        network.output_bias.copy_(torch.tensor(np.log1p(target.class_sizes())))
     elif len(target.values):
         network.output_bias.fill_(target.values[0])

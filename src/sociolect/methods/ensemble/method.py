@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from sociolect._base.arrays import Floats32, Integers, shaped
 from sociolect._base.parallel import thread_map
-from sociolect._base.sparse import SparseRows
 from sociolect.methods import linear
 from sociolect.methods.base import (
     Attribution,
@@ -24,12 +23,12 @@ from sociolect.methods.base import (
     take,
 )
 from sociolect.methods.ensemble import voting
+from sociolect.methods.ensemble.counts import LayeredCounts
 from sociolect.methods.ensemble.views import Reader
-from sociolect.methods.ensemble.voters import Panel, Voter, opinions_of
+from sociolect.methods.ensemble.voters import Layers, Panel, Voter, opinions_of
 from sociolect.methods.ngram_method import CountMatrixMethod
 from sociolect.stats.folds import assign_folds
 from sociolect.text.ngrams.chi_square import LazyTfidf
-from sociolect.text.ngrams.count_matrix import Counts
 from sociolect.text.ngrams.counting import Analyzer
 from sociolect.text.ngrams.vocabulary import Vocabulary
 
@@ -49,7 +48,7 @@ class Settings:
     c: float = 1.0
 
 
-class Ensemble(CountMatrixMethod):
+class Ensemble(CountMatrixMethod[LayeredCounts]):
     Settings = Settings
     extraction_settings = frozenset({"views", "tagger", "remove_stop_words"})
 
@@ -61,9 +60,8 @@ class Ensemble(CountMatrixMethod):
     def extract(self, authors: Authors) -> Features:
         return self.reader.read(authors.texts)
 
-    def count(self, texts: Sequence[str], analyzer: Analyzer) -> Counts:
-        """Not by frequency, since the order breaks ties and a fold must not see the others'."""
-        return Counts.learn(texts, analyzer, self.settings.min_df, frequent_first=False)
+    def count(self, texts: Sequence[str], analyzer: Analyzer) -> LayeredCounts:
+        return LayeredCounts.learn(texts, analyzer, self.settings.min_df)
 
     def fit(self, features: Features, training: Training) -> None:
         counts = self.counts(features, len(training))
@@ -95,7 +93,7 @@ class Ensemble(CountMatrixMethod):
             targets = [target.take(rows) for target in training.targets]
             keep = self.settings.keep if view == "characters" else None
             return Panel.fit(
-                counts[view][rows].rows, targets, self.settings.min_df, keep, self.settings.c
+                counts[view][rows], targets, self.settings.min_df, keep, self.settings.c
             )
 
         panels = thread_map(fit_panel, [(g, view) for g in range(count) for view in self.analyzers])
@@ -113,14 +111,15 @@ class Ensemble(CountMatrixMethod):
             panels = self._fit_panels(
                 take(counts, inside), training.take(inside), genres[inside], len(self.panels)
             )
-            unseen = {view: own.rows.take(outside) for view, own in counts.items()}
+            unseen = {view: own[outside].layers for view, own in counts.items()}
             for target, opinions in opinions_of(panels, unseen).items():
                 held_out[target][outside] = opinions
         return held_out
 
-    def _rows(self, features: Features) -> dict[str, SparseRows]:
+    def _rows(self, features: Features) -> dict[str, Layers]:
         return {
-            view: known.rows(self.bags(features, view)) for view, known in self.vocabularies.items()
+            view: [known.rows(self.bags(features, view))]
+            for view, known in self.vocabularies.items()
         }
 
     def score(self, features: Features) -> Scores:
@@ -138,10 +137,10 @@ class Ensemble(CountMatrixMethod):
             return None
         features, parts, base = self._rows(self.extract(Authors([text]))), [], np.zeros(1)
         for view, counts in features.items():
-            amounts = np.zeros((counts.width, 1))
-            for weight, idf, (columns, model, _) in self._voters(view, target):
-                row = LazyTfidf(counts, idf).matrix(columns)
-                amounts[columns] += weight * row.T.toarray() * model.weights
+            amounts = np.zeros((len(self.vocabularies[view]), 1))
+            for weight, idf, (chosen, model, _) in self._voters(view, target):
+                row = LazyTfidf(counts, idf).matrix(chosen)
+                amounts[chosen.columns] += weight * row.T.toarray() * model.weights
                 base += weight * model.bias
             parts.append(self.reader.spread(text, view, self.vocabularies[view], amounts))
         return linear.attribution(parts, base)
@@ -154,16 +153,19 @@ class Ensemble(CountMatrixMethod):
 
     def _top_ngrams(self, features: Features, training: Training, view: str) -> dict[str, State]:
         """Among the columns that some voter uses, by their effects on the vote."""
-        voters = [voter for genre in self.panels for voter in genre[view].voters.values()]
-        columns, effects = np.unique(np.concatenate([voter.columns for voter in voters])), {}
+        in_use, effects = np.zeros(len(self.vocabularies[view]), np.bool_), {}
+        for genre in self.panels:
+            for voter in genre[view].voters.values():
+                in_use[voter.chosen.columns] = True
+        columns = np.flatnonzero(in_use)
         for target, first in self.panels[0][view].voters.items():
             effects[target] = np.zeros((len(columns), len(first.model.bias)), np.float32)
             for weight, _, voter in self._voters(view, target):
-                effects[target][np.searchsorted(columns, voter.columns)] += weight * voter.effects
+                places = np.searchsorted(columns, voter.chosen.columns)
+                effects[target][places] += weight * voter.effects
         used, analyzer = Vocabulary(self.vocabularies[view].keys[columns]), self.analyzers[view]
         if view == "tags":
-            tags = features[view].tolist()
-            return linear.top_ngrams(effects, used, analyzer, tags)
+            return linear.top_ngrams(effects, used, analyzer, features[view])
         return linear.top_ngrams(effects, used, analyzer, training.texts, self.reader.content)
 
     def details(self) -> dict[str, Any]:

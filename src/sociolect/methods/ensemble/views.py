@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from sociolect._base.errors import SociolectError
+from sociolect._base.parallel import slices_by_size
 from sociolect._base.progress import log, track
 from sociolect._base.wording import option
 from sociolect.methods import linear
@@ -19,7 +19,9 @@ from sociolect.text.ngrams.counting import Analyzer
 from sociolect.text.ngrams.vocabulary import Vocabulary
 from sociolect.text.stop_words import blank_out, stop_words_of
 from sociolect.text.tagging import TagAnalyzer, Tagger, default_tagger, load_tagger
+from sociolect.text.texts import Texts
 
+_CHARACTERS_AT_A_TIME = 10_000_000
 _VIEWS = {
     "words": Analyzer("regex-word", 1, 3),
     "characters": Analyzer("char", 3, 7),
@@ -62,13 +64,14 @@ class Reader:
 
     def read(self, texts: Sequence[str]) -> Features:
         """The texts as each view counts them."""
-        features = {}
+        features: dict[str, Texts] = {}
         if lexical := [view for view in self.views if view != "tags"]:
-            features = dict.fromkeys(lexical, np.array(self.content(texts), object))
+            parts = slices_by_size(Texts.of(texts).lengths, _CHARACTERS_AT_A_TIME)
+            content = Texts.joined(Texts.packed(self.content(texts[part])) for part in parts)
+            features = dict.fromkeys(lexical, content)
         if "tags" in self.views:
             tagger = self.tagger
-            tags = [tagger.tag(text).tags for text in track(texts, "Tagging")]
-            features["tags"] = np.array(tags, object)
+            features["tags"] = Texts.of([tagger.tag(text).tags for text in track(texts, "Tagging")])
         return features
 
     def spread(

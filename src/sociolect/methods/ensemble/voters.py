@@ -1,33 +1,39 @@
 """The voters of the ensemble: a regression for one view, genre and target."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
-from sociolect._base.arrays import Floats, Floats32, positions, shaped
-from sociolect._base.sparse import SparseRows
+from sociolect._base.arrays import Floats32, positions, shaped
+from sociolect._base.sparse import ScaledRows, SparseRows
 from sociolect.corpus import Target
 from sociolect.methods import linear
 from sociolect.methods.base import Scores, State
+from sociolect.methods.ensemble.counts import LayeredCounts
 from sociolect.methods.linear import Linear
+from sociolect.solvers.dual_descent import fit_sparse_logistic
 from sociolect.stats.levels import as_levels
-from sociolect.text.ngrams.chi_square import LazyTfidf
+from sociolect.text.ngrams.chi_square import ColumnSet, LazyTfidf
 from sociolect.text.ngrams.tfidf import learn_idf
 
 # The log odds of a class that a genre lacks.
 _NEVER = -30.0
+_TOLERANCE = 1e-3  # of log odds
+
+Layers = Sequence[SparseRows]
 
 
 class Voter(NamedTuple):
-    columns: NDArray[np.int32]
+    chosen: ColumnSet
     model: Linear
     effects: Floats32  # columns × outputs, for explanations
 
     def opinion(self, texts: LazyTfidf) -> NDArray[np.floating]:
         """A probability for each class, or the estimate of a number."""
-        outputs = self.model.apply(texts.matrix(self.columns)).astype(float)
+        outputs = self.model.apply(texts.matrix(self.chosen)).astype(float)
         if outputs.shape[1] == 1:
             return outputs
         chances = 1 / (1 + np.exp(-outputs))
@@ -42,27 +48,34 @@ class Panel(NamedTuple):
 
     @classmethod
     def fit(
-        cls, counts: SparseRows, targets: Sequence[Target], min_df: int, keep: int | None, c: float
+        cls,
+        counts: LayeredCounts,
+        targets: Sequence[Target],
+        min_df: int,
+        keep: int | None,
+        c: float,
     ) -> "Panel":
         """Weigh all n-grams, and only then `keep` the best for each target, as the paper does."""
-        texts, voters = LazyTfidf(counts, learn_idf(counts, min_df)), {}
-        for target in targets:
-            classes = as_levels(target)[0] if target.is_numeric else target
-            columns = texts.best_columns(classes.values, keep or len(texts.idf))
-            rows = texts.matrix(columns)
-            model = _regress(rows, target, c)
-            slopes = linear.label_slopes(rows, target.columns())
-            effects = linear.effects(model.weights, slopes)
-            voters[target.name] = Voter(columns.astype(np.int32), model, effects)
+        texts, voters = LazyTfidf(counts.layers, learn_idf(*counts.layers, min_df=min_df)), {}
+        keys = counts.vocabulary.keys
+        for alike in [[target] for target in targets] if keep else [targets]:
+            classes = as_levels(alike[0])[0] if alike[0].is_numeric else alike[0]
+            chosen = texts.best_columns(classes.values, keep or len(keys), keys)
+            rows = texts.matrix(chosen)
+            models = _logistic(rows, [target for target in alike if not target.is_numeric], c)
+            for target in alike:
+                model = _ridge(rows, target, c) if target.is_numeric else models[target.name]
+                effects = linear.effects(model.weights, linear.label_slopes(rows, target.columns()))
+                voters[target.name] = Voter(chosen, model, effects)
         return cls(texts.idf, voters)
 
-    def opinions(self, counts: SparseRows) -> dict[str, NDArray[np.floating]]:
+    def opinions(self, counts: Layers) -> dict[str, NDArray[np.floating]]:
         texts = LazyTfidf(counts, self.idf)
         return {target: voter.opinion(texts) for target, voter in self.voters.items()}
 
     def state(self) -> State:
         voters = {
-            target: {"columns": voter.columns, **voter.model.state()}
+            target: {"columns": voter.chosen.columns, **voter.model.state()}
             for target, voter in self.voters.items()
         }
         return {"idf": self.idf, "voters": voters}
@@ -74,11 +87,12 @@ class Panel(NamedTuple):
             columns = positions(one["columns"], width)
             if (np.diff(columns) <= 0).any():
                 raise ValueError("a voter's columns are out of order")
-            voters[target] = Voter(columns, Linear.restore(one, len(columns)), np.empty(0, "f"))
+            model = Linear.restore(one, len(columns))
+            voters[target] = Voter(ColumnSet.of(columns, width), model, np.empty(0, "f"))
         return cls(shaped(state["idf"], width).astype(np.float32), voters)
 
 
-def opinions_of(panels: Sequence[Mapping[str, Panel]], counts: Mapping[str, SparseRows]) -> Scores:
+def opinions_of(panels: Sequence[Mapping[str, Panel]], counts: Mapping[str, Layers]) -> Scores:
     """For each target, texts × outputs × genres × views."""
     heard = [[panel.opinions(counts[view]) for view, panel in genre.items()] for genre in panels]
     return {
@@ -87,24 +101,25 @@ def opinions_of(panels: Sequence[Mapping[str, Panel]], counts: Mapping[str, Spar
     }
 
 
-def _regress(rows: Any, target: Target, c: float) -> Linear:
-    """Ridge for a number. For classes, LIBLINEAR's logistic regression of each against the rest."""
-    from sklearn.linear_model import LogisticRegression, Ridge
+def _logistic(rows: csr_array, targets: Sequence[Target], c: float) -> dict[str, Linear]:
+    """Of each class against the rest. All the targets share the passes over the rows."""
+    problems, models = {target.name: linear.OneAgainstRest(target) for target in targets}, {}
+    signs = np.hstack([np.empty((rows.shape[0], 0)), *(one.signs for one in problems.values())])
+    solved = fit_sparse_logistic([ScaledRows.of(rows)], signs, c, seed=0, tolerance=_TOLERANCE)
+    for name, problem in problems.items():
+        own, solved = np.hsplit(solved, [problem.signs.shape[1]])
+        odds = np.log(problem.sizes.clip(1) / (problem.sizes.sum() - problem.sizes).clip(1))
+        models[name] = problem.model(own, np.where(problem.sizes, odds, _NEVER))
+    return models
 
-    def logistic(rows: Any, signs: Floats) -> Floats:
-        model = LogisticRegression(C=c, solver="liblinear", max_iter=1000, random_state=0)
-        return np.transpose(
-            [np.append(model.fit(rows, y).coef_, model.intercept_) for y in signs.T]
-        )
 
-    rows, values = rows.astype(float), target.values[target.known]
-    if not target.is_numeric:
-        sizes = linear.class_sizes(target)
-        odds = np.log(sizes.clip(1) / (len(values) - sizes).clip(1))
-        return linear.one_against_rest(logistic, rows, target, np.where(sizes, odds, _NEVER))
+def _ridge(rows: csr_array, target: Target, c: float) -> Linear:
+    values = target.values[target.known]
     # One author's number is not kept. Zero is the mean of all the authors.
     weights, bias = np.zeros(rows.shape[1]), values.mean() if len(values) > 1 else 0
     if len(values) > 1 and rows.shape[1]:
-        ridge = Ridge(alpha=1 / c).fit(rows[np.flatnonzero(target.known)], values)
+        from sklearn.linear_model import Ridge
+
+        ridge = Ridge(alpha=1 / c).fit(rows[np.flatnonzero(target.known)].astype(float), values)
         weights, bias = ridge.coef_, ridge.intercept_
     return Linear(weights[:, None].astype(np.float32), np.array([bias], np.float32))

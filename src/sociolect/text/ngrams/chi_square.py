@@ -1,39 +1,66 @@
 """Selection by chi-square from tf-idf too large to copy: only the chosen columns are ever built."""
 
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from sociolect._base.arrays import Floats, Floats32, Integers
 from sociolect._base.kernels import kernel
-from sociolect._base.parallel import thread_map
+from sociolect._base.parallel import slices_by_size, thread_map
 from sociolect._base.sparse import SparseRows
-from sociolect.text.ngrams.tfidf import unit_scales, weigh
+from sociolect.text.ngrams.tfidf import unit_scales
 
 _BITS_SET = np.bitwise_count(np.arange(256))
+_ENTRIES_PER_TASK = 1 << 20
+
+
+class ColumnSet(NamedTuple):
+    """A bit for each column fits in the processor's cache, where its new number would not."""
+
+    columns: NDArray[np.int32]
+    bits: NDArray[np.uint8]
+    earlier: NDArray[np.int32]  # how many bits are set before each byte
+
+    @classmethod
+    def of(cls, columns: NDArray[np.integer], width: int) -> Self:
+        """The columns must be in ascending order."""
+        wanted = np.zeros(width, np.bool_)
+        wanted[columns] = True
+        bits = np.packbits(wanted, bitorder="little")
+        earlier = np.cumsum(np.bitwise_count(bits), dtype=np.int32) - np.bitwise_count(bits)
+        return cls(columns.astype(np.int32), bits, earlier)
 
 
 class LazyTfidf:
-    """Rows of unit length, left as the product `scales[row] * count * idf[column]`."""
+    """Rows of unit length, left as the product `scales[row] * count * idf[column]`.
 
-    def __init__(self, counts: SparseRows, idf: Floats32) -> None:
-        self.counts, self.idf, self.scales = counts, idf, unit_scales(counts, idf)
+    The counts are the sum of `layers`, of which no two have an entry in the same place.
+    """
 
-    def best_columns(self, classes: Floats, count: int) -> Integers:
-        """The columns with the highest chi-square for these classes, which may be NaN, in order."""
-        usable = np.flatnonzero(self.idf)
-        if len(usable) > count:
-            scores = self._chi_square(classes)[usable]
-            # Many n-grams have the same authors and counts; of those that tie, the first win.
-            cut = np.partition(scores, -count)[-count]
-            above, tied = np.flatnonzero(scores > cut), np.flatnonzero(scores == cut)
-            usable = usable[np.union1d(above, tied[: count - len(above)])]
-        return usable
+    def __init__(self, layers: Sequence[SparseRows], idf: Floats32) -> None:
+        self.layers, self.idf, self.scales = layers, idf, unit_scales(layers, idf)
+
+    def best_columns(self, classes: Floats, count: int, keys: NDArray) -> ColumnSet:
+        """The columns with the highest chi-square for these classes, which may be NaN.
+
+        Many n-grams have the same authors and counts. Of those that tie, the lowest keys win.
+        """
+        if np.count_nonzero(self.idf) <= count:
+            return ColumnSet.of(np.flatnonzero(self.idf), len(self.idf))
+        scores = self._chi_square(classes)
+        scores[self.idf == 0] = -np.inf
+        best = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+        best = best[np.lexsort((keys[best], -scores[best]))[:count]]
+        return ColumnSet.of(np.sort(best), len(self.idf))
 
     def column_sums(self, weights: NDArray) -> Floats32:
         """With a weight for each row, and without the idf."""
         rows, sums = weights != 0, np.zeros(len(self.idf), np.float32)
-        _add_rows(self.counts.take(rows), (self.scales * weights)[rows], sums)
+        for layer in self.layers:
+            _add_rows(layer.take(rows), (self.scales * weights)[rows], sums)
         return sums
 
     def _chi_square(self, classes: Floats) -> Floats:
@@ -42,7 +69,7 @@ class LazyTfidf:
         members = [classes == value for value in present]
 
         # With expected = share · total, the sum is Σ observed² / share, over total, less total.
-        totals, squares = np.zeros((2, len(self.idf)))
+        totals, squares = np.zeros(len(self.idf)), np.zeros(len(self.idf))
         for size, sums in zip(sizes, thread_map(self.column_sums, members), strict=True):
             _add_class(sums, size / sizes.sum(), totals, squares)
         np.divide(squares, totals, out=squares, where=totals > 0)
@@ -50,18 +77,22 @@ class LazyTfidf:
         squares *= self.idf
         return squares
 
-    def matrix(self, columns: NDArray[np.integer]) -> csr_array:
-        """These columns of the tf-idf matrix. They must be in ascending order."""
-        # A bit per column fits in the processor's cache, where a new column number would not.
-        bits = np.zeros(len(self.idf) // 8 + 1, np.uint8)
-        np.add.at(bits, columns >> 3, (1 << (columns & 7)).astype(np.uint8))
-        earlier = np.cumsum(np.bitwise_count(bits), dtype=np.int32) - np.bitwise_count(bits)
-        counts = self.counts
-        parts = thread_map(lambda run: _pick(counts.take(run), bits, earlier), counts.runs())
-        sizes, places, values = map(np.concatenate, zip(*parts, strict=True))
-        bounds = np.append(0, np.cumsum(sizes)).astype(np.int32)
-        picked = csr_array((values, places, bounds), shape=(len(sizes), len(columns)))
-        return weigh(picked, self.idf[columns], self.scales)
+    def matrix(self, wanted: ColumnSet) -> csr_array:
+        """These columns of the tf-idf matrix."""
+        room = np.array([layer.ends - layer.starts for layer in self.layers], np.int64).sum(axis=0)
+
+        def pick(run: slice) -> tuple[Integers, NDArray[np.int32], Floats32]:
+            starts, total = np.cumsum(room[run]) - room[run], room[run].sum()
+            ends, columns, values = starts.copy(), np.empty(total, np.int32), np.empty(total, "f")
+            for layer in self.layers:
+                _pick(layer.take(run), wanted.bits, ends, columns, values)
+            used = _pack(starts, ends, columns, values, wanted, self.idf, self.scales[run])
+            return ends - starts, columns[:used].copy(), values[:used].copy()
+
+        parts = thread_map(pick, slices_by_size(room, _ENTRIES_PER_TASK) or [slice(0)])
+        sizes, columns, values = map(np.concatenate, zip(*parts, strict=True))
+        bounds = np.append(0, np.cumsum(sizes)).astype(np.uint64)
+        return SparseRows(bounds[:-1], bounds[1:], columns, values, len(wanted.columns)).matrix()
 
 
 @kernel
@@ -80,23 +111,36 @@ def _add_class(sums: Floats32, share: float, totals: NDArray, squares: NDArray) 
 
 
 @kernel
-def _pick(rows: SparseRows, bits: NDArray, earlier: NDArray) -> tuple[NDArray, NDArray, Floats32]:
-    """How many entries of each row are in a wanted column, and their new columns and values."""
-    starts, ends, columns, values, _ = rows
-    room = 1
-    for row in range(len(starts)):
-        room += int(np.int64(ends[row] - starts[row]))
-    sizes = np.empty(len(starts), np.int64)
-    found, picked = np.empty(room, np.int32), np.empty(room, np.float32)
+def _pick(
+    rows: SparseRows, bits: NDArray, ends: Integers, found: NDArray, picked: Floats32
+) -> None:
+    """Append each row's entries in a wanted column at its place in `ends`, and move that on."""
+    for row in range(len(ends)):
+        used = np.uint64(ends[row])
+        for entry in range(rows.starts[row], rows.ends[row]):
+            column = rows.columns[entry]
+            found[used], picked[used] = column, rows.values[entry]
+            used += np.uint64((bits[column >> 3] >> (column & 7)) & 1)
+        ends[row] = used
+
+
+@kernel
+def _pack(
+    starts: Integers,
+    ends: Integers,
+    columns: NDArray[np.int32],
+    values: Floats32,
+    wanted: ColumnSet,
+    idf: Floats32,
+    scales: Floats32,
+) -> int:
+    """In place: weigh and renumber the entries, close the gaps between rows, and count them."""
     used = 0
     for row in range(len(starts)):
-        before = used
         for entry in range(starts[row], ends[row]):
             column = columns[entry]
-            found[used], picked[used] = column, values[entry]
-            used += (bits[column >> 3] >> (column & 7)) & 1
-        sizes[row] = used - before
-    for entry in range(used):
-        byte, bit = found[entry] >> 3, found[entry] & 7
-        found[entry] = earlier[byte] + _BITS_SET[bits[byte] & ((1 << bit) - 1)]
-    return sizes, found[:used].copy(), picked[:used].copy()
+            byte, below = column >> 3, (1 << (column & 7)) - 1
+            columns[used] = wanted.earlier[byte] + _BITS_SET[wanted.bits[byte] & below]
+            values[used] = values[entry] * (idf[column] * scales[row])
+            used += 1
+    return used

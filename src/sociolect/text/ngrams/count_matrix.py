@@ -46,11 +46,6 @@ class Counts:
     def __getitem__(self, rows: NDArray) -> "Counts":
         return Counts(self.vocabulary, self.rows.take(rows))
 
-    def padded(self, rows: int) -> "Counts":
-        """With empty rows at the end, up to this many."""
-        starts, ends = (np.pad(one, (0, rows - len(one))) for one in self.rows[:2])
-        return Counts(self.vocabulary, self.rows._replace(starts=starts, ends=ends))
-
 
 def _numbered(texts: Sequence[str], analyzer: Analyzer) -> tuple[Keys, Bags]:
     """The distinct keys, and bags that have a key's place among them in its stead."""

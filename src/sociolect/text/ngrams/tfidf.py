@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,33 +22,42 @@ def smooth_idf(texts_with_feature: NDArray, texts: NDArray | int) -> Floats32:
     return (np.log((1 + texts) / (1 + texts_with_feature)) + 1).astype(np.float32)
 
 
-def document_frequencies(counts: SparseRows) -> NDArray[np.int32]:
-    texts = np.zeros(counts.width, np.int32)
-    count_columns(counts, texts.view(np.uint32))
+def document_frequencies(*layers: SparseRows) -> NDArray[np.int32]:
+    """Of a count matrix, or of layers that add up to one and share no entry."""
+    texts = np.zeros(layers[0].width, np.int32)
+    for layer in layers:
+        count_columns(layer, texts.view(np.uint32))
     return texts
 
 
-def learn_idf(counts: SparseRows, min_df: int = 0) -> Floats32:
+def learn_idf(*layers: SparseRows, min_df: int = 0) -> Floats32:
     """Zero for a column in fewer of these rows, which is as if the vocabulary lacked it."""
-    by_frequency = smooth_idf(np.arange(len(counts.starts) + 1), len(counts.starts))
+    texts = len(layers[0].starts)
+    by_frequency = smooth_idf(np.arange(texts + 1), texts)
     by_frequency[:min_df] = 0
-    return by_frequency[document_frequencies(counts)]
+    return by_frequency[document_frequencies(*layers)]
 
 
-def unit_scales(counts: SparseRows, idf: Floats32) -> Floats32:
+def unit_scales(layers: Sequence[SparseRows], idf: Floats32) -> Floats32:
     """What brings each row of `counts * idf` to unit length."""
-    parts = thread_map(lambda run: _squares(counts.take(run), idf), counts.runs())
-    squares = np.concatenate(list(parts))
-    return (np.where(squares > 0, squares, 1) ** -0.5).astype(counts.values.dtype)
+    squares = np.zeros(len(layers[0].starts))
+    tasks = [(layer, run) for layer in layers for run in layer.runs()]
+    parts = thread_map(lambda task: _squares(task[0].take(task[1]), idf), tasks)
+    for (_, run), part in zip(tasks, parts, strict=True):
+        squares[run] += part
+    return (np.where(squares > 0, squares, 1) ** -0.5).astype(layers[0].values.dtype)
 
 
-def weigh(
-    counts: scipy.sparse.csr_array, idf: Floats32, scales: Floats32 | None = None
-) -> scipy.sparse.csr_array:
-    """Turn counts into tf-idf, in place. Some columns of a wider matrix need its `unit_scales`."""
-    rows = SparseRows.of(counts)
-    own = unit_scales(rows, idf) if scales is None else scales
-    list(thread_map(lambda run: _scale(rows.take(run), idf, own[run]), rows.runs()))
+def weigh(counts: scipy.sparse.csr_array, idf: Floats32) -> scipy.sparse.csr_array:
+    """Turn counts into tf-idf, in place."""
+    weigh_rows(SparseRows.of(counts), idf)
+    return counts
+
+
+def weigh_rows(counts: SparseRows, idf: Floats32) -> SparseRows:
+    """The same, where SciPy is not needed."""
+    scales = unit_scales([counts], idf)
+    list(thread_map(lambda run: _scale(counts.take(run), idf, scales[run]), counts.runs()))
     return counts
 
 
