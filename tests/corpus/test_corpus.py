@@ -116,8 +116,9 @@ def test_sources_merge_by_id_and_each_is_a_genre(tmp_path):
     assert corpus.targets["age"].labels() == [30, 40, 50]
     parts = split_by(corpus, "genre")
     assert (parts["blogs"].authors, parts["tweets"].authors) == (["al", "bo"], ["al", "cy"])
-    with pytest.raises(SociolectError, match="given twice"):
-        read_corpus(tmp_path / "blogs.csv", tmp_path / "blogs.csv")
+    for again in tmp_path / "blogs.csv", tmp_path, tmp_path / "*.csv":
+        with pytest.raises(SociolectError, match=r"blogs\.csv is given twice"):
+            read_corpus(tmp_path / "blogs.csv", again)
 
 
 def test_pandas_frames_with_an_index_gaps_and_lists():

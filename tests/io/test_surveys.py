@@ -146,6 +146,14 @@ def test_a_chat_has_an_author_for_each_name(read, tmp_path, stamp):
     assert read(diary, "diary.txt").texts() == [diary.strip()]
 
 
+def test_a_chat_may_have_a_title_and_the_apps_own_words(read):
+    lines = ["Cy: so \u200e<This message was edited>", 'Cy changed the subject to "A: B"', "Di: no"]
+    chat = "".join(f"3/14/22, 9:05 AM - {line}\n" for line in lines)
+    assert read(chat, "chat.txt").texts() == ["so", "no"]
+    assert read(f"Chat with Di\n\n{chat * 5}", "chat.txt").authors == ["Cy", "Di"]
+    assert read(f"They wrote:\n{chat}I left.", "letter.txt").authors == ["letter"]
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_our_own_tables_read_back_as_written(tmp_path, seed):
     chance, parts = random.Random(seed), ["'", "@", "=", "-", "+", "5", "\t", "\n", '"', "a b"]

@@ -7,6 +7,7 @@ import random
 import sys
 import unicodedata
 import zipfile
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -78,6 +79,10 @@ FORMS = {
     ),
     "header spelling": lambda: as_csv([[" Author", "TEXT ", "Gender"], *ROWS]),
     "header repeated": lambda: as_csv([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
+    "empty columns": lambda: as_csv(
+        [[*row, "", ""] for row in (HEADER, *ROWS, HEADER)], quoting=csv.QUOTE_ALL
+    ),
+    "names like patterns": lambda: as_csv([[*HEADER, "*", "^a$"], *([*row, 1, 2] for row in ROWS)]),
     "qualtrics": lambda: as_csv([HEADER, ["Who?", "Why?", "?"], ['{"ImportId":"Q"}'] * 3, *ROWS]),
     "gzip": lambda: gzip.compress(as_csv().encode()),
     "zstd": lambda: zstd.compress(as_csv().encode()),
@@ -105,6 +110,12 @@ def test_every_form_reads_as_the_clean_table_from_a_file_or_a_pipe(form, read, m
     assert read(content).fingerprint() == read_corpus(FRAME).fingerprint()
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
     assert read_corpus("-").fingerprint() == read_corpus(FRAME).fingerprint()
+
+
+def test_only_a_repeated_header_is_left_out(read):
+    assert read('author,text,,\na,x,,\nb,5" disk,,\nc,text,,\n').authors == ["a", "b", "c"]
+    for header in "author,text", '"author","text"':
+        assert read(f"\ufeff{header}\na,x\n\ufeff{header}\nb,y\n").authors == ["a", "b"]
 
 
 def test_columns_name_a_table_without_a_header(read):
@@ -140,6 +151,25 @@ def test_json_lists_of_posts(read):
     joined = [f"x{DOCUMENT_BREAK}y"]
     assert read('{"author": "a", "text": ["x", "y"]}').texts() == joined
     assert read('{"author": "a", "posts": [{"text": "x"}, {"text": "y"}]}').texts() == joined
+
+
+def test_no_json_list_of_posts_is_lost_without_a_word(read, caplog):
+    posts = [[{"author": name, "text": "x"}] for name in "abc"]
+    export = {"users": [{"id": 1}], "more": {"quoted": posts[2]}, "old": posts[0], "new": posts[1]}
+    assert read(json.dumps(export)).authors == ["a", "b"]
+    assert "lists read as one: new, old" in caplog.text
+    assert "lists ignored: more.quoted" in caplog.text
+    user = {"author": "a", "posts": [{"text": "x"}], "replies": [{"text": "y"}]}
+    assert read(json.dumps(user)).texts() == [f"x{DOCUMENT_BREAK}y"]
+    assert read(json.dumps(user), text_column="replies.text").texts() == ["y"]
+
+
+def test_json_keyed_by_id_may_hold_lists_of_posts(read):
+    users = {name: {"gender": "F", "posts": [{"text": name * 2}]} for name in "ab"}
+    corpus = read(json.dumps(users))
+    assert (corpus.authors, corpus.texts()) == (["a", "b"], ["aa", "bb"])
+    threads = {f"t{name}": {"posts": [{"user": name, "text": "x"}]} for name in "ab"}
+    assert read(json.dumps(threads), author_column="user").authors == ["a", "b"]
 
 
 def test_the_id_of_a_post_is_not_taken_for_that_of_its_owner(read):
@@ -192,6 +222,13 @@ def test_numbers_in_a_workbook(read):
 def test_refusals_name_the_file_and_the_cause(read, content, options, message):
     with pytest.raises(SociolectError, match=message):
         read(content, **options)
+
+
+def test_a_model_or_an_empty_name_in_place_of_a_corpus():
+    with pytest.raises(SociolectError, match="is a model, not a corpus"):
+        read_corpus(Path(__file__).parents[1] / "models" / "format-1" / "ngram.sociolect")
+    with pytest.raises(SociolectError, match="an empty name"):
+        read_corpus("")
 
 
 def test_a_missing_file(tmp_path):

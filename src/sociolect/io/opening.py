@@ -52,10 +52,11 @@ def open_source(given: object, options: ReadOptions, frame_name: str = "the fram
         with reading(frame_name):
             pieces = _frame_pieces(given, frame_name, options)
         return Source(frame_name, pieces, is_table=True, takes=NAMES)
-    if not isinstance(given, str | os.PathLike):
+    if not isinstance(given, str | os.PathLike) or given == "":
+        what = "an empty name" if isinstance(given, str) else f"a {type(given).__name__}"
         raise SociolectError(
-            f"A corpus is a path, or a pandas or Polars frame, not a {type(given).__name__}. "
-            "Put texts in a frame with the columns author and text."
+            f"Texts and labels come as a path, or as a pandas or Polars frame, not as {what}. "
+            "Give a frame the column author, and text or the labels."
         )
     name = os.fspath(given)
     with reading(name):
@@ -64,7 +65,7 @@ def open_source(given: object, options: ReadOptions, frame_name: str = "the fram
         path = Path(name).expanduser()
         if PathPattern.is_one(str(path)):
             return _open_pattern(PathPattern(str(path)), options)
-        if name and path.is_dir():
+        if path.is_dir():
             return _open_folder(path.as_posix(), list_members(path), options)
         source = _open_file(member := file_member(path), options)
         if source.is_table and not source.tables:
@@ -128,7 +129,7 @@ def _open_text(member: Member, raw: Iterator[bytes], options: ReadOptions) -> So
     # The name earns a broken file a message about JSON, unless it turns out to be a table.
     is_named_json = member.suffix in (".json", ".jsonl", ".ndjson")
     if is_json(first) or (is_named_json and not find_layout(first, options).is_surely_table):
-        source.pieces = json_pieces(blocks, member.name, options)
+        source.pieces = json_pieces(blocks, member.name, options, source.notes)
         return source
     if not (options.needs_text or options.columns) and is_truth(
         first[:500].decode(errors="ignore")

@@ -1,6 +1,7 @@
 """One path from any source to a Corpus."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from logging import INFO, WARNING
@@ -82,12 +83,16 @@ def no_rows(name: str) -> SociolectError:
 
 def open_sources(given: Sequence[Any], options: ReadOptions) -> Source:
     """All the sources and the labels file as one, whose pieces lack only cleaning."""
-    _check_distinct(given)
+    if not given:
+        raise SociolectError("No corpus was given. Give a path, or a pandas or Polars frame.")
+    _check_distinct([one for one in given if isinstance(one, str | os.PathLike)])
     if [one for one in (*given, options.labels) if isinstance(one, str)].count("-") > 1:
         raise SociolectError("Standard input can be read only once. Give a file for one of them.")
     parse_maps(options.maps)  # A mistake in one is reported before the long read.
     names = ["the frame"] if len(given) == 1 else [f"frame {n + 1}" for n in range(len(given))]
     sources = [open_source(item, options, name) for item, name in zip(given, names, strict=True)]
+    if len(sources) > 1:  # A folder or a pattern may hold a file that another holds too.
+        _check_distinct([table.name for source in sources for table in source.tables])
     merged, options = with_labels(sources, options)
     merged.pieces = standard_pieces(sources, merged, options)
     return merged
@@ -149,13 +154,12 @@ def _with_short_names(labels: pl.DataFrame, options: ReadOptions) -> pl.DataFram
     return labels.rename(names)
 
 
-def _check_distinct(given: Sequence[Any]) -> None:
-    if not given:
-        raise SociolectError("No corpus was given. Give a path, or a pandas or Polars frame.")
-    paths = [Path(item).resolve() for item in given if isinstance(item, str | os.PathLike)]
-    if len(set(paths)) < len(paths):
-        twice = next(path for path in paths if paths.count(path) > 1)
-        raise SociolectError(f"{twice} is given twice, which would double its texts. Give it once.")
+def _check_distinct(paths: Sequence[str | os.PathLike[str]]) -> None:
+    for path, times in Counter(Path(one).expanduser().resolve() for one in paths).most_common(1):
+        if times > 1:
+            raise SociolectError(
+                f"{path} is given twice, which would double its texts. Give it once."
+            )
 
 
 def standard_pieces(

@@ -8,6 +8,8 @@ PARQUET_MARK, ZIP_MARK, OLD_OFFICE_MARK = b"PAR1\x15", b"PK\x03\x04", b"\xd0\xcf
 SPSS = re.compile(rb"\$FL[23]")
 STATA = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\0")
 
+_MODEL = re.compile(rb'(?s:.{8})\{"__metadata__":\{"sociolect"')
+
 _UNPACK = "Unpack it, and give the folder"
 _AS_TEXT = "Save it as plain text (.txt)"
 WORD = ("a Word document", f"{_AS_TEXT}, for instance with pandoc")
@@ -55,6 +57,8 @@ _UNREAD_TEXT = {
 
 
 def check_format_is_read(start: bytes, name: str) -> None:
+    if _MODEL.match(start):
+        raise SociolectError(f"{name} is a model, not a corpus. Check the order of the arguments.")
     formats = _UNREAD if name.lower().endswith(".txt") else _UNREAD | _UNREAD_TEXT
     for mark, (what, remedy) in formats.items():
         if re.match(mark, start):

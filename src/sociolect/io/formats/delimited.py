@@ -75,12 +75,24 @@ class _Table:
     def piece(self, frame: pl.DataFrame) -> pl.DataFrame:
         piece = numbered(frame, self.name, self.next_row)
         self.next_row += frame.height
-        if piece.height and len(self.keys) > 1:
-            # Files joined end to end repeat their header.
-            pairs = list(zip(self.keys, self.headers, strict=True))[-2:]
-            is_header = (piece[pairs[0][0]] == pairs[0][1]) & (piece[pairs[1][0]] == pairs[1][1])
-            piece = piece.filter(~is_header.fill_null(False)) if is_header.any() else piece
-        return restore_cells(piece, self.protected)
+        return (
+            restore_cells(self._without_headers(piece), self.protected) if piece.height else piece
+        )
+
+    def _without_headers(self, piece: pl.DataFrame) -> pl.DataFrame:
+        """Files joined end to end repeat their header, perhaps behind a BOM."""
+        named = {
+            key: name for key, name in zip(self.keys, self.headers, strict=True) if name.strip()
+        }
+        if len(named) < 2:
+            return piece
+        *_, one, last = named
+        # Most pieces are cleared by one comparison, since only the first cell can have a BOM.
+        suspects = piece[last] == named[last]
+        if suspects.any():
+            is_header = suspects & (piece[one].str.strip_chars('\ufeff"') == named[one])
+            piece = piece.filter(~is_header.fill_null(False))
+        return piece
 
     def is_unfinished(self, content: bytes) -> bool:
         return self.has_pattern and bool(as_text(content).str.contains(self.unfinished_row)[0])

@@ -1,6 +1,7 @@
 """pandas and Polars frames."""
 
 import math
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -15,6 +16,8 @@ from sociolect.corpus.columns import FILE, ROW, column_key
 from sociolect.io.options import INDEX, ReadOptions
 
 _NESTED = (list, tuple, set, dict, np.ndarray)
+# Polars takes these names for patterns.
+_SELECTOR = re.compile(r"\A\*\Z|\A\^+(?=.*\$\Z)", re.S)
 _PLAIN = (pl.String, pl.Categorical, pl.Enum, pl.Boolean, pl.Date, pl.Datetime, pl.Time, pl.Null)
 
 
@@ -148,7 +151,7 @@ def unique_keys(headers: Sequence[object]) -> list[str]:
     """A distinct name for every column: `column 3` if it has none, `text (2)` for a repeat."""
     keys: dict[str, None] = {}
     for position, header in enumerate(headers, 1):
-        key = base = column_key(header) or f"column {position}"
+        key = base = _SELECTOR.sub("", column_key(header)) or f"column {position}"
         repeat = 1
         while key in keys:
             repeat += 1

@@ -24,6 +24,10 @@ _STAMP = re.compile(
 _MESSAGE = re.compile(r"(?:<([^<>\n]{1,60})>|([^:\n]{1,60}):)(?:\s+|\Z)(.*)", re.S)
 # What the app wrote in place of a picture or a deleted message.
 _NOTICE = re.compile(r"<[^<>]+>|\u200e.*|This message was deleted|You deleted this message")
+_EDITED = "<This message was edited>"
+_QUOTE = re.compile('["“”„]')
+# A letter may quote a few messages below its first lines.
+_LONGEST_TITLE, _FEWEST_BELOW_A_TITLE = 200, 10
 
 
 def open_text_folder(
@@ -69,11 +73,17 @@ def open_text_files(
 
 def _messages(text: str, name: str, notes: list[Note]) -> dict[str, list[str]] | None:
     """The writers and their messages, if the text is a chat: lines of a time, a name and words."""
-    if not _STAMP.match(text[:200].lstrip()):
+    if not (first := _STAMP.search(text.lstrip()[:_LONGEST_TITLE])):
         return None
     entries = [_MESSAGE.fullmatch(entry.strip()) for entry in _STAMP.split(text.lstrip())[1:]]
-    messages = [(visible(entry[1] or entry[2]), entry[3]) for entry in entries if entry]
-    if not (len(dict(messages)) > 1 and 2 * len(messages) > len(entries)):
+    messages = [
+        (visible(writer), entry[3].removesuffix(_EDITED).rstrip(" \u200e"))
+        for entry in entries
+        # A notice may quote a colon: Al changed the subject to "Plan: A"
+        if entry and len(_QUOTE.findall(writer := entry[1] or entry[2])) % 2 == 0
+    ]
+    is_quotation = first.start() and len(messages) < _FEWEST_BELOW_A_TITLE
+    if is_quotation or not (len(dict(messages)) > 1 and 2 * len(messages) > len(entries)):
         return None
     texts = ["" if _NOTICE.fullmatch(words) else words for _, words in messages]
     notes.append(Note("read as a chat, with an author for each name", 1, "file", [name]))
