@@ -1,6 +1,6 @@
-"""How the default method grows with its input.
+"""How the work grows with its input.
 
-Usage: scale.py [one] [files] [train] [long] [predict] [--gigabytes 0.5 1 5]
+Usage: scale.py [one] [files] [train] [long] [predict] [cluster] [methods] [--gigabytes 0.5 1 5]
 """
 
 import argparse
@@ -11,6 +11,7 @@ from pathlib import Path
 
 from generated import recombined, write_recombined, write_scattered_table
 from harness import SOCIOLECT, data, in_fresh_process, run
+from speed import WITHOUT_TAGS
 
 
 def one() -> None:
@@ -97,6 +98,36 @@ def predict() -> None:
         )
 
 
+def cluster() -> None:
+    """Two gigabytes in 40 files, in which each author's rows lie anywhere."""
+    in_fresh_process(_write_files, scratch / "files", 2)
+    predict = [*SOCIOLECT, "predict", model, scratch / "files", "-o", scratch / "answers.parquet"]
+    alone, workers = run(predict), run([*predict, "--cluster", "local"])
+    print(
+        f"predict 2 GB: one machine {alone}; a local worker for each core {workers.seconds:.2f} s, "
+        f"{alone.seconds / workers.seconds:.0%} of that rate"
+    )
+
+
+def _write_files(folder: Path, gigabytes: float) -> None:
+    import polars as pl
+
+    folder.mkdir()
+    write_scattered_table(whole := folder / "whole", gigabytes)
+    rows = pl.read_csv(whole, infer_schema=False)
+    whole.unlink()
+    for number, part in enumerate(rows.iter_slices(rows.height // 40 + 1)):
+        part.write_csv(folder / f"{number}.csv")
+
+
+def methods() -> None:
+    """The published systems that keep the most n-grams."""
+    in_fresh_process(write_recombined, corpus := scratch / "train.parquet", "pan17/en", 10)
+    for method in ["ngram"], ["ensemble", *WITHOUT_TAGS]:
+        cost = run([*SOCIOLECT, "train", corpus, "-o", scratch / "m", "--method", *method])
+        print(f"train {method[0]} on ten times pan17/en: {cost}", flush=True)
+
+
 def _text_megabytes(table: Path) -> float:
     import polars as pl
 
@@ -111,7 +142,7 @@ def _text_megabytes(table: Path) -> float:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (one, files, train, long, predict)}
+    parts = {part.__name__: part for part in (one, files, train, long, predict, cluster, methods)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--gigabytes", type=float, nargs="+", default=[0.5, 1, 5])

@@ -17,10 +17,12 @@ from sociolect.corpus import DOCUMENT_BREAK
 from sociolect.corpus.made_up import made_up_posts
 from sociolect.features import NgramVectorizer
 from sociolect.methods.base import Authors
-from sociolect.text import stop_words
 from sociolect.text.ngrams import counting
 from sociolect.text.ngrams.counting import PIECE_SIZE, Analyzer, count_ngrams
+from sociolect.text.ngrams.streams import Block
+from sociolect.text.ngrams.tallying import count_known
 from sociolect.text.ngrams.tracing import name_ngrams
+from sociolect.text.ngrams.vocabulary import Vocabulary
 from sociolect.text.scanner import tokenize
 from sociolect.text.stop_words import blank_out
 from sociolect.text.tagging import load_tagger
@@ -59,6 +61,20 @@ def test_counts_equal_scikit_learns_on_real_tweets(data):
     assert_same_counts(NgramVectorizer("char", (3, 5), min_df=2), theirs, texts[:25], texts[25:])
 
 
+@pytest.mark.parametrize("once_per_document", [True, False])
+@pytest.mark.parametrize("lengths", [(1, 1), (1, 3), (4, 4), (2, 6)])
+@pytest.mark.parametrize("unit", ["char", "word"])
+def test_counting_only_known_ngrams_gives_the_same_rows(unit, lengths, once_per_document):
+    analyzer = Analyzer(unit, *lengths, once_per_document=once_per_document)
+    seen, new = ([text.replace("\t", DOCUMENT_BREAK) for text in random_texts(n)] for n in (0, 1))
+    vocabulary = Vocabulary.learn(count_ngrams(seen, {"": analyzer})[""])
+    for texts in ["", "a", *new, *seen[:3], "ab", ""], [""]:
+        expected = vocabulary.matrix(count_ngrams(texts, {"": analyzer})[""]).toarray()
+        found = count_known(Block(texts), analyzer, vocabulary).matrix()
+        assert np.array_equal(found.toarray(), expected)
+        assert found.nnz == np.count_nonzero(expected)
+
+
 def test_an_ngram_can_count_once_per_document():
     view, text = (
         Analyzer("word", once_per_document=True),
@@ -90,7 +106,6 @@ def test_a_very_long_text_is_tagged_and_blanked_in_pieces_as_if_whole(monkeypatc
     text, tagger = "The cat didn't sit on the mat. " * 30, load_tagger("textblob")
     tagged, blanked = tagger.tag(text), blank_out(["the end", text], ["the", "on"])
     monkeypatch.setattr(counting, "PIECE_SIZE", 50)
-    monkeypatch.setattr(stop_words, "PIECE_SIZE", 50)
     np.testing.assert_equal(tuple(tagger.tag(text)), tuple(tagged))
     assert blank_out(["the end", text], ["the", "on"]) == blanked
 

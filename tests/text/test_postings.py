@@ -10,6 +10,7 @@ from sociolect.text.ngrams import postings
 from sociolect.text.ngrams.counting import Analyzer, count_ngrams
 from sociolect.text.ngrams.postings import Ngrams
 from sociolect.text.ngrams.vocabulary import Vocabulary
+from sociolect.text.texts import Texts
 
 ANALYZERS = {"words": Analyzer("word"), "pairs": Analyzer("word", 2, 2), "signs": Analyzer("char")}
 
@@ -47,7 +48,7 @@ def made_up_texts(count):
 def test_postings_hold_the_roots_of_the_counts(most_entries, monkeypatch):
     monkeypatch.setattr(postings, "_MOST_ENTRIES", most_entries)
     texts, rows = made_up_texts(5000), np.arange(4999, 100, -3)
-    ngrams = Ngrams(texts, ANALYZERS)
+    ngrams = Ngrams(Texts.of(texts), ANALYZERS)
     for name, bags in count_ngrams(texts, ANALYZERS).items():
         vocabulary = Vocabulary.learn(bags, min_df=2)
         keys, matrices = ngrams.postings(name, np.split(np.arange(5000), [4500]))
@@ -56,14 +57,14 @@ def test_postings_hold_the_roots_of_the_counts(most_entries, monkeypatch):
             assert_same_products(roots, vocabulary.matrix(own).sqrt())
         part = ngrams[rows][np.arange(5, 900)]
         _, (roots,) = part.postings(name, [np.arange(895)])
-        assert_same_products(roots, vocabulary.matrix(part.bags(name)).sqrt())
+        assert_same_products(roots, vocabulary.matrix(bags[rows[5:900]]).sqrt())
 
 
 def test_rows_that_an_analyzer_of_the_same_scan_did_not_need_are_counted_when_asked_for():
-    ngrams, rows = Ngrams(made_up_texts(300), ANALYZERS), np.arange(100, 300)
+    ngrams, rows = Ngrams(Texts.of(made_up_texts(300)), ANALYZERS), np.arange(100, 300)
     ngrams.postings("words", [np.arange(150)])
     keys, (roots,) = ngrams.postings("pairs", [rows])
-    assert_same_products(roots, Vocabulary(keys).matrix(ngrams.bags("pairs")[rows]).sqrt())
+    assert_same_products(roots, ngrams[rows].counts("pairs", Vocabulary(keys)).matrix().sqrt())
 
 
 def test_the_tiles_do_not_depend_on_the_threads(monkeypatch):
@@ -71,6 +72,8 @@ def test_the_tiles_do_not_depend_on_the_threads(monkeypatch):
     found = []
     for jobs in "1", "3":
         monkeypatch.setenv(JOBS_VARIABLE, jobs)
-        _, (roots,) = Ngrams(made_up_texts(3000), ANALYZERS).postings("pairs", [np.arange(3000)])
+        _, (roots,) = Ngrams(Texts.of(made_up_texts(3000)), ANALYZERS).postings(
+            "pairs", [np.arange(3000)]
+        )
         found.append(row_sums(roots, lane_rows(roots.shape[1]) + 1))
     assert np.array_equal(*found)

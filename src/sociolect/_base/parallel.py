@@ -27,19 +27,25 @@ def thread_count() -> int:
     return os.cpu_count() or 1
 
 
-def thread_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Like `map`, on all cores, reading only a few items ahead. Nested calls run inline."""
+def thread_map(
+    work: Callable[[Item], Result], items: Iterable[Item], ahead: int | None = None
+) -> Iterator[Result]:
+    """Like `map`, on all cores, reading only a few items ahead. Nested calls run inline.
+
+    For large items, `ahead=1` works on just one while the caller uses the one before.
+    """
     threads = thread_count()
     if isinstance(items, Sequence):
         threads = min(threads, len(items))
     if threads <= 1 or getattr(_worker, "busy", False):
         yield from map(work, items)
         return
+    threads, ahead = (threads, 2 * threads) if ahead is None else (min(threads, ahead), ahead)
     with ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "busy", True)) as pool:
         running: deque[Future[Result]] = deque()
         for item in items:
             running.append(pool.submit(work, item))
-            if len(running) > 2 * threads:
+            if len(running) > ahead:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import pairwise
 from logging import INFO
 
 import numpy as np
@@ -92,16 +93,16 @@ class Corpus:
     def texts(self) -> list[str]:
         """Each author's documents, sorted and joined by DOCUMENT_BREAK."""
         documents, offsets = self._documents.frame["text"], self._documents.offsets
-        if len(self) == 1:
-            return [DOCUMENT_BREAK.join(documents.to_list())]
-        joined: list[str] = []
-        for part in slices_by_size(self.sizes, _CHARACTERS_AT_A_TIME):
-            rows = self._documents.frame[offsets[part.start] : offsets[part.stop]]
-            authors = rows.group_by("author", maintain_order=True)
-            joined += authors.agg(pl.col("text").str.join(DOCUMENT_BREAK))["text"].to_list()
-        texts = np.full(len(self), "", object)
-        texts[self._documents.counts > 0] = np.fromiter(joined, object)
-        return texts.tolist()
+        lengths = np.where(self._documents.counts, self.sizes + self._documents.counts, 0)
+        texts = []
+        for part in slices_by_size(lengths, _CHARACTERS_AT_A_TIME):
+            own = documents[offsets[part.start] : offsets[part.stop]]
+            joined, bounds = (
+                own.str.join(DOCUMENT_BREAK).item(),
+                [0, *lengths[part].cumsum().tolist()],
+            )
+            texts += [joined[start : max(start, end - 1)] for start, end in pairwise(bounds)]
+        return texts
 
     def take(self, rows: Sequence[int] | NDArray[np.integer | np.bool_]) -> "Corpus":
         """The authors at some ascending positions, or those that a mask marks."""

@@ -128,9 +128,12 @@ def _count_each(
     script_columns: NDArray[np.uint8],
     counts: Floats32,
 ) -> None:
+    whole = np.zeros(counts.shape[1], np.int32)  # Adding to a float in memory is much slower.
     for row in range(len(ends)):
         own = points[ends[row - 1] if row else 0 : ends[row]]
-        _count(own, classes, lower, sign_columns, script_columns, counts[row])
+        _count(own, classes, lower, sign_columns, script_columns, whole)
+        for column in range(len(whole)):
+            counts[row, column], whole[column] = whole[column], 0
 
 
 @helper
@@ -140,11 +143,11 @@ def _count(
     lower: NDArray[np.uint32],
     sign_columns: NDArray[np.uint8],
     script_columns: NDArray[np.uint8],
-    counts: Floats32,
+    counts: NDArray[np.int32],
 ) -> None:
     word, letters, in_address = 0, 0, False
     for at in range(len(points) - _OVERHANG):
-        point = np.int64(points[at])
+        point = points[at]
         kind = classes[point]
         # Names and links are spelled alike in all languages, so their letters are passed over.
         if (in_address and _SPACE < point < _ASCII) or kind == MARK:

@@ -115,7 +115,7 @@ class _Batches(Sequence[Corpus]):
         return corpus_of_bucket(pieces, self.source, self.options)
 
     def __iter__(self) -> Iterator[Corpus]:
-        return (self[index] for index in range(len(self)))
+        return thread_map(self.__getitem__, range(len(self)), ahead=1)
 
 
 def _size(pieces: Sequence[pl.DataFrame]) -> float:
@@ -139,11 +139,14 @@ def loads_of(pieces: Iterable[pl.DataFrame]) -> Iterator[list[pl.DataFrame]]:
 def _spill_all(
     loads: Iterable[list[pl.DataFrame]], folder: Path, buckets: int, seed: int = 0
 ) -> None:
-    for number, load in enumerate(loads):
+    def spill(numbered: tuple[int, list[pl.DataFrame]]) -> None:
+        number, load = numbered
         for bucket, rows in by_bucket(stack(load), pl.col("author").hash(seed) % buckets):
             (folder / str(bucket)).mkdir(exist_ok=True)
             (folder / str(bucket) / f"{number}.arrow").write_bytes(rows)
         load.clear()
+
+    list(thread_map(spill, enumerate(loads), ahead=1))
 
 
 def _spilled(bucket: Path) -> Iterator[pl.DataFrame]:

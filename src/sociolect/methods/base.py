@@ -96,6 +96,10 @@ def take(features: Features, rows: NDArray[np.integer]) -> Features:
     return {name: column[rows] for name, column in features.items()}
 
 
+def concatenated(parts: Sequence[Scores]) -> Scores:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
 def output_count(target: Target) -> int:
     return max(1, len(target.classes))
 

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from sociolect._base.errors import SociolectError
-from sociolect._base.progress import log, track
+from sociolect._base.progress import log
 from sociolect._base.wording import option
 from sociolect.corpus import Corpus, Target
 from sociolect.io import read_batches, read_corpus
@@ -77,12 +77,6 @@ def in_order(tables: Iterable[pl.DataFrame], corpus: CorpusLike) -> pl.DataFrame
     """One table, in the order of the ids or of a list of texts."""
     table = pl.concat(tables, how="vertical_relaxed").sort("author")
     return table.with_columns(ids_of_texts(corpus)) if is_text_list(corpus) else table
-
-
-def predicted_batches(
-    models: Models, request: Request, batches: Iterable[Corpus]
-) -> Iterator[PredictedBatch]:
-    return (predict_batch(models, request, batch) for batch in track(batches, "Predicting"))
 
 
 def with_notes(

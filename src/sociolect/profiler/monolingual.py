@@ -12,7 +12,7 @@ from sociolect.corpus import Corpus
 from sociolect.familiarity.detector import Familiarity, count_style
 from sociolect.familiarity.drift import WordUse
 from sociolect.familiarity.masked import count_masked_style
-from sociolect.methods.base import Authors, Context, Features, Method, Scores
+from sociolect.methods.base import Authors, Context, Features, Method, Scores, concatenated
 from sociolect.profiler.dataset import authors_of, extract
 from sociolect.profiler.fitted_target import FittedTarget
 from sociolect.sources.sketch import AuthorSketch
@@ -33,7 +33,7 @@ class RawScores(NamedTuple):
 
     @classmethod
     def join(cls, parts: list["RawScores"]) -> "RawScores":
-        scores = {name: np.concatenate([p.scores[name] for p in parts]) for name in parts[0].scores}
+        scores = concatenated([part.scores for part in parts])
         sizes = np.concatenate([part.sizes for part in parts])
         return cls(scores, sizes, np.concatenate([part.unfamiliar for part in parts]))
 

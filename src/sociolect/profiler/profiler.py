@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, Unpack
 
@@ -11,7 +12,7 @@ from sociolect import __version__, methods
 from sociolect._base.display import Displayed
 from sociolect._base.errors import SociolectError
 from sociolect._base.keywords import expand_keywords
-from sociolect._base.progress import log
+from sociolect._base.progress import log, track
 from sociolect._base.wording import option
 from sociolect.corpus import Corpus
 from sociolect.io import read_corpus
@@ -23,7 +24,7 @@ from sociolect.profiler.inference import (
     estimate,
     in_order,
     opened,
-    predicted_batches,
+    predict_batch,
     with_notes,
 )
 from sociolect.profiler.languages import training_routes
@@ -165,7 +166,7 @@ class Profiler(Displayed):
     ) -> Iterator[pl.DataFrame]:
         """A table for each batch from `read_batches`, for input larger than memory."""
         request = Request(min_confidence, evidence)
-        predicted = predicted_batches(self.models, request, batches)
+        predicted = map(partial(predict_batch, self.models, request), track(batches, "Predicting"))
         return (one.table for one in with_notes(self.models, request, predicted))
 
     def estimate(self, corpus: Corpus) -> Predictions:

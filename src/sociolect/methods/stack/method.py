@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect._base.arrays import Floats, Mask
+from sociolect._base.arrays import Floats, Mask, reuse_freed_memory
 from sociolect._base.errors import SociolectError
 from sociolect._base.parallel import thread_map
 from sociolect._base.progress import track
@@ -26,14 +26,18 @@ from sociolect.methods.base import (
     Scores,
     State,
     Training,
+    concatenated,
     held_out_folds,
+    take,
 )
 from sociolect.methods.stack.defaults import default_members, usual_weights
 from sociolect.methods.stack.habits_member import HabitsMember
 from sociolect.methods.stack.member import Member, Settings, is_ordered
 from sociolect.methods.stack.ngram_member import NGRAMS, NgramMember
 from sociolect.methods.stack.source_member import SourceMember
+from sociolect.text.ngrams.counting import run_slices
 from sociolect.text.ngrams.postings import Ngrams
+from sociolect.text.texts import Texts
 
 MEMBER_KINDS: dict[str, type[Member]] = {
     one.kind: one for one in (NgramMember, HabitsMember, SourceMember)
@@ -53,7 +57,10 @@ class Stack(Method):
     def extract(self, authors: Authors) -> Features:
         counting = (one for one in self.members if isinstance(one, NgramMember))
         others = {name: own for one in self.members for name, own in one.extract(authors).items()}
-        return {NGRAMS: Ngrams(authors.texts, {m.name: m.analyzer for m in counting}), **others}
+        return {
+            NGRAMS: Ngrams(Texts.of(authors.texts), {m.name: m.analyzer for m in counting}),
+            **others,
+        }
 
     def fit(self, features: Features, training: Training) -> None:
         self._fit(features, np.arange(len(training)), training, folds=[])
@@ -75,7 +82,15 @@ class Stack(Method):
         return self._joined(held_out)
 
     def score(self, features: Features) -> Scores:
-        return self._joined([member.score(features) for member in self.members])
+        """All members score one block of texts, while it is in the cache, and then the next."""
+
+        def score_run(rows: slice) -> Scores:
+            own = take(features, np.arange(rows.start, rows.stop))
+            return self._joined([member.score(own) for member in self.members])
+
+        reuse_freed_memory()
+        runs = list(run_slices(features[NGRAMS].own_texts)) or [slice(0, 0)]
+        return concatenated(list(thread_map(score_run, runs)))
 
     def _joined(self, parts: Sequence[Scores]) -> Scores:
         return {

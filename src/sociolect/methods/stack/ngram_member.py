@@ -99,7 +99,7 @@ class NgramMember(Member):
         self.top_features = linear.top_ngrams(effects, self.vocabulary, self.analyzer, texts)
 
     def _rows(self, features: Features) -> SparseRows:
-        counts = self.vocabulary.rows(features[NGRAMS].bags(self.name))
+        counts = features[NGRAMS].counts(self.name, self.vocabulary)
         np.sqrt(counts.values, out=counts.values)
         return counts
 

@@ -15,7 +15,7 @@ from sociolect.solvers.products import Lanes
 from sociolect.solvers.ridge import inverse_root
 
 _LARGEST, _ONE, _TINY = np.array([127, 1, 1e-30], np.float32)
-_LOOK_AHEAD = np.uint64(16)
+_LOOK_AHEAD = np.uint64(64)
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,9 @@ class WeightTable:
         table.units[:] = shaped(state["units"], width)
         for start, cells in zip(range(0, width, LANES), table.cells, strict=True):
             for place, values in enumerate([weights, roots]):
-                cells[:, place, : width - start] = values[:, start : start + LANES]
+                own = np.asarray(values[:, start : start + LANES], cells.dtype)
+                whole_row = f"V{own.shape[1] * own.itemsize}"  # NumPy is slow over short rows.
+                cells[:, place, : own.shape[1]].view(whole_row)[:] = own.view(whole_row)
         return table
 
 

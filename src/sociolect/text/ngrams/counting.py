@@ -135,15 +135,19 @@ def pieces(text: str) -> Iterator[str]:
 
 
 def runs(texts: Sequence[str]) -> Iterator[Sequence[str]]:
+    return (texts[rows] for rows in run_slices(texts))
+
+
+def run_slices(texts: Sequence[str]) -> Iterator[slice]:
     """Runs of texts that fill a block. A very long text is a run of its own."""
     sizes = Texts.of(texts).lengths + 1
     limit = min(BLOCK_SIZE, max(BLOCK_SIZE // 4, sizes.sum() / thread_count()))
-    for part in slices_by_size(sizes, limit):
-        run = texts[part]
-        if len(run) > 1 and sizes[part][-1] - 1 > PIECE_SIZE:
-            yield from (run[:-1], run[-1:])
+    for rows in slices_by_size(sizes, limit):
+        last = rows.stop - 1
+        if last > rows.start and sizes[last] - 1 > PIECE_SIZE:
+            yield from (slice(rows.start, last), slice(last, rows.stop))
         else:
-            yield run
+            yield rows
 
 
 def _count_block(block: Block, analyzer: Analyzer) -> Bags:
@@ -207,11 +211,24 @@ class Collector:
         return Bags(self.keys, self.counts, bounds[:-1], bounds[1:])
 
 
+def keys_by_length(stream: Stream, analyzer: Analyzer) -> Iterator[Keys]:
+    """The key of the n-gram that starts at each place, for one length after another, in one array.
+
+    Where an n-gram would run past the end of its text, the key means nothing.
+    """
+    keys = np.empty(len(stream.symbols), np.uint64)
+    for length in range(1, analyzer.high + 1):
+        _extend_keys(keys, stream.symbols, length)
+        if length >= analyzer.low:
+            yield keys
+
+
 @kernel
-def extend_keys(keys: Keys, symbols: Keys) -> None:
-    """Lengthen each n-gram by one symbol."""
-    for place in range(len(symbols)):
-        key = (keys[place] + symbols[place]) * MIX
+def _extend_keys(keys: Keys, symbols: Keys, length: int) -> None:
+    """Bring each n-gram to this length, from one less."""
+    lasts = symbols[length - 1 :]
+    for place in range(len(lasts)):
+        key = ((keys[place] if length > 1 else MIX) + lasts[place]) * MIX
         keys[place] = (key ^ (key >> HALF)) * MIX
 
 
@@ -261,10 +278,8 @@ def _count(
         while slots < 4 * len(text):
             slots *= 2
         mask = np.uint64(slots - 1)
-        for place in range(len(text)):
-            rolling[place] = MIX
         for length in range(1, min(high, len(text)) + 1):
-            extend_keys(rolling, text[length - 1 :])
+            _extend_keys(rolling, text, length)
             first, document = used - _ONE, 1
             if length >= low and once_per_document:
                 for place in range(len(text) - length + 1):

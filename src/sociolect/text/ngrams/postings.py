@@ -9,8 +9,17 @@ import numpy as np
 from sociolect._base.arrays import Integers
 from sociolect._base.sparse import SparseRows
 from sociolect._base.tiles import TILE_ROWS, Tile, TiledMatrix
-from sociolect.text.ngrams.counting import Analyzer, Bags, Keys, count_ngrams, counted_runs
-from sociolect.text.ngrams.vocabulary import Numbering
+from sociolect.text.ngrams.counting import (
+    PIECE_SIZE,
+    Analyzer,
+    Bags,
+    Keys,
+    count_ngrams,
+    counted_runs,
+)
+from sociolect.text.ngrams.streams import Block
+from sociolect.text.ngrams.tallying import count_known
+from sociolect.text.ngrams.vocabulary import Numbering, Vocabulary
 from sociolect.text.texts import Texts
 
 # A tile of long texts ends at about so many entries, as it takes thrice their memory to make.
@@ -32,22 +41,29 @@ class Ngrams:
     It is indexed like an array of the texts. All the parts so taken share one count.
     """
 
-    texts: Sequence[str]
+    texts: Texts
     analyzers: Mapping[str, Analyzer]
     rows: Integers | None = None
     _postings: dict[str, Postings] = field(default_factory=dict)
-    _bags: dict[str, Bags] = field(default_factory=dict)
+    _scanned: Block | dict[str, Bags] | None = None
 
     def __getitem__(self, rows: Integers) -> "Ngrams":
         own = np.arange(len(self.texts)) if self.rows is None else self.rows
-        return replace(self, rows=own[rows], _bags={})
+        return replace(self, rows=own[rows], _scanned=None)
 
-    def bags(self, name: str) -> Bags:
-        """To score the texts. All analyzers count in one pass."""
-        if name not in self._bags:
-            texts = self.texts if self.rows is None else Texts.of(self.texts)[self.rows]
-            self._bags = count_ngrams(texts, self.analyzers)
-        return self._bags[name]
+    @property
+    def own_texts(self) -> Texts:
+        return self.texts if self.rows is None else self.texts[self.rows]
+
+    def counts(self, name: str, vocabulary: Vocabulary) -> SparseRows:
+        """To score one of the `runs` of the texts. All analyzers share one scan."""
+        if self._scanned is None:
+            texts = self.own_texts
+            is_long = len(texts) == 1 and texts.lengths[0] > PIECE_SIZE
+            self._scanned = count_ngrams(texts, self.analyzers) if is_long else Block(texts)
+        if isinstance(self._scanned, Block):
+            return count_known(self._scanned, self.analyzers[name], vocabulary)
+        return vocabulary.rows(self._scanned[name])
 
     def postings(self, name: str, parts: Sequence[Integers]) -> tuple[Keys, list[TiledMatrix]]:
         """To learn from them: their `Postings`, with a matrix for each set of distinct rows.
@@ -66,7 +82,7 @@ class Ngrams:
     def _count(self, scan: tuple[str, bool], rows: Integers) -> None:
         analyzers = {name: one for name, one in self.analyzers.items() if _scan_of(one) == scan}
         tilers = {name: _Tiler() for name in analyzers}
-        for counted in counted_runs(Texts.of(self.texts)[rows], list(analyzers.values())):
+        for counted in counted_runs(self.texts[rows], list(analyzers.values())):
             for tiler, bags in zip(tilers.values(), counted, strict=True):
                 tiler.add(bags)
         self._postings |= {name: Postings(*tiler.finish(), rows) for name, tiler in tilers.items()}

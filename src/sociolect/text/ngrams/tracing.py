@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect.text.ngrams.counting import Analyzer, Keys, blocks, extend_keys
-from sociolect.text.ngrams.streams import MIX, Block, Stream
+from sociolect.text.ngrams.counting import Analyzer, Keys, blocks, keys_by_length
+from sociolect.text.ngrams.streams import Block, Stream
 from sociolect.text.ngrams.vocabulary import Vocabulary
 
 
@@ -49,13 +49,10 @@ def _ngram_places(stream: Stream, analyzer: Analyzer) -> tuple[Keys, NDArray, ND
     """Each n-gram's key, and the places of its first and last symbol in the stream."""
     text_end = np.repeat(stream.bounds[1:], np.diff(stream.bounds))
     places = np.arange(len(text_end))
-    rolling = np.full(len(places), MIX)
     keys, firsts, lasts = [], [], []
-    for length in range(1, analyzer.high + 1):
-        extend_keys(rolling, stream.symbols[length - 1 :])
-        if length >= analyzer.low:
-            inside = np.flatnonzero(places + length <= text_end)
-            keys.append(rolling[inside])
-            firsts.append(inside)
-            lasts.append(inside + length - 1)
+    for length, own in enumerate(keys_by_length(stream, analyzer), analyzer.low):
+        inside = np.flatnonzero(places + length <= text_end)
+        keys.append(own[inside])
+        firsts.append(inside)
+        lasts.append(inside + length - 1)
     return np.concatenate(keys), np.concatenate(firsts), np.concatenate(lasts)

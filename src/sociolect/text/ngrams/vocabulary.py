@@ -14,13 +14,15 @@ from sociolect._base.parallel import thread_count, thread_map
 from sociolect._base.sparse import SparseRows
 from sociolect.text.ngrams.counting import Bags, Keys
 
+Numbers = NDArray[np.uint32]
+
 # A slot of the hash table packs a column number under the low 36 bits of its key; the slot's
 # place, which comes from the key's high bits, vouches for the rest.
 _COLUMN_BITS = np.uint64(28)
 _COLUMN_MASK = np.uint64((1 << 28) - 1)
 _SMALLEST_SORT, _LARGEST_SORT, _MOST_RANGES = 1 << 19, 1 << 24, 8
 _ONE = np.uint64(1)
-_LOOK_AHEAD = np.uint64(24)
+_LOOK_AHEAD = np.uint64(96)
 
 
 class Vocabulary:
@@ -74,11 +76,13 @@ class Vocabulary:
 
     def columns(self, keys: Keys) -> NDArray[np.int32]:
         """The column of each key, or -1."""
-        places = np.arange(len(keys) + 1)
-        found = self.matrix(Bags(keys, np.ones(len(keys), np.float32), places[:-1], places[1:]))
-        columns = np.full(len(keys), -1, np.int32)
-        columns[np.diff(found.indptr) > 0] = found.indices
-        return columns
+        numbers = np.empty(len(keys), np.uint32)
+        self.number(np.ascontiguousarray(keys), out=numbers)
+        return numbers.view(np.int32) - np.int32(1)
+
+    def number(self, keys: Keys, out: Numbers) -> None:
+        """Give each key its column plus one, or 0."""
+        _find(*self._table, keys, out)
 
 
 class Numbering:
@@ -92,7 +96,7 @@ class Numbering:
     def keys(self) -> Keys:
         return self._keys[: self._size]
 
-    def numbers(self, keys: Keys) -> NDArray[np.uint32]:
+    def numbers(self, keys: Keys) -> Numbers:
         numbers = np.empty(len(keys), np.uint32)
         if (most := self._size + len(keys)) > len(self._keys):
             known, self._table = self.keys, _hash_table(self.keys, 2 * most)
@@ -154,6 +158,13 @@ def _slot(table: Keys, shift: np.uint64, key: np.uint64) -> np.uint64:
     while min(table[slot], table[slot] ^ wanted) > _COLUMN_MASK:
         slot = (slot + _ONE) & np.uint64(len(table) - 1)
     return slot
+
+
+@kernel
+def _find(table: Keys, shift: np.uint64, keys: Keys, numbers: Numbers) -> None:
+    for place in range(np.uint64(len(keys))):
+        prefetch(table, keys[min(place + _LOOK_AHEAD, np.uint64(len(keys) - 1))] >> shift)
+        numbers[place] = table[_slot(table, shift, keys[place])] & _COLUMN_MASK
 
 
 @kernel
