@@ -13,7 +13,7 @@ from itertools import chain
 import polars as pl
 
 from sociolect._base.errors import SociolectError
-from sociolect._base.wording import place
+from sociolect._base.wording import counted, place
 from sociolect.io import limits
 from sociolect.io.bytes.streams import as_text
 from sociolect.io.formats.dialect import Layout
@@ -138,14 +138,14 @@ class _Table:
 
     def _fitted(self, cells: list[str], row: int) -> list[str]:
         """Empty cells at the end may be left out or added, unless a text could be cut short."""
-        width = len(self.keys)
+        width, separator = len(self.keys), self.dialect.separator
         if len(cells) == width:
             return cells
         ends_early = self.text_at is not None and len(cells) <= min(self.text_at + 1, width - 1)
         if "".join(cells if ends_early else cells[width:]).strip():
             raise SociolectError(
-                f"{place(self.name, row)} has {len(cells)} cells, but the table has {width} "
-                f"columns: {self.dialect.separator.join(cells)[:60]!r}. Remove it if it is not "
-                f'data. A text that holds {self.dialect.separator!r} or a newline needs "quotes".'
+                f"{place(self.name, row)} has {counted(len(cells), 'cell')}, but the table has "
+                f"{width} columns: {separator.join(cells)[:60]!r}. Remove it if it is not data. "
+                f'A text that holds {separator!r} or a newline needs "quotes".'
             )
         return (cells + [""] * width)[:width]
