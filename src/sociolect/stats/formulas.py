@@ -140,13 +140,14 @@ def correlation(truth: Floats, estimate: Floats, guess: Floats) -> Formula:
 
 def ranked_pairs(inside: Mask, scores: Floats, folds: Integers) -> Floats:
     """Of each author's pairs with the other side of the fold: those in the right order, and all."""
-    starts = folds * len(scores)
-    keys = starts + np.unique(scores, return_inverse=True)[1]
+    ranks = np.unique(scores, return_inverse=True)[1]
+    ranks = np.unique(folds * len(scores) + ranks, return_inverse=True)[1]
     counts = np.zeros((2, len(scores)))
     for side, is_higher in (inside, True), (~inside, False):
-        edges = np.array([starts, keys, keys + 1, starts + len(scores)])[:, side]
-        lower, tied, higher = np.diff(np.searchsorted(np.sort(keys[~side]), edges), axis=0)
-        counts[:, side] = (lower if is_higher else higher) + tied / 2, lower + tied + higher
+        at_rank, in_fold = (np.bincount(one, ~side) for one in (ranks, folds))
+        in_earlier_folds, pairs = (in_fold.cumsum() - in_fold)[folds[side]], in_fold[folds[side]]
+        lower = (at_rank.cumsum() - at_rank / 2)[ranks[side]] - in_earlier_folds  # Ties count half.
+        counts[:, side] = lower if is_higher else pairs - lower, pairs
     return counts
 
 
