@@ -10,7 +10,7 @@ import pytest
 
 import sociolect
 from sociolect.analysis.explanation.features import strongest
-from sociolect.analysis.explanation.passages import cut_passages
+from sociolect.analysis.segmentation import cut_passages
 from sociolect.corpus import DOCUMENT_BREAK
 from sociolect.corpus.made_up import made_up_posts
 from sociolect.methods import NAMES

@@ -7,13 +7,14 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from sociolect._base.arrays import Floats, Integers
+from sociolect._base.arrays import Integers
 from sociolect._base.wording import option
 from sociolect.analysis.audit.dependence import Dependence
 from sociolect.analysis.audit.description import Words, languages
 from sociolect.analysis.audit.finding import Finding
 from sociolect.corpus import Corpus, Covariate, Target
 from sociolect.corpus.columns import column_key, split_target
+from sociolect.stats.multiple_testing import holm
 
 # Genre, language and length are tested unasked, so a finding needs Cohen's medium effect.
 LEAST_STRENGTH, SIGNIFICANCE = 0.3, 1e-3
@@ -68,18 +69,12 @@ def named_confounds(corpus: Corpus, columns: Sequence[str], groups: Integers) ->
     }
     tested = {pair: found for pair, found in pairs.items() if found}
     permutations = max(_PERMUTATIONS, _PERMUTATIONS_PER_TEST * len(tested))
-    adjusted = _holm(np.array([one.p_value(permutations) for one in tested.values()]))
+    adjusted = holm(np.array([one.p_value(permutations) for one in tested.values()]))
     results = {
         pair: Confound(*pair, one.measure, *one.strength(), p, one.authors)
         for (pair, one), p in zip(tested.items(), adjusted.tolist(), strict=True)
     }
     return [results.get(pair) or Confound(*pair) for pair in pairs]
-
-
-def _holm(p_values: Floats) -> Floats:
-    order = np.argsort(p_values)
-    stepped = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
-    return np.minimum(stepped, 1)[np.argsort(order)]
 
 
 def usual_confounds(corpus: Corpus, words: Words, groups: Integers) -> Iterator[Finding]:

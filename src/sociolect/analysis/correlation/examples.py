@@ -11,7 +11,7 @@ from numpy.random import Generator
 from sociolect._base.arrays import Integers
 from sociolect.analysis.correlation.features import Dictionary
 from sociolect.analysis.correlation.tokens import LINK, WORDS
-from sociolect.analysis.explanation.passages import cut_passages
+from sociolect.analysis.segmentation import cut_passages
 from sociolect.corpus import DOCUMENT_BREAK, Corpus
 from sociolect.text.dictionaries.categories import WORD_COUNT, load_dictionary
 from sociolect.text.ngrams.counting import Keys

@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from scipy.stats import false_discovery_control
 
 from sociolect._base.arrays import Floats, Integers
 from sociolect._base.errors import SociolectError
@@ -27,6 +26,7 @@ from sociolect.corpus import Corpus, Covariate, Target
 from sociolect.corpus.columns import column_key
 from sociolect.links.groups import author_groups
 from sociolect.stats.association import Regressions
+from sociolect.stats.multiple_testing import benjamini_hochberg
 from sociolect.text.ngrams.tfidf import document_frequencies
 
 # Unless the user says otherwise, a feature needs this many users, and this part of all authors.
@@ -75,7 +75,7 @@ def correlate(
             f"{corpus.name} has no {'word' if by_words else 'category'} that varies and that "
             f"{counted(min_df, 'author')} use. Lower {option('min_authors')}, or add authors."
         )
-    table = table.with_columns(q=false_discovery_control(table["p"].to_numpy()))
+    table = table.with_columns(q=benjamini_hochberg(table["p"].to_numpy()))
     by_class = pl.col("class").cast(pl.Enum(outcome.classes))
     table = table.select(_SCHEMA.names()).cast(_SCHEMA).sort(by_class, "p", "feature")
     # The name of a category is no phrase.

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from sociolect._base.arrays import Floats
 from sociolect.analysis.explanation.evidence import Evidence, Question
 from sociolect.analysis.explanation.omission import Omissions
-from sociolect.analysis.explanation.passages import Passage, Spans, cut_passages, extremes
+from sociolect.analysis.explanation.passages import Passage, extremes
 from sociolect.analysis.explanation.readout import Readout
 from sociolect.analysis.explanation.removal import Removals, remove_passages
 from sociolect.analysis.explanation.split import running_total, split_passages
+from sociolect.analysis.segmentation import Spans, cut_passages
 from sociolect.methods.base import Attribution
 from sociolect.profiler.monolingual import MonolingualModel
 from sociolect.text.ngrams.streams import Block

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sociolect._base.arrays import Floats
 from sociolect.analysis.explanation.evidence import Omission, Question, Strength
-from sociolect.analysis.explanation.passages import Spans
+from sociolect.analysis.segmentation import Spans
 from sociolect.corpus import DOCUMENT_BREAK
 from sociolect.methods.base import Authors
 from sociolect.profiler.monolingual import MonolingualModel

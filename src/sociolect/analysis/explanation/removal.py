@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from sociolect._base.arrays import Floats, Integers, Mask
 from sociolect._base.parallel import slices_by_size, thread_map
-from sociolect.analysis.explanation.passages import Spans
 from sociolect.analysis.explanation.readout import Readout
+from sociolect.analysis.segmentation import Spans
 from sociolect.corpus import DOCUMENT_BREAK
 from sociolect.methods.base import Authors, Scores
 from sociolect.profiler.monolingual import MonolingualModel

@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sociolect._base.arrays import Floats
-from sociolect.analysis.explanation.passages import Passage, Spans, Word, extremes
+from sociolect.analysis.explanation.passages import Passage, Word, extremes
 from sociolect.analysis.explanation.readout import Readout
+from sociolect.analysis.segmentation import Spans
 from sociolect.methods.base import Attribution
 from sociolect.text.characters import code_points
 from sociolect.text.scanner import scan
