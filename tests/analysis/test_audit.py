@@ -9,6 +9,7 @@ from scipy.stats.contingency import association, crosstab
 
 import sociolect
 from sociolect.analysis.audit import overlap
+from sociolect.analysis.audit.description import count_words
 from sociolect.cli import main
 
 GENDERS = ("female", "male")
@@ -40,6 +41,12 @@ def test_a_sound_corpus_is_described_and_has_no_findings(rng):
     assert found["targets"]["gender"]["classes"] == {"female": 20, "male": 21}
     assert found["targets"]["gender"]["missing"] == 1
     assert found["targets"]["open"]["mean"] == pytest.approx(0.3)
+
+
+def test_words_are_counted_for_empty_short_and_very_long_texts():
+    counts = [0, 3, 300_000, 0, 1, 2, 0]
+    corpus = corpus_of([["so, " * count] for count in counts])
+    assert count_words(corpus).tolist() == counts
 
 
 def test_shared_text_names_the_groups_and_tells_of_genres(rng):

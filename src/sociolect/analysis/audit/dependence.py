@@ -40,7 +40,7 @@ class Dependence:
     @classmethod
     def of(cls, one: Covariate, other: Covariate, groups: Integers) -> "Dependence | None":
         """None if either has too few authors or values. One author stands for each group."""
-        rows = np.intersect1d(one.owners, other.owners)
+        rows = one.owners[np.isin(one.owners, other.owners)]
         rows = rows[np.unique(groups[rows], return_index=True)[1]]
         rows = np.random.default_rng(0).permutation(rows)[:_MOST_AUTHORS]
         rows = _with_common_values((one, other), rows)

@@ -10,8 +10,9 @@ from sociolect._base.arrays import Integers
 from sociolect._base.parallel import slices_by_size, thread_map
 from sociolect.corpus import Corpus
 from sociolect.corpus.summary import tally
-from sociolect.text.ngrams.counting import BLOCK_SIZE, pieces
-from sociolect.text.scanner import Kind, scan
+from sociolect.text.ngrams.counting import BLOCK_SIZE, pieces, runs
+from sociolect.text.ngrams.streams import Block
+from sociolect.text.scanner import Kind
 
 Words = Integers | None
 
@@ -59,16 +60,19 @@ def count_words(corpus: Corpus) -> Words:
     """Each author's words, or None for a corpus of rates."""
     if corpus.rates is not None:
         return None
-    texts = corpus.texts()
 
-    def count(rows: slice) -> list[int]:
-        return [
-            sum(int(np.count_nonzero(scan(piece).kinds == Kind.WORD)) for piece in pieces(text))
-            for text in texts[rows]
-        ]
+    def count(rows: slice) -> Integers:
+        cut = [list(pieces(text)) for text in corpus.take(np.arange(rows.start, rows.stop)).texts()]
+        counts = [_words_in(Block(run)) for run in runs([piece for own in cut for piece in own])]
+        return np.add.reduceat(np.concatenate(counts), np.cumsum([0, *map(len, cut[:-1])]))
 
     counts = thread_map(count, slices_by_size(corpus.sizes, BLOCK_SIZE))
-    return np.array([words for part in counts for words in part], np.int64)
+    return np.concatenate([np.zeros(0, np.int64), *counts])
+
+
+def _words_in(block: Block) -> Integers:
+    kinds, starts, _ = block.tokens
+    return np.diff(np.searchsorted(starts[kinds == Kind.WORD], block.offsets))
 
 
 def languages(corpus: Corpus) -> NDArray[np.str_]:

@@ -1,7 +1,6 @@
 """A test of each feature against the target, with the controls held constant."""
 
 from collections.abc import Iterator, Sequence
-from functools import reduce
 
 import numpy as np
 import polars as pl
@@ -101,7 +100,9 @@ def _control(corpus: Corpus, name: str) -> Covariate:
 
 
 def _complete_rows(corpus: Corpus, labels: Sequence[Covariate]) -> Integers:
-    rows = reduce(np.intersect1d, (one.owners for one in labels), np.flatnonzero(corpus.sizes))
+    rows = np.flatnonzero(corpus.sizes)
+    for one in labels:
+        rows = rows[np.isin(rows, one.owners)]
     names = listing(one.entries.name for one in labels)
     if not len(rows):
         raise SociolectError(
