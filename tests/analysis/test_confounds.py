@@ -84,6 +84,16 @@ def test_matched_folds_keep_groups_apart_and_the_training_as_large():
             assert ratio == pytest.approx(1, abs=0.03)
 
 
+@pytest.mark.parametrize("column", ["site", "half"])
+def test_a_left_out_value_is_answered_as_by_a_model_of_the_other_authors(column):
+    """A site has whole authors. Only the first 20 authors have a second half."""
+    table = POSTS.with_columns(site=NUMBER // 2 % 2, half=pl.col("half") * (NUMBER <= 20))
+    said = evaluate(table, by=column, group="none").predictions().filter(split="1")
+    others = table.filter(~pl.col("author").is_in(said["author"].implode()))
+    alone = sociolect.Profiler(group="none").fit(others).predict(table.filter(pl.col(column) == 1))
+    assert said["gender.male"].to_numpy() == pytest.approx(alone["gender.male"], abs=1e-5)
+
+
 def test_a_value_that_is_one_group_has_nothing_to_be_compared_with():
     result = evaluate(POSTS.with_columns(site=NUMBER // 2 % 3), by="site", group="site")
     assert result.pooled().gaps().is_empty()

@@ -6,7 +6,8 @@ from sociolect._base.errors import SociolectError
 from sociolect._base.keywords import expand_keywords
 from sociolect._base.progress import log
 from sociolect._base.wording import listing, option
-from sociolect.analysis.evaluation.protocols import Protocol, recipes_of, run_evaluation
+from sociolect.analysis.evaluation.protocols import Protocol, run_evaluation
+from sociolect.analysis.evaluation.recipes import recipes_of
 from sociolect.analysis.evaluation.results import Evaluation
 from sociolect.api.arguments import PathLike, as_list, input_paths, with_dictionary
 from sociolect.api.report import check_report_path, write_report

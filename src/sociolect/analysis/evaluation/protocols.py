@@ -1,13 +1,11 @@
 """Score methods on authors that they were not trained on."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from operator import is_
 from typing import Any
 
 import numpy as np
 
-from sociolect import methods as method_table
 from sociolect._base.errors import SociolectError
 from sociolect._base.wording import listing, option
 from sociolect.analysis.evaluation import splits
@@ -18,11 +16,9 @@ from sociolect.cluster.connection import mapper
 from sociolect.corpus import Corpus
 from sociolect.corpus.columns import column_key
 from sociolect.links.groups import author_groups
-from sociolect.methods.settings import field_name, setting_names
 from sociolect.profiler.languages import training_routes, with_enough_groups
 from sociolect.profiler.recipe import Recipe
-from sociolect.profiler.sources import sources_for, without_overlap
-from sociolect.sources.opening import Use
+from sociolect.profiler.sources import without_overlap
 
 DEFAULT_FOLDS = 10
 
@@ -74,11 +70,7 @@ def run_evaluation(
         trainings = len(test_sets) * (1 + is_matched * splits.MATCHED_FOLDS)
         trainings = trainings or min(splits.fold_count(folds), groups)
         recipe.announce(int(corpus.sizes.sum()), len(corpus.targets), trainings)
-    protocol = f"leave one {by} out" if by else f"{folds}-fold cross-validation"
-    if by is None and splits.fold_count(folds) >= groups:
-        alone = len(np.unique(linked.groups)) == len(corpus)
-        protocol = "leave-one-out" if alone else "leave one group out"
-    protocol = protocol if test is None else f"test on {tested.name}"
+    protocol = _name(plan, test, groups, len(np.unique(linked.groups)) < len(corpus))
     result = Evaluation(corpus, tested, protocol, recipes, group, adapt, by, [*linked.reasons])
     result.notes.extend(note for _, notes in checked for note in notes)
     with mapper(plan.cluster) as spread:
@@ -98,28 +90,11 @@ def run_evaluation(
     return result
 
 
-def recipes_of(
-    names: list[str], settings: Mapping[str, Any], seed: int, device: str, use: Use = None
-) -> list[Recipe]:
-    if not names:
-        raise SociolectError(f"No method was given. Choose from: {listing(method_table.NAMES)}.")
-    own: dict[str, dict[str, Any]] = {name: {} for name in names}
-    for key, value in settings.items():
-        method, _, setting = key.rpartition(".")
-        if method and method not in names:
-            raise SociolectError(
-                f"The setting {key} is for {method}. Add {option('methods', method)}."
-            )
-        takers = [method] if method else list(_having(names, field_name(setting))) or names
-        for name in takers:
-            own[name][setting] = value
-    # The device is for the methods that can use one. If there are none, a recipe refuses it.
-    kinds = {name: method_table.method_class(name) for name in names}
-    opened = sources_for(names, use, device)
-    sources = {name: opened if kind.uses_sources else () for name, kind in kinds.items()}
-    users = [n for n in names if kinds[n].uses_device_with(sources[n])] or names
-    return [Recipe.of(n, own[n], seed, device if n in users else "auto", sources[n]) for n in names]
-
-
-def _having(names: list[str], setting: str) -> Iterator[str]:
-    return (n for n in names if setting in setting_names(method_table.method_class(n).Settings))
+def _name(plan: Protocol, test: Corpus | None, groups: int, has_links: bool) -> str:
+    if test is not None:
+        return f"test on {test.name}"
+    if plan.by is not None:
+        return f"leave one {plan.by} out"
+    if splits.fold_count(folds := plan.folds or DEFAULT_FOLDS) < groups:
+        return f"{folds}-fold cross-validation"
+    return "leave one group out" if has_links else "leave-one-out"

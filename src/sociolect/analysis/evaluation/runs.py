@@ -11,9 +11,8 @@ from sociolect.analysis.audit import overlap
 from sociolect.analysis.evaluation import splits
 from sociolect.analysis.evaluation.results import Evaluation
 from sociolect.analysis.evaluation.testing import Tested
-from sociolect.analysis.evaluation.trials import Trial
 from sociolect.cluster.connection import Spread
-from sociolect.corpus import Corpus
+from sociolect.corpus import Corpus, Target
 from sociolect.links.groups import declared_groups, is_ungrouped
 from sociolect.links.pairs import group_sizes
 from sociolect.profiler.adaptation import check_enough_to_adapt
@@ -44,20 +43,14 @@ class Run:
     ) -> None:
         result = self.result
         own = result.corpus.take(rows)
-        everyone = Tested.of(own, groups, [] if test_sets else self.slices, result.seed)
-        plain = replace(everyone.dataset, groups=declared_groups(result.corpus, result.group)[rows])
+        dataset = Dataset.of(own, groups, result.seed)
+        plain = replace(dataset, groups=declared_groups(result.corpus, result.group)[rows])
         if not test_sets:
-            self._cross_validate(everyone, plain, language)
+            self._cross_validate(Tested.of(own, dataset, self.slices, result.seed), plain, language)
         for test_set in track(test_sets, "Evaluating"):
             tested = route(test_set.corpus, languages).get(language)
             if tested is not None:
-                part = replace(
-                    test_set,
-                    corpus=test_set.corpus.take(tested),
-                    groups=test_set.groups[tested],
-                    same_people=test_set.same_people[rows],
-                )
-                self._test(own, everyone.dataset, plain, part, language)
+                self._test(own, dataset, plain, test_set.take(tested, rows), language)
 
     def _cross_validate(self, everyone: Tested, plain: Dataset, language: str | None) -> None:
         result, dataset, seed = self.result, everyone.dataset, self.result.seed
@@ -74,7 +67,7 @@ class Run:
             result.trials.append(everyone.trial("all", dataset, folds, *how))
             if linked.any():
                 trial = unlinked.trial("all", plain, plain_folds, *how)
-                trial.adopt(result.trials[-1], np.setdiff1d(range(len(plain)), retested))
+                trial.adopt(result.trials[-1], np.delete(np.arange(len(plain)), retested))
                 result.plain_trials.append(trial)
 
     def _test(
@@ -96,45 +89,53 @@ class Run:
             return
         if result.adapt:
             check_enough_to_adapt(len(test))
-        linked = self._linked(own, dataset, test_set)
-        if np.count_nonzero(~linked) < FEWEST_AUTHORS:
-            result.notes.append(
-                f"{where} cannot be tested: without the tested people and those linked to them, "
-                f"too few are left to train on. Give other authors; {option('group', 'none')} "
-                "ignores links."
-            )
+        test_set, linked = replace(test_set, corpus=test), self._linked(own, dataset, test_set)
+        if not (targets := self._learnable(dataset, test_set, linked, where)):
             return
-        if test_set.is_another_corpus and linked.any():
-            result.notes.append(
-                f"{counted(int(linked.sum()), 'training author')} left out for {where}: "
-                "the same person or group is among the tested authors."
-            )
-        wanted = [target for target in dataset.targets if target.name in test.targets]
-        if lacking := [target.name for target in wanted if not target.known[~linked].any()]:
-            result.notes.append(
-                f"{where} cannot be tested on {listing(lacking)}: nobody else has such labels."
-            )
-        if not (wanted := [target for target in wanted if target.name not in lacking]):
-            return
-        dataset, plain = (replace(one, targets=wanted) for one in (dataset, plain))
-        tested = Tested.of(test, test_set.groups, self.slices, result.seed)
+        of_test = _dataset_of(test_set, own, dataset, result.seed)
+        tested = Tested.of(test, of_test, self.slices, result.seed)
         unsliced = replace(tested, slices={}, parts={})
+        dataset, plain = (replace(one, targets=targets) for one in (dataset, plain))
         declared = np.isin(plain.groups, plain.groups[test_set.same_people])
         for recipe in result.recipes:
             how = recipe, language, self.spread
             split = [(np.flatnonzero(~linked), np.arange(len(test)))]
-            result.trials.append(tested.trial(test_set.name, dataset, split, *how, result.adapt))
+            trial = tested.trial(test_set.name, dataset, split, *how, result.adapt)
+            result.trials.append(trial)
             if self.is_matched:
                 folds = splits.matched_folds(own, dataset.groups, linked, test_set, result.seed)
                 # Cross-validation too would hold out a single group as a whole.
-                matched: Trial = result.trials[-1]
                 if len(folds) > 1:
-                    matched = unsliced.trial(test_set.name, dataset, folds, *how)
-                result.matched_trials.append(matched)
+                    trial = unsliced.trial(test_set.name, dataset, folds, *how)
+                result.matched_trials.append(trial)
             if linked.sum() > declared.sum():
                 split = [(np.flatnonzero(~declared), np.arange(len(test)))]
                 trial = unsliced.trial(test_set.name, plain, split, *how, result.adapt)
                 result.plain_trials.append(trial)
+
+    def _learnable(
+        self, dataset: Dataset, test_set: splits.TestSet, linked: Mask, where: str
+    ) -> list[Target]:
+        """The test's targets that the authors who are not `linked` can teach. Notes say why not."""
+        notes = self.result.notes
+        if np.count_nonzero(~linked) < FEWEST_AUTHORS:
+            notes.append(
+                f"{where} cannot be tested: without the tested people and those linked to them, "
+                f"too few are left to train on. Give other authors; {option('group', 'none')} "
+                "ignores links."
+            )
+            return []
+        if test_set.is_another_corpus and linked.any():
+            notes.append(
+                f"{counted(int(linked.sum()), 'training author')} left out for {where}: "
+                "the same person or group is among the tested authors."
+            )
+        wanted = [target for target in dataset.targets if target.name in test_set.corpus.targets]
+        if lacking := [target.name for target in wanted if not target.known[~linked].any()]:
+            notes.append(
+                f"{where} cannot be tested on {listing(lacking)}: nobody else has such labels."
+            )
+        return [target for target in wanted if target.name not in lacking]
 
     def _linked(self, own: Corpus, dataset: Dataset, test_set: splits.TestSet) -> Mask:
         """The training authors who are tested, or are not independent of someone who is."""
@@ -144,3 +145,12 @@ class Run:
             linked[found.rows] = True
             self.result.links.extend(found.reasons)
         return np.isin(dataset.groups, dataset.groups[linked])
+
+
+def _dataset_of(test_set: splits.TestSet, own: Corpus, dataset: Dataset, seed: int) -> Dataset:
+    """A left-out part that holds whole authors of `own` shares the features of their `dataset`."""
+    test, rows = test_set.corpus, np.flatnonzero(test_set.same_people)
+    is_whole = not test_set.is_another_corpus and test.authors == [own.authors[n] for n in rows]
+    if is_whole and np.array_equal(test.sizes, own.sizes[rows]):
+        return replace(dataset.take(rows), targets=[*test.targets.values()], groups=test_set.groups)
+    return Dataset.of(test, test_set.groups, seed)

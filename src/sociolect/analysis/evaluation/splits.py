@@ -1,7 +1,7 @@
 """Who is trained on and who is tested, in each way to evaluate."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -39,6 +39,11 @@ class TestSet:
     groups: Integers
     same_people: Mask
     is_another_corpus: bool = False
+
+    def take(self, tested: Integers, trained: Integers) -> "TestSet":
+        """For some of the test authors, and some of the corpus's."""
+        corpus, same_people = self.corpus.take(tested), self.same_people[trained]
+        return replace(self, corpus=corpus, groups=self.groups[tested], same_people=same_people)
 
 
 def fold_count(folds: int | str) -> int:
@@ -102,7 +107,7 @@ def left_out_parts(
         links = [rows[k][pairs_within(author_groups(one, AUTO).groups)] for k, one in parts.items()]
         groups = components(np.concatenate([pairs_within(groups), *links]), len(corpus))
     for name, part in parts.items():
-        yield TestSet(name, part, groups[rows[name]], np.isin(range(len(corpus)), rows[name]))
+        yield TestSet(name, part, groups[rows[name]], np.isin(np.arange(len(corpus)), rows[name]))
 
 
 def matched_folds(

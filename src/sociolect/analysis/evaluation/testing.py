@@ -45,14 +45,14 @@ class Tested:
     parts: dict[SliceKey, Dataset]
 
     @classmethod
-    def of(cls, corpus: Corpus, groups: Integers, columns: Sequence[str], seed: int) -> "Tested":
+    def of(cls, corpus: Corpus, dataset: Dataset, columns: Sequence[str], seed: int) -> "Tested":
         slices, parts = {}, {}
         for column in columns:
             for value, part in split_by(corpus, column, missing="(empty)").items():
                 rows = slices[column, value] = corpus.positions(part.authors)
                 if part.sizes.sum() < corpus.sizes[rows].sum():
-                    parts[column, value] = Dataset.of(part, groups[rows], seed)
-        return cls(corpus.authors, Dataset.of(corpus, groups, seed), slices, parts)
+                    parts[column, value] = Dataset.of(part, dataset.groups[rows], seed)
+        return cls(corpus.authors, dataset, slices, parts)
 
     def trial(
         self,
