@@ -68,6 +68,7 @@ def labels(axes):
 def test_labels_stand_by_their_dots_and_touch_nothing(target, panels, three):
     table = sociolect.correlate(posts(["a", "b"]), target, group="none") if target else three
     figure = table.plot()
+    figure.set_dpi(300)  # as it is saved
     figure.draw_without_rendering()
     assert len(figure.axes) == panels
     for axes in figure.axes:
@@ -78,7 +79,7 @@ def test_labels_stand_by_their_dots_and_touch_nothing(target, panels, three):
         for label in labels(axes):
             box = label.get_window_extent()
             assert axes.bbox.count_contains(box.corners()) == 4
-            assert not box.count_contains(dots)
+            assert not box.padded(1.5 * 300 / 72).count_contains(dots)
             if re.fullmatch(r"[abc](word)*\d+z", label.get_text()):
                 row = table.filter(feature=label.get_text()).sort("p").row(0, named=True)
                 assert row["q"] < 0.05

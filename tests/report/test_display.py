@@ -151,6 +151,11 @@ def test_a_study_keeps_users_text_as_text_and_calls_a_mean_a_mean():
         result.plot().draw_without_rendering()  # As mathematics, the labels would not parse.
 
 
+def test_a_share_that_cannot_be_told_says_so(results):
+    foreign = pl.DataFrame({"author": range(20), "text": "Это совсем другой язык. " * 40})
+    assert re.search(r"north +cannot tell", str(sociolect.shares(results["profiler"], foreign)))
+
+
 def test_a_figure_without_an_interval_says_so():
     assert with_interval(0.5, None, None) == "0.500 (no interval)"
     assert with_interval(None, None, None) == ""

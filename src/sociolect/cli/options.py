@@ -58,12 +58,17 @@ Group = Annotated[
     text_option(
         "--group",
         "COLUMN",
-        "Keep groups of authors together; `none` keeps not even linked authors together.",
+        "Its groups of authors are not independent; `none` ignores linked authors too.",
     ),
 ]
-Seed = Annotated[int, Option("--seed", help="Decides folds and all else that is random.")]
+Seed = Annotated[
+    int, Option("--seed", metavar="N", help="Decides folds and all else that is random.")
+]
 Device = Annotated[
-    str, Option("--device", help="For cnn and encoders: auto, cpu, cuda, cuda:N or mps.")
+    str,
+    Option(
+        "--device", metavar="NAME", help="For cnn and encoders: auto, cpu, cuda, cuda:N or mps."
+    ),
 ]
 Cluster = Annotated[
     str | None, text_option("--cluster", "ADDRESS", "A Dask scheduler, or `local`.")

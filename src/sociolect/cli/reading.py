@@ -46,7 +46,9 @@ _READING = {
     "rates": Annotated[
         bool, Option("--rates", help="Read a table of category rates, not of text.")
     ],
-    "jobs": Annotated[int | None, Option("--jobs", min=1, help="The most threads to use.")],
+    "jobs": Annotated[
+        int | None, Option("--jobs", metavar="N", min=1, help="The most threads to use.")
+    ],
 }
 
 

@@ -16,7 +16,8 @@ def of_shares(result: Shares) -> Blocks:
     columns = [Column.of(table[name])._replace(is_context=name != "class") for name in keys]
     kinds = " or ".join(dict.fromkeys("share" if one else "mean" for one in table["class"]))
     heading = f"{kinds or 'share'} (95% interval)"
-    columns.append(Column.of_intervals(heading, table["share", "low", "high"]))
+    estimates = Column.of_intervals(heading, table["share", "low", "high"])
+    columns.append(estimates._replace(cells=[one or "cannot tell" for one in estimates.cells]))
     if "labels" in table:
         columns += [_labels_only(table), Column.of(table["labels"]), _worth(table)]
     yield Table("", columns, len(keys))

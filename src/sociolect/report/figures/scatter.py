@@ -40,7 +40,8 @@ def panels(table: Correlations) -> list[list[Side]]:
     return [sides] if is_pair else [[side] for side in sides]
 
 
-@rc_context(STYLE)
+# Hinted for a screen, a long label would measure less than it takes in print, and touch its dot.
+@rc_context(STYLE | {"text.hinting": "no_hinting"})
 def draw(table: Correlations, on_page: list[Side] | None = None, for_phone: bool = False) -> Figure:
     """The whole figure, or one panel of a page, whose caption and fonts are the browser's."""
     wanted = [on_page] if on_page else panels(table)
