@@ -23,7 +23,7 @@ from harness import SOCIOLECT, data, in_fresh_process, run
 
 import sociolect
 from sociolect.analysis.study.formula import Formula
-from sociolect.analysis.study.regression import Problem
+from sociolect.analysis.study.regression import RegressionProblem
 from sociolect.profiler.sources import sources_for
 from sociolect.stats.prediction_powered import glm, planning
 from sociolect.stats.prediction_powered.estimator import Sampling
@@ -57,14 +57,16 @@ def shares(pool: Pool, name: str, draw: Draw, predictions: dict, parts: list | N
     return [means(target, imputation, draw.sampling, authors) for authors in parts]
 
 
-def problem_of(pool: Pool, formula: Formula, authors: np.ndarray, sampling: Sampling) -> Problem:
+def problem_of(
+    pool: Pool, formula: Formula, authors: np.ndarray, sampling: Sampling
+) -> RegressionProblem:
     labels, covariates = [], []
     for name in formula.variables:
         target = pool.columns[name].take(authors)
         if name in pool.corpus.targets:
             target.values[np.setdiff1d(np.arange(len(authors)), sampling.labelled)] = np.nan
         (labels if name in pool.corpus.targets else covariates).append(target)
-    return Problem(formula, labels, covariates, sampling)
+    return RegressionProblem(formula, labels, covariates, sampling)
 
 
 @cache

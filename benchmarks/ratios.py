@@ -20,7 +20,7 @@ import sociolect
 from sociolect.corpus import DOCUMENT_BREAK
 from sociolect.methods.base import Authors
 from sociolect.profiler.fitted_target import FittedTarget
-from sociolect.stats.evidence.hypotheses import Hypotheses, Sample, Samples, samples_like
+from sociolect.stats.evidence.hypotheses import HeldOutRatios, Hypotheses, Ratios, ratios_at_length
 from sociolect.stats.evidence.interval import ratio_interval
 from sociolect.stats.evidence.validation import Validation
 
@@ -72,13 +72,13 @@ def checks(
     pairs = [Hypotheses(one, np.array([(one + 1) % len(classes)])) for one in classes]
     rests = [Hypotheses(one, np.delete(classes, one)) for one in classes]
     for hypotheses in pairs + rests if len(classes) > 2 else pairs[:1]:
-        samples = samples_like(target.held_out, hypotheses, support, length)
+        samples = ratios_at_length(target.held_out, hypotheses, support, length)
         ratios, sides = hypotheses.log10_ratios(likelihoods, support), []
         for own in np.array([hypotheses.first]), hypotheses.others:
             rows = np.isin(labels, own)
             numbers = np.searchsorted(own, labels[rows])
-            sides.append(Sample.of(ratios[rows], np.ones(rows.sum()), numbers, len(own), 1))
-        stated, true = Validation.of(samples), Validation.of(Samples(*sides, length, length))
+            sides.append(Ratios.of(ratios[rows], np.ones(rows.sum()), numbers, len(own), 1))
+        stated, true = Validation.of(samples), Validation.of(HeldOutRatios(*sides, length, length))
         yield "Cllr inside", stated.cllr.low <= true.cllr.value <= stated.cllr.high
         yield "Cllr not worse", true.cllr.value <= stated.cllr.high
         for rate, found in zip(stated.misleading, true.misleading, strict=True):

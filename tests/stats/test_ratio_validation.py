@@ -12,7 +12,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 from sociolect.corpus import Target
 from sociolect.stats.evidence.held_out import HeldOutLikelihoods
-from sociolect.stats.evidence.hypotheses import Hypotheses, Sample, Samples, samples_like
+from sociolect.stats.evidence.hypotheses import HeldOutRatios, Hypotheses, Ratios, ratios_at_length
 from sociolect.stats.evidence.interval import ratio_interval
 from sociolect.stats.evidence.validation import Validation
 from sociolect.stats.evidence.verbal_scale import verbal_step
@@ -21,7 +21,7 @@ from sociolect.stats.measures import TargetPredictions
 
 def sample(ratios):
     values, counts = np.unique(ratios, return_counts=True)
-    return Sample.of(values, counts, np.zeros(len(counts), int), 1, 1.0)
+    return Ratios.of(values, counts, np.zeros(len(counts), int), 1, 1.0)
 
 
 def drawn(rng, sizes, separation=2.0, overconfidence=1.0):
@@ -33,7 +33,7 @@ def drawn(rng, sizes, separation=2.0, overconfidence=1.0):
 
 
 def samples(first, second):
-    return Samples(sample(first), sample(second), 1, 2)
+    return HeldOutRatios(sample(first), sample(second), 1, 2)
 
 
 def for_lir(first, second):
@@ -71,8 +71,8 @@ def test_each_class_of_a_set_counts_alike():
     first, common = drawn(np.random.default_rng(1), (50, 90))
     rare = np.random.default_rng(2).normal(0, 1, 30)
     classes = np.repeat([0, 1], [90, 30])
-    second = Sample.of(np.append(common, rare), np.ones(120), classes, 2, 1.0)
-    found = Validation.of(Samples(sample(first), second, 1, 2))
+    second = Ratios.of(np.append(common, rare), np.ones(120), classes, 2, 1.0)
+    found = Validation.of(HeldOutRatios(sample(first), second, 1, 2))
     evened = for_lir(first, np.append(common, np.tile(rare, 3)))
     assert (found.cllr.value, found.cllr_min) == pytest.approx((cllr(evened), cllr_min(evened)))
     assert found.misleading[1].value == pytest.approx(((common > 0).mean() + (rare > 0).mean()) / 2)
@@ -129,21 +129,21 @@ def held_out(classes, authors, texts_each=1, group_size=1):
 def test_the_table_gives_the_ratios_of_the_texts_at_a_length():
     table, likelihoods, labels, sizes = held_out(4, 3000)
     hypotheses, support = Hypotheses(2, np.array([3, 0])), np.full(4, 750)
-    found = samples_like(table, hypotheses, support, 400)
+    found = ratios_at_length(table, hypotheses, support, 400)
     assert 150 < found.shortest <= 200 and 520 <= found.longest < 660
     near = (found.shortest <= sizes) & (sizes <= found.longest)
     ratios = np.log10(likelihoods[:, 2] / likelihoods[:, [0, 3]].mean(axis=1))
     for side, classes in (found.first, [2]), (found.second, [0, 3]):
         exact = np.sort(ratios[near & np.isin(labels, classes)])
         assert np.sort(np.repeat(side.ratios, side.counts)) == pytest.approx(exact, abs=0.06)
-    assert samples_like(table, hypotheses, support, 50) is None
-    assert samples_like(table, hypotheses, support, 10**7).independent >= 50
+    assert ratios_at_length(table, hypotheses, support, 50) is None
+    assert ratios_at_length(table, hypotheses, support, 10**7).independent >= 50
 
 
 def test_texts_of_one_author_or_group_count_as_one():
     pair, support = Hypotheses(0, np.array([1])), np.full(2, 99)
     for options, independent in ((40, 3), 20), ((120, 1, 4), 15):
-        found = samples_like(held_out(2, *options)[0], pair, support, 10**6)
+        found = ratios_at_length(held_out(2, *options)[0], pair, support, 10**6)
         assert found.first.counts.sum() == 60
         assert found.independent == pytest.approx(independent)
 

@@ -74,7 +74,7 @@ def score(predictions: Any, corpus: Corpus) -> pl.DataFrame:
 
 
 def _in_order_of(corpus: Corpus, answers: pl.DataFrame) -> pl.DataFrame:
-    answered = int(np.isin(corpus.authors, answers["author"].to_list()).sum())
+    answered = int(answers["author"].is_in(corpus.authors).sum())
     if not answered:
         raise SociolectError(
             f"No predicted author is in {corpus.name}: the ids are like "

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from sociolect._base.arrays import Integers
-from sociolect.analysis.correlation.features import Dictionary
+from sociolect.analysis.correlation.features import DictionaryPath
 from sociolect.analysis.correlation.tokens import LINK, WORDS
 from sociolect.analysis.segmentation import cut_passages
 from sociolect.corpus import DOCUMENT_BREAK, Corpus
@@ -65,7 +65,7 @@ class Concordance:
 
 
 class CategoryConcordance(Concordance):
-    def __init__(self, corpus: Corpus, dictionary: Dictionary) -> None:
+    def __init__(self, corpus: Corpus, dictionary: DictionaryPath) -> None:
         super().__init__(corpus)
         self._languages, self._load = corpus.languages, cache(partial(load_dictionary, dictionary))
 

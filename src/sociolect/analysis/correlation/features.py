@@ -16,10 +16,10 @@ from sociolect.analysis.rates import category_rates
 from sociolect.corpus import Corpus
 from sociolect.text.privacy import are_personal
 
-Dictionary = str | os.PathLike[str] | None
+DictionaryPath = str | os.PathLike[str] | None
 
 
-class Features(NamedTuple):
+class FeatureRates(NamedTuple):
     """Some features, with a row of values for each of the authors at `rows`."""
 
     names: list[str]
@@ -27,7 +27,7 @@ class Features(NamedTuple):
     values: csr_array
 
 
-def wants_words(corpus: Corpus, features: str | None, dictionary: Dictionary) -> bool:
+def wants_words(corpus: Corpus, features: str | None, dictionary: DictionaryPath) -> bool:
     if features not in ("words", "categories", None):
         raise SociolectError(f"{option('features')} is {features!r}. Choose words or categories.")
     if corpus.rates is not None and (features == "words" or dictionary is not None):
@@ -42,16 +42,16 @@ def wants_words(corpus: Corpus, features: str | None, dictionary: Dictionary) ->
     return features != "categories" and dictionary is None and corpus.rates is None
 
 
-def term_rates(corpus: Corpus, min_df: int) -> Features:
+def term_rates(corpus: Corpus, min_df: int) -> FeatureRates:
     """Each term's uses per token of an author. Unlike its root or log, this ignores length."""
     tokens = number_tokens(corpus.texts(), min_df)
     names, counts = count_terms(tokens, min_df)
     public = ~are_personal(names)
     rates = diags_array(1 / np.maximum(np.diff(tokens.bounds), 1)) @ counts[:, public]
-    return Features(list(compress(names, public)), np.arange(len(corpus)), csr_array(rates))
+    return FeatureRates(list(compress(names, public)), np.arange(len(corpus)), csr_array(rates))
 
 
-def category_blocks(corpus: Corpus, dictionary: Dictionary, min_df: int) -> list[Features]:
+def category_blocks(corpus: Corpus, dictionary: DictionaryPath, min_df: int) -> list[FeatureRates]:
     """A block for each pattern of empty cells, so that a gap costs only its own column."""
     rates = corpus.rates
     if rates is None:
@@ -64,5 +64,5 @@ def category_blocks(corpus: Corpus, dictionary: Dictionary, min_df: int) -> list
     blocks = []
     for columns in patterns.values():
         rows, names = np.flatnonzero(known[:, columns[0]]), [rates.columns[c] for c in columns]
-        blocks.append(Features(names, rows, csr_array(values[:, columns][rows])))
+        blocks.append(FeatureRates(names, rows, csr_array(values[:, columns][rows])))
     return blocks

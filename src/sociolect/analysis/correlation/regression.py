@@ -13,14 +13,14 @@ from sociolect._base.progress import log
 from sociolect._base.sparse import SparseRows
 from sociolect._base.wording import counted, listing, option
 from sociolect.analysis.correlation.features import (
-    Dictionary,
-    Features,
+    DictionaryPath,
+    FeatureRates,
     category_blocks,
     term_rates,
     wants_words,
 )
 from sociolect.analysis.correlation.repeats import with_repeats
-from sociolect.analysis.correlation.result import IS_FINDING, Correlations, Study
+from sociolect.analysis.correlation.result import IS_FINDING, Correlations, CorrelationStudy
 from sociolect.corpus import Corpus, Covariate, Target
 from sociolect.corpus.columns import column_key
 from sociolect.links.groups import author_groups
@@ -45,7 +45,7 @@ def correlate(
     corpus: Corpus,
     target: str,
     controls: Sequence[str],
-    dictionary: Dictionary,
+    dictionary: DictionaryPath,
     features: str | None,
     min_authors: int | None,
     group: str,
@@ -79,7 +79,7 @@ def correlate(
     table = table.select(_SCHEMA.names()).cast(_SCHEMA).sort(by_class, "p", "feature")
     # The name of a category is no phrase.
     table = with_repeats(table, IS_FINDING & by_words)
-    study = Study(corpus, outcome, names, group, min_df, blocks, by_words, dictionary)
+    study = CorrelationStudy(corpus, outcome, names, group, min_df, blocks, by_words, dictionary)
     return Correlations.of(table, study)
 
 
@@ -167,7 +167,7 @@ def _check_design(
 
 
 def _test(
-    features: Features, outcome: Target, design: NDArray, groups: NDArray
+    features: FeatureRates, outcome: Target, design: NDArray, groups: NDArray
 ) -> Iterator[pl.DataFrame]:
     rows = features.rows
     model = Regressions(features.values, design[rows], groups[rows])

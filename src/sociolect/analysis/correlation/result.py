@@ -12,7 +12,7 @@ from sociolect._base.display import Displayed, reporting
 from sociolect._base.errors import SociolectError
 from sociolect._base.wording import listing
 from sociolect.analysis.correlation.examples import CategoryConcordance, Concordance, Example
-from sociolect.analysis.correlation.features import Dictionary, Features
+from sociolect.analysis.correlation.features import DictionaryPath, FeatureRates
 from sociolect.corpus import Corpus, Target
 from sociolect.text.lexicons.reading import is_weighted_lexicon
 from sociolect.text.privacy import FEWEST_AUTHORS
@@ -28,7 +28,7 @@ _IS_USED_MORE = pl.col("class").is_null() | (pl.col("r") > 0)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Study:
+class CorrelationStudy:
     """What was tested. `corpus` has only the authors who were."""
 
     corpus: Corpus
@@ -36,9 +36,9 @@ class Study:
     controls: list[str]
     group: str
     min_authors: int
-    features: list[Features]
+    features: list[FeatureRates]
     is_of_words: bool
-    dictionary: Dictionary
+    dictionary: DictionaryPath
 
     @property
     def can_quote(self) -> bool:
@@ -74,16 +74,16 @@ class Side(NamedTuple):
 class Correlations(pl.DataFrame):
     """A Polars frame with a row for each class and feature. Polars' methods give plain frames."""
 
-    _study: Study | None = None
+    _study: CorrelationStudy | None = None
 
     @classmethod
-    def of(cls, table: pl.DataFrame, study: Study) -> "Correlations":
+    def of(cls, table: pl.DataFrame, study: CorrelationStudy) -> "Correlations":
         result = cls(table)
         result._study = study
         return result
 
     @property
-    def study(self) -> Study:
+    def study(self) -> CorrelationStudy:
         if self._study is None:
             raise SociolectError(
                 "A copy or part of the table has no corpus. Use the table that correlate returned."

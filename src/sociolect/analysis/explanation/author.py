@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class Named(NamedTuple):
+class NamedHypotheses(NamedTuple):
     """The classes of the user's two hypotheses. With none `against`, that is all the others."""
 
     hypothesis: str
@@ -106,7 +106,7 @@ class AuthorExplanation(Displayed):
 
 
 def explain_author(
-    model: Profiler, one: Corpus, names: list[str], top: int, named: Named | None
+    model: Profiler, one: Corpus, names: list[str], top: int, named: NamedHypotheses | None
 ) -> AuthorExplanation:
     language = _language(model, one, names)
     fitted = model.models[language]
@@ -178,7 +178,7 @@ def _language(model: Profiler, one: Corpus, names: list[str]) -> str | None:
 
 
 def _question(
-    target: FittedTarget, answer: int, named: Named | None, language: str | None
+    target: FittedTarget, answer: int, named: NamedHypotheses | None, language: str | None
 ) -> Question:
     if named is None:
         return Question.of(target, answer, [], is_named=False)
@@ -201,7 +201,8 @@ def _answer(
         number, low, high = estimate.tolist()
         return ExplainedPrediction(target.name, number, number, is_shown, low=low, high=high)
     first, second = ranking[:2]
-    against = calibration.pairwise_evidence(estimate, first)
+    pairs = {classes[row]: Question.of(target, first, [row], False) for row in ranking[1:]}
+    against = {name: float(one.log10_ratios(estimate[None])[0]) for name, one in pairs.items()}
     return ExplainedPrediction(
         target.name,
         classes[first],
@@ -210,5 +211,5 @@ def _answer(
         classes[second],
         {classes[row]: float(estimate[row]) for row in np.argsort(-estimate, kind="stable")},
         None if unfamiliar else float(calibration.evidence(estimate[None])[0, first]),
-        {} if unfamiliar else {classes[row]: float(against[row]) for row in ranking[1:]},
+        {} if unfamiliar else against,
     )

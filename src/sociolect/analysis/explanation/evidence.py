@@ -9,7 +9,7 @@ from sociolect._base.arrays import Floats
 from sociolect.analysis.explanation.error_rates import error_rates
 from sociolect.profiler.fitted_target import FittedTarget
 from sociolect.stats.calibration.calibrators import ClassCalibration
-from sociolect.stats.evidence.hypotheses import Hypotheses, Samples, samples_like
+from sociolect.stats.evidence.hypotheses import HeldOutRatios, Hypotheses, ratios_at_length
 from sociolect.stats.evidence.interval import ratio_interval
 from sociolect.stats.evidence.validation import Rate, Validation
 from sociolect.stats.evidence.verbal_scale import verbal_step
@@ -99,7 +99,7 @@ class Question:
 
     def log10_ratios(self, probabilities: Floats, capped: bool = True) -> Floats:
         support = self.calibration.support + (0 if capped else np.inf)
-        return self.hypotheses.log10_ratios(self._likelihoods(probabilities), support)
+        return self.hypotheses.log10_ratios(self.calibration.likelihoods(probabilities), support)
 
     def weigh(self, probabilities: Floats, size: int, unfamiliar: bool) -> Evidence:
         """For one text."""
@@ -108,13 +108,13 @@ class Question:
         if unfamiliar:
             return Evidence(*names, Strength(None, doubt="unfamiliar"))
         ratio = float(self.log10_ratios(probabilities[None])[0])
-        likelihoods = self._likelihoods(probabilities)
+        likelihoods = self.calibration.likelihoods(probabilities)
         is_better = likelihoods.max() > 2 * likelihoods[[first, *others]].max()
         better = classes[likelihoods.argmax()] if is_better else None
-        samples, plain = self._samples(size), Strength(ratio)
-        if not isinstance(samples, Samples):
-            return Evidence(*names, replace(plain, doubt=samples), better=better)
-        validation, (low, high) = Validation.of(samples), ratio_interval(samples, ratio)
+        held_out, plain = self._held_out(size), Strength(ratio)
+        if not isinstance(held_out, HeldOutRatios):
+            return Evidence(*names, replace(plain, doubt=held_out), better=better)
+        validation, (low, high) = Validation.of(held_out), ratio_interval(held_out, ratio)
         nearest = float(np.clip(0, low, high))
         cautious = float(np.clip(nearest, *validation.bounds))
         doubt: Doubt | None = None
@@ -124,17 +124,16 @@ class Question:
             doubt = "beyond bounds" if verbal_step(nearest) else "near 1"
         verbal = None if doubt else verbal_step(cautious)
         strength = Strength(ratio, low, high, cautious, verbal, doubt)
-        wrong = samples.second if ratio >= 0 else samples.first.mirrored()
+        wrong = held_out.second if ratio >= 0 else held_out.first.mirrored()
         as_misleading = Rate.of(wrong, wrong.ratios >= abs(ratio))
         return Evidence(*names, strength, validation, as_misleading, better)
 
-    def _likelihoods(self, probabilities: Floats) -> Floats:
-        return np.maximum(probabilities, 1e-12) / self.calibration.prior
-
-    def _samples(self, size: int) -> Samples | Doubt:
+    def _held_out(self, size: int) -> HeldOutRatios | Doubt:
         if self.target.held_out is None:
             return "no validation"
-        found = samples_like(self.target.held_out, self.hypotheses, self.calibration.support, size)
+        found = ratios_at_length(
+            self.target.held_out, self.hypotheses, self.calibration.support, size
+        )
         if found is None:
             return "too short"
         return found if found.independent >= _FEWEST_TEXTS else "too few"

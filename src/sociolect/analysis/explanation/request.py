@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sociolect._base.errors import SociolectError
 from sociolect._base.wording import counted, listing, option
-from sociolect.analysis.explanation.author import AuthorExplanation, Named, explain_author
+from sociolect.analysis.explanation.author import AuthorExplanation, NamedHypotheses, explain_author
 from sociolect.analysis.explanation.features import TOP_FEATURES
 from sociolect.analysis.explanation.model import ModelExplanation, explain_model
 from sociolect.corpus import Corpus
@@ -31,7 +31,7 @@ def explain(
     named = None
     if hypothesis is not None:
         names = [_target_with(model, names, hypothesis)]
-        named = _named(names[0], model.targets[names[0]], hypothesis, against)
+        named = _hypotheses(names[0], model.targets[names[0]], hypothesis, against)
     return explain_author(model, _only(corpus, author), names, top or TOP_PASSAGES, named)
 
 
@@ -63,9 +63,9 @@ def _target_with(model: Profiler, names: list[str], hypothesis: object) -> str:
     return having[0]
 
 
-def _named(
+def _hypotheses(
     target: str, classes: tuple[str, ...], hypothesis: object, against: Sequence[object]
-) -> Named:
+) -> NamedHypotheses:
     spelled = []
     for given in hypothesis, *against:
         if (name := _spelled(target, classes, given)) is None:
@@ -76,7 +76,7 @@ def _named(
             f"{spelled[0]!r} is on both sides, and the two hypotheses must exclude each other. "
             f"Take it out of {option('against')}."
         )
-    return Named(spelled[0], spelled[1:])
+    return NamedHypotheses(spelled[0], spelled[1:])
 
 
 def _spelled(target: str, classes: tuple[str, ...], given: object) -> str | None:

@@ -15,13 +15,12 @@ from sociolect.corpus import Corpus, Target
 from sociolect.profiler.dataset import Dataset
 from sociolect.profiler.languages import FEWEST_FOR_A_LANGUAGE, is_learnable, route
 from sociolect.profiler.monolingual import MonolingualModel
+from sociolect.profiler.predictions import Models
 from sociolect.profiler.recipe import Recipe
 from sociolect.profiler.training import train
 from sociolect.stats.folds import assign_folds
 
 FOLDS = 5
-
-Models = dict[str | None, MonolingualModel]
 
 
 def folds_for_all(
@@ -34,11 +33,13 @@ def folds_for_all(
     return of_groups[groups]
 
 
-def fold_models(corpus: Corpus, groups: Integers, folds: Integers, recipe: Recipe) -> list[Models]:
+def fold_models(
+    corpus: Corpus, groups: Integers, folds: Integers, recipe: Recipe
+) -> Sequence[Models]:
     """For each fold, a model of each language in which the other folds can teach something."""
     spoken = [one for one, size in zip(corpus.languages, corpus.sizes, strict=True) if size]
     languages = [one for one in dict.fromkeys(spoken) if spoken.count(one) >= FEWEST_FOR_A_LANGUAGE]
-    models: list[Models] = [{} for _ in range(FOLDS)]
+    models: list[dict[str | None, MonolingualModel]] = [{} for _ in range(FOLDS)]
     for language, rows in route(corpus, languages).items():
         dataset = Dataset.of(corpus.take(rows), groups[rows], recipe.seed)
         # With no style counts, no text is judged unfamiliar: the labels correct any estimate.

@@ -9,11 +9,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from sociolect._base.arrays import Floats, Floats32, Integers
-from sociolect.analysis.study.cross_fitting import Models
 from sociolect.cluster.batches import Batches, map_batches
 from sociolect.corpus import Corpus
 from sociolect.corpus.author_rows import rows_among
 from sociolect.profiler.languages import route
+from sociolect.profiler.predictions import Models
 from sociolect.stats.prediction_powered.estimator import Sampling
 
 # In standard errors. A false alarm, once in a hundred times, only puts the model aside.

@@ -34,11 +34,11 @@ _MOST_COVARIATES = 15
 def estimate_regression(formula: Formula, study: Study) -> Regression:
     labels, covariates = read_variables(formula, study)
     everyones = list(map(study.for_everyone, labels))
-    problem = Problem(formula, everyones, covariates, study.sampling(labels))
+    problem = RegressionProblem(formula, everyones, covariates, study.sampling(labels))
     return problem.table(problem.infer(study.predict(labels)))
 
 
-class Problem:
+class RegressionProblem:
     """The authors who have every covariate. All that can be wrong shows before any training."""
 
     def __init__(
@@ -125,7 +125,7 @@ class Problem:
 class _Blocks:
     """The design of all authors under every scenario, made anew for each pass."""
 
-    def __init__(self, problem: Problem, imputations: list[Imputation]) -> None:
+    def __init__(self, problem: RegressionProblem, imputations: list[Imputation]) -> None:
         self._problem, self._imputations = problem, imputations
         self.cells_each = scenario_count(problem.labels) * (len(problem.design.terms) + 2)
 

@@ -59,20 +59,20 @@ def labels_needed(
     predictions, rows = study.predict(targets), []
     learning = planning.LEARNING_WITH_SOURCES if study.learner.recipe.sources else planning.LEARNING
     roots = np.sqrt(strata.sizes)
-    planned = _design_effect(roots, roots)
+    planned = _effect_of_weights(roots, roots)
     for own, sampling in zip(targets, samplings, strict=True):
         target = study.for_everyone(own)
         imputation = impute(target, predictions[own.name], sampling)
         pilot = means(target, imputation, sampling, np.arange(authors))
-        design = planned / _design_effect(sampling.weights)
+        design = planned / _effect_of_weights(sampling.weights)
         counts = planning.labels_needed(pilot, authors, margin, learning, design).astype(int)
         for label, count in zip(own.classes or [None], counts.tolist(), strict=True):
             rows.append((own.name, label, *count))
     return pl.DataFrame(rows, _NEEDED, orient="row")
 
 
-def _design_effect(weights: Floats, counts: Floats | None = None) -> float:
-    """Kish's, for a sample with so many authors of each weight."""
+def _effect_of_weights(weights: Floats, counts: Floats | None = None) -> float:
+    """Kish's design effect, for a sample with so many authors of each weight."""
     return float(np.average(weights**2, weights=counts) / np.average(weights, weights=counts) ** 2)
 
 

@@ -211,7 +211,7 @@ class _Design:
         penalty = precision(width)
         best = minimise(loss, derivatives, penalty, start)
         if sources := self.source_weights:
-            penalty += priors.doubt_of_sources(best, derivatives(best)[1] + penalty, sources)
+            penalty += priors.source_shrinkage(best, derivatives(best)[1] + penalty, sources)
             best = minimise(loss, derivatives, penalty, start)
         weights = best[:count].reshape(knots, columns) * self.scales
         offsets = best[count:].reshape(knots, outputs)

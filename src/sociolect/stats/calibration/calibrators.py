@@ -117,23 +117,20 @@ class ClassCalibration:
             shift += np.log(self.prior / shares) / 2
         return replace(self, blend=replace(self.blend, shift=self.blend.shift + shift))
 
+    def likelihoods(self, probabilities: Floats) -> Floats:
+        """Of the text under each class, up to a common factor."""
+        return np.maximum(probabilities, 1e-12) / self.prior
+
     def evidence(self, probabilities: Floats) -> Floats:
         """Log10 likelihood ratios of each class against the others, taken as equally likely.
 
         Among n authors, no error rate below 1 / (n + 1) can be shown, so that caps the ratio.
         """
-        likelihoods = np.maximum(probabilities, 1e-12) / self.prior
-        count = len(self.prior)
+        likelihoods, count = self.likelihoods(probabilities), len(self.prior)
         others = likelihoods @ (1 - np.eye(count)) / (count - 1)
         lowest = -np.log10(self.support + 1)
         highest = np.log10(self.support.sum() - self.support + 1)
         return np.clip(np.log10(likelihoods / others), lowest, highest)
-
-    def pairwise_evidence(self, probabilities: Floats, first: int) -> Floats:
-        """For one text, log10 likelihood ratios of one class against each, within the same caps."""
-        likelihoods = np.log10(np.maximum(probabilities, 1e-12) / self.prior)
-        caps = np.log10(self.support + 1)
-        return np.clip(likelihoods[first] - likelihoods, -caps[first], caps)
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from sociolect.stats.calibration.newton import Derivatives, Loss
 # Standard deviations, for log odds and scores of unit spread. A step is from one knot to the next.
 _TOTAL_WEIGHT, _COLUMN_DEVIATION, _TOTAL_STEP, _COLUMN_STEP = 2.0, 0.25, 0.6, 0.2
 _SOURCE_WEIGHT, _SOURCE_STEP = 0.6, 0.3
-# The log odds against a source being of any use.
-_DOUBT = 1.5
+# The prior belief that a source adds nothing.
+_LOG_ODDS_OF_NO_USE = 1.5
 
 
 def own_precision(knots: int, usual: Floats, width: float) -> Floats:
@@ -66,7 +66,7 @@ def kept_above_zero(
     return whole_loss, whole_derivatives
 
 
-def doubt_of_sources(point: Floats, curvature: Floats, sources: Sequence[Mask]) -> Floats:
+def source_shrinkage(point: Floats, curvature: Floats, sources: Sequence[Mask]) -> Floats:
     """A further precision, which shrinks each source by the probability that it is of use.
 
     `point` and `curvature` are those of a fit without it, and the masks pick each one's weights.
@@ -74,6 +74,8 @@ def doubt_of_sources(point: Floats, curvature: Floats, sources: Sequence[Mask]) 
     covariance, precision = np.linalg.inv(curvature), np.zeros_like(curvature)
     for source in filter(np.any, sources):
         variance = source @ covariance @ source
-        is_useful = scipy.special.expit(point[source].sum() ** 2 / variance / 2 - _DOUBT)
+        is_useful = scipy.special.expit(
+            point[source].sum() ** 2 / variance / 2 - _LOG_ODDS_OF_NO_USE
+        )
         precision += np.outer(source, source) * (1 / is_useful - 1) / variance
     return precision

@@ -62,9 +62,9 @@ class HeldOutLikelihoods:
             (np.ones(len(bands)), (owners, bands)), (len(groups), len(edges) - 1)
         )
         authors, firsts = np.unique(owners, return_index=True)
-        as_one = design_effect(own.truth.columns()[firsts], groups[authors])
+        of_groups = design_effect(own.truth.columns()[firsts], groups[authors])
         labels, bands, shortfalls = cells[:, 0], cells[:, 1], cells[:, 2:]
-        pairs = as_one * (by_author.T @ by_author).toarray()
+        pairs = of_groups * (by_author.T @ by_author).toarray()
         return cls(_small(labels), _small(bands), _small(shortfalls), _small(counts), edges, pairs)
 
     def likelihoods(self) -> Floats:

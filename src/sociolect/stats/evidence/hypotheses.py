@@ -25,7 +25,7 @@ class Hypotheses(NamedTuple):
         return np.log10(np.clip(ratios, lowest, highest))
 
 
-class Sample(NamedTuple):
+class Ratios(NamedTuple):
     """The log10 ratios of the texts for which one hypothesis is true.
 
     Attributes:
@@ -42,22 +42,22 @@ class Sample(NamedTuple):
     @classmethod
     def of(
         cls, ratios: Floats, counts: Integers, classes: Integers, count: int, design_effect: float
-    ) -> "Sample":
+    ) -> "Ratios":
         """`classes` are numbered below `count`. One with no text adds as much doubt as with one."""
         sizes = np.bincount(classes, counts, count)
         weights = counts / sizes[classes] / np.maximum(np.count_nonzero(sizes), 1)
         independent = count**2 / (1 / np.maximum(sizes, 1)).sum() / design_effect
         return cls(ratios, counts.astype(np.int64), weights, float(independent))
 
-    def mirrored(self) -> "Sample":
+    def mirrored(self) -> "Ratios":
         return self._replace(ratios=-self.ratios)
 
 
-class Samples(NamedTuple):
+class HeldOutRatios(NamedTuple):
     """Held-out texts of `shortest` to `longest` characters, under each hypothesis."""
 
-    first: Sample
-    second: Sample
+    first: Ratios
+    second: Ratios
     shortest: int
     longest: int
 
@@ -66,9 +66,9 @@ class Samples(NamedTuple):
         return min(self.first.independent, self.second.independent)
 
 
-def samples_like(
+def ratios_at_length(
     held_out: HeldOutLikelihoods, hypotheses: Hypotheses, support: Floats, size: int
-) -> Samples | None:
+) -> HeldOutRatios | None:
     """For a text of this length. None if no held-out text was as short."""
     edges = held_out.edges
     if size < edges[0]:
@@ -82,8 +82,8 @@ def samples_like(
             cells = inside & np.isin(held_out.labels, classes)
             own = np.searchsorted(classes, held_out.labels[cells])
             counts = held_out.counts[cells]
-            sides.append(Sample.of(ratios[cells], counts, own, len(classes), design_effect))
-        found = Samples(sides[0], sides[1], int(edges[start]), int(edges[highest + 1]) - 1)
+            sides.append(Ratios.of(ratios[cells], counts, own, len(classes), design_effect))
+        found = HeldOutRatios(sides[0], sides[1], int(edges[start]), int(edges[highest + 1]) - 1)
         if found.independent >= _ENOUGH_TEXTS:
             break
     return found

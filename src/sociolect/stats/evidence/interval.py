@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-from sociolect.stats.evidence.hypotheses import Samples
+from sociolect.stats.evidence.hypotheses import HeldOutRatios
 from sociolect.stats.intervals import student
 
 # Texts count less as their log10 ratio lies further from the one in question, by a Gaussian of this
@@ -20,26 +20,26 @@ _WEAKER_STEP = 0.25
 _NEWTON_STEPS = 50
 
 
-def ratio_interval(samples: Samples, ratio: float) -> tuple[float, float]:
+def ratio_interval(held_out: HeldOutRatios, ratio: float) -> tuple[float, float]:
     """The 95% interval of a log10 ratio, widened to hold the ratio itself.
 
     A ratio is worth at least as much as a weaker one, for which there may be more held-out texts.
     """
-    low, high = _local_interval(samples, ratio)
+    low, high = _local_interval(held_out, ratio)
     for weaker in np.arange(_WEAKER_STEP, abs(ratio), _WEAKER_STEP):
         if ratio > 0:
-            low = max(low, _local_interval(samples, weaker)[0])
+            low = max(low, _local_interval(held_out, weaker)[0])
         else:
-            high = min(high, _local_interval(samples, -weaker)[1])
+            high = min(high, _local_interval(held_out, -weaker)[1])
     return float(min(low, ratio)), float(max(high, ratio))
 
 
-def _local_interval(samples: Samples, ratio: float) -> tuple[float, float]:
+def _local_interval(held_out: HeldOutRatios, ratio: float) -> tuple[float, float]:
     """By local logistic regression of the true hypothesis on the held-out ratios."""
-    sides = samples.first, samples.second
+    sides = held_out.first, held_out.second
     gaps = np.concatenate([np.append(one.ratios - ratio, 0) for one in sides])
-    is_first = np.arange(len(gaps)) <= len(samples.first.ratios)
-    inputs, texts = np.column_stack([np.ones(len(gaps)), gaps * np.log(10)]), samples.independent
+    is_first = np.arange(len(gaps)) <= len(held_out.first.ratios)
+    inputs, texts = np.column_stack([np.ones(len(gaps)), gaps * np.log(10)]), held_out.independent
     shares = np.concatenate([np.append(s.weights, _PRIOR_TEXTS / s.independent) for s in sides])
     nearness = np.exp(-np.square(gaps / _BANDWIDTH) / 2)
     weights, prior = texts * shares * nearness, np.diag([0, _SLOPE_DEVIATION**-2])

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sociolect._base.arrays import Floats, Mask
-from sociolect.stats.evidence.hypotheses import Sample, Samples
+from sociolect.stats.evidence.hypotheses import HeldOutRatios, Ratios
 from sociolect.stats.intervals import NORMAL, student, wilson
 
 _STEP = 0.01  # of log10 ratios, in a Tippett plot and in the search for bounds
@@ -24,10 +24,10 @@ class Rate:
     high: float
 
     @classmethod
-    def of(cls, sample: Sample, marked: Mask) -> Self:
-        share = min(float(sample.weights[marked].sum()), 1)
-        low, high = map(float, wilson(share, 1 / sample.independent, NORMAL))
-        return cls(int(sample.counts[marked].sum()), int(sample.counts.sum()), share, low, high)
+    def of(cls, side: Ratios, marked: Mask) -> Self:
+        share = min(float(side.weights[marked].sum()), 1)
+        low, high = map(float, wilson(share, 1 / side.independent, NORMAL))
+        return cls(int(side.counts[marked].sum()), int(side.counts.sum()), share, low, high)
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Cost:
     high: float
 
     @classmethod
-    def of(cls, first: Sample, second: Sample) -> Self:
+    def of(cls, first: Ratios, second: Ratios) -> Self:
         """Cllr (Brümmer and du Preez 2006)."""
         value = variance = 0.0
         for side in first, second.mirrored():
@@ -74,8 +74,8 @@ class Validation:
     tippett: list[list[float]]
 
     @classmethod
-    def of(cls, samples: Samples) -> Self:
-        first, second, shortest, longest = samples
+    def of(cls, held_out: HeldOutRatios) -> Self:
+        first, second, shortest, longest = held_out
         both = np.append(first.ratios, second.ratios)
         points = np.unique(np.append(np.floor(both / _STEP) * _STEP, both.max() + _STEP))
         return cls(
@@ -91,14 +91,14 @@ class Validation:
         )
 
 
-def _from(sample: Sample, points: NDArray) -> Floats:
+def _from(side: Ratios, points: NDArray) -> Floats:
     """The share of the texts whose ratio is at least each point."""
-    order = np.argsort(sample.ratios)
-    below = np.append(0, np.cumsum(sample.weights[order]))
-    return np.maximum(1 - below[np.searchsorted(sample.ratios[order], points)], 0)
+    order = np.argsort(side.ratios)
+    below = np.append(0, np.cumsum(side.weights[order]))
+    return np.maximum(1 - below[np.searchsorted(side.ratios[order], points)], 0)
 
 
-def _minimum_cllr(first: Sample, second: Sample) -> float:
+def _minimum_cllr(first: Ratios, second: Ratios) -> float:
     """Pool adjacent violators gives the best ratios, whose cost is an entropy."""
     from scipy.optimize import isotonic_regression
     from scipy.special import entr
@@ -110,7 +110,7 @@ def _minimum_cllr(first: Sample, second: Sample) -> float:
     return float(totals @ (entr(best) + entr(1 - best)) / (2 * np.log(2)))
 
 
-def _bound(favoured: Sample, other: Sample) -> float:
+def _bound(favoured: Ratios, other: Ratios) -> float:
     """The empirical bound of Vergeer and others (2016): up to this log10 ratio, acting on the
     ratios beats ignoring them, even with one more misleading text under each hypothesis."""
     points = np.arange(0, np.log10(other.independent + 1) + 2 * _STEP, _STEP)

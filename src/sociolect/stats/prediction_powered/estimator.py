@@ -102,7 +102,7 @@ def infer(
     """
     authors, (_, count, terms) = len(sampling.groups), labels.design.shape
     weights = sampling.weights * authors / sampling.weights.sum()
-    labels, stand_ins = labels.weighted(weights), imputed.labelled.weighted(weights)
+    labels = labels.weighted(weights)
     alone = glm.fit([labels], is_logistic, np.zeros(terms))
     if alone is None:
         return None
@@ -114,20 +114,18 @@ def infer(
     inflation = 1 / np.sqrt(1 - leverages)[:, None]
     own = inflation * _sums(group_of, alone.influences(labels), chance)
 
-    correction, proxy, of_others = np.zeros(terms), 0 * own, np.zeros(terms)
+    stand_ins = imputed.labelled.weighted(weights)
     among_labelled = glm.fit([stand_ins], is_logistic, np.zeros(terms))
     among_all = among_labelled and glm.fit(
         imputed.everyone, is_logistic, among_labelled.coefficients
     )
+    correction, proxy, of_others = np.zeros(terms), 0 * own, np.zeros(terms)
     if among_labelled and among_all:
         correction = among_all.coefficients - among_labelled.coefficients
         proxy = _sums(group_of, among_labelled.influences(stand_ins), chance)
         if not is_finite:
-            everyone = np.vstack([among_all.influences(block) for block in imputed.everyone])
-            of_groups = _sums(sampling.groups, everyone)
-            proxy -= of_groups[groups]
-            of_groups[groups] = 0
-            of_others = np.square(of_groups).sum(axis=0)
+            of_groups, of_others = _group_influences(among_all, imputed.everyone, sampling, groups)
+            proxy -= of_groups
         proxy *= inflation
 
     spread = np.square(proxy).sum(axis=0) + of_others
@@ -156,6 +154,15 @@ def infer(
     floor = is_finite / authors
     effective = 1 / (gain * (1 / count - floor) + floor + 1e-300)
     return Inference(powered, plain, np.minimum(effective, authors), design_freedom)
+
+
+def _group_influences(
+    fit: glm.Fit, everyone: Iterable[Block], sampling: Sampling, labelled_groups: Integers
+) -> tuple[Floats, Floats]:
+    """The labelled groups' influences on the fit to everyone, and the variance from the rest."""
+    influences = _sums(sampling.groups, np.vstack([fit.influences(block) for block in everyone]))
+    others = np.delete(influences, labelled_groups, axis=0)
+    return influences[labelled_groups], np.square(others).sum(axis=0)
 
 
 def _sums(groups: Integers, table: Floats, factors: Floats | float = 1.0) -> Floats:
