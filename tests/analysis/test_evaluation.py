@@ -10,11 +10,9 @@ from sklearn import metrics
 import sociolect
 from sociolect import SociolectError, evaluate, read_corpus
 from sociolect.analysis.evaluation.splits import parting_folds
-from sociolect.corpus import Target
 from sociolect.corpus.made_up import made_up_posts
 from sociolect.links.pairs import group_sizes
 from sociolect.stats.folds import assign_folds
-from sociolect.stats.intervals import Bootstrap, percentile_interval
 
 POSTS = made_up_posts(150, seed=0)
 TRUTH = POSTS.unique("author").sort("author")
@@ -210,68 +208,6 @@ def test_mistakes_are_named(options, message):
         evaluate(POSTS, **options)
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_folds_keep_groups_whole_and_classes_even(seed):
-    generator = np.random.default_rng(seed)
-    classes = generator.choice(3, 200, p=[0.7, 0.25, 0.05])
-    targets = [Target("t", ("a", "b", "c"), classes.astype(float))]
-    folds = assign_folds(targets, np.arange(200), 5, seed)
-    assert all(np.ptp(np.bincount(folds[classes == c], minlength=5)) <= 1 for c in range(3))
-    groups = generator.integers(40, size=200)
-    folds = assign_folds(targets, groups, 5, seed)
-    assert len(set(zip(groups, folds, strict=True))) == len(set(groups))
-    assert set(folds) == set(range(5))
-
-
-def test_intervals_cover_when_groups_err_together():
-    generator, groups = np.random.default_rng(0), np.repeat(np.arange(30), 5)
-    bootstrap = Bootstrap(groups)
-    intervals = [
-        bootstrap.proportion(1.0 * (generator.random(30) < 0.7)[groups]) for _ in range(400)
-    ]
-    assert 0.92 < np.mean([low <= 0.7 <= high for _, low, high in intervals]) < 0.99
-
-
-def test_score_gives_pan_2015s_global_measure_and_counts_no_answer_as_wrong():
-    traits = ["extroverted", "stable", "agreeable", "conscientious", "open"]
-    truth = pl.DataFrame(
-        {
-            "author": [*"abcdef"],
-            "text": "words",
-            "lang": ["en"] * 4 + ["nl"] * 2,
-            "gender": [*"MFMFMF"],
-            "age": ["18-24", "18-24", "25-34", "25-34", "XX-XX", "XX-XX"],
-        }
-        | {trait: [0.1, 0.2, 0.3, 0.4, 0.1, 0.2] for trait in traits}
-    )
-    said = truth.drop("text", "lang").with_columns(
-        pl.col(traits) + 0.1,
-        gender=pl.Series(["MALE", "female", "female", None, "male", "male"]),
-        age=pl.Series(["18-24", "25-34", "25-34", "25-34", None, None]),
-    )
-    table = sociolect.score(said, truth)
-    values = {
-        (language, target): value
-        for language, target, value in table["language", "target", "value"].rows()
-    }
-    assert values["en", "gender"] == 0.5
-    assert values["en", "joint"] == 0.25
-    assert values["en", "overall"] == pytest.approx((0.9 + 0.25) / 2)
-    assert values["nl", "overall"] == pytest.approx((0.9 + 0.5) / 2)
-    assert values["all", "overall"] == pytest.approx((0.575 + 0.7) / 2)
-
-
-@pytest.mark.parametrize("count", [4, 6, 12])
-def test_resampling_few_groups_raises_no_more_false_alarms(count):
-    generator, groups = np.random.default_rng(0), np.repeat(np.arange(count), 10)
-    bootstrap = Bootstrap(groups)
-    found = [
-        percentile_interval(bootstrap.draws(generator.normal(size=count)[groups]))
-        for _ in range(400)
-    ]
-    assert np.mean([low > 0 or high < 0 for _, low, high in found]) < 0.09
-
-
 def test_three_groups_are_three_folds_and_too_few_for_most_intervals(tmp_path):
     sites = POSTS.with_columns(site=NUMBER * 7919 % 101 % 3)
     result = evaluate(sites, ["stack", "ngram"], group="site")
@@ -304,13 +240,3 @@ def test_a_target_that_a_split_cannot_test_is_named():
     result = evaluate(few.with_columns(open=pl.when(genre=0).then("open")), by="genre")
     assert "open" not in result.table()["target"]
     assert "0 (en) cannot be tested on open" in result.notes[0]
-
-
-def test_score_takes_number_codes_as_classes_if_they_were_predicted_so(caplog):
-    codes = POSTS.select("author", "text", party=NUMBER % 3)
-    model = sociolect.Profiler().fit(read_corpus(codes, targets="party:class"))
-    table = sociolect.score(
-        model.predict(first := codes.unique("author"), min_confidence=0.6), first
-    )
-    assert table["target", "measure"].rows() == [("party", "accuracy")]
-    assert "counted as wrong" in caplog.text

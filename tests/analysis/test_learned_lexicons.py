@@ -5,10 +5,14 @@ import numpy as np
 import polars as pl
 import pytest
 from made_up_authors import COMMON
+from scipy.linalg import null_space
+from scipy.sparse import csr_array
+from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
 
 import sociolect
 from sociolect import SociolectError
+from sociolect.analysis.lexicon.candidates import candidates
 from sociolect.cli import main
 from sociolect.text.lexicons.common_words import common_words
 
@@ -83,6 +87,7 @@ def test_more_classes_have_a_category_each_and_no_cell_is_private_or_a_formula(t
     )
     assert "=east" in sociolect.category_rates(NEW, tmp_path / "words.csv").columns
     words = common_words(KNOWN["text"].to_list(), 9999)
+    assert set(pl.read_csv(tmp_path / "words.csv")["term"]) <= {"_intercept", *words}
     assert set(words) - set(COMMON) == {
         "tea",
         "up",
@@ -134,3 +139,20 @@ def test_what_cannot_be_published_is_refused(tmp_path):
         with pytest.raises(SociolectError, match=message):
             sociolect.lexicon(corpus, "gender", tmp_path / "words.csv", group="none", **options)
     assert not (tmp_path / "words.csv").exists()
+
+
+@pytest.mark.parametrize("length", [2, 200])
+def test_the_candidates_are_ridge_regressions_that_give_the_average_text_nothing(length):
+    rng = np.random.default_rng(0)
+    shares = rng.multinomial(length, np.full(90, 1 / 90), 1500) / length
+    labels = shares @ rng.normal(size=(90, 2)) + 0.1 * rng.normal(size=(1500, 2))
+    largest = list(candidates(csr_array(shares), labels, limit=1))[-6:]
+    shares = shares[:, largest[0].words]
+    scales = shares.std(axis=0) ** -0.75
+    basis = scales[:, None] * null_space([shares.mean(axis=0) * scales])
+    inputs = shares @ basis
+    for found, penalty in zip(largest, np.geomspace(0.1, 30, 6), strict=True):
+        ridge = Ridge(penalty * np.square(inputs).sum(axis=0).mean()).fit(inputs, labels)
+        expected = basis @ ridge.coef_.T
+        stretch = np.linalg.norm(found.weights) / np.linalg.norm(expected)
+        assert found.weights == pytest.approx(stretch * expected, abs=1e-4)

@@ -3,6 +3,7 @@ import pytest
 from made_up_authors import TRAITS
 
 import sociolect
+from sociolect.corpus.made_up import made_up_posts
 
 
 def truth_file(folder, *rows):
@@ -116,3 +117,42 @@ def test_tweets_with_the_bands_of_2014_are_ranked_as_in_2016():
         truth.with_columns(age=pl.lit("18-24")), truth.with_columns(genre=pl.lit("twitter"))
     )
     assert overall(table) == pytest.approx({"ranking": 2 / 3, "ranking 2014": 0.5})
+
+
+def test_score_gives_pan_2015s_global_measure_and_counts_no_answer_as_wrong():
+    truth = pl.DataFrame(
+        {
+            "author": [*"abcdef"],
+            "text": "words",
+            "lang": ["en"] * 4 + ["nl"] * 2,
+            "gender": [*"MFMFMF"],
+            "age": ["18-24", "18-24", "25-34", "25-34", "XX-XX", "XX-XX"],
+        }
+        | {trait: [0.1, 0.2, 0.3, 0.4, 0.1, 0.2] for trait in TRAITS}
+    )
+    said = truth.drop("text", "lang").with_columns(
+        pl.col(TRAITS) + 0.1,
+        gender=pl.Series(["MALE", "female", "female", None, "male", "male"]),
+        age=pl.Series(["18-24", "25-34", "25-34", "25-34", None, None]),
+    )
+    table = sociolect.score(said, truth)
+    values = {
+        (language, target): value
+        for language, target, value in table["language", "target", "value"].rows()
+    }
+    assert values["en", "gender"] == 0.5
+    assert values["en", "joint"] == 0.25
+    assert values["en", "overall"] == pytest.approx((0.9 + 0.25) / 2)
+    assert values["nl", "overall"] == pytest.approx((0.9 + 0.5) / 2)
+    assert values["all", "overall"] == pytest.approx((0.575 + 0.7) / 2)
+
+
+def test_score_takes_number_codes_as_classes_if_they_were_predicted_so(caplog):
+    party = pl.col("author").str.slice(-3).cast(int) % 3
+    codes = made_up_posts(150, seed=0).select("author", "text", party=party)
+    model = sociolect.Profiler().fit(codes, targets="party:class")
+    table = sociolect.score(
+        model.predict(first := codes.unique("author"), min_confidence=0.6), first
+    )
+    assert table["target", "measure"].rows() == [("party", "accuracy")]
+    assert "counted as wrong" in caplog.text

@@ -3,6 +3,7 @@ import pytest
 import statsmodels.api as sm
 from scipy.special import expit, softmax
 from scipy.stats import t
+from simulated_scores import covers, scores_of
 
 from sociolect.corpus import Target
 from sociolect.stats.intervals import NORMAL
@@ -37,16 +38,6 @@ def mean_of(values, predictions, rows, weights=None, parts=None):
     if parts is None:
         return means(target, imputation, sampling, np.arange(len(values)))
     return [means(target, imputation, sampling, authors) for authors in parts]
-
-
-def covers(rows, truth):
-    return (rows[..., 1] <= truth) & (truth <= rows[..., 2])
-
-
-def scores_of(rng, counts, strength):
-    labels = np.repeat(range(len(counts)), counts)
-    noise = rng.normal(size=(len(labels), len(counts)))
-    return strength * (noise + strength * np.eye(len(counts))[labels]), labels
 
 
 def made_up(rng, count, is_logistic=False):

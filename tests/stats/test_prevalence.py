@@ -3,6 +3,7 @@ import pytest
 import statsmodels.api as sm
 from scipy.optimize import minimize
 from scipy.special import softmax
+from simulated_scores import covers, scores_of
 from statsmodels.stats.proportion import proportion_confint
 
 from sociolect.corpus import Target
@@ -12,20 +13,9 @@ from sociolect.stats.prevalence import Reference, adjusted_shares, pooled
 PERFECT = 1e12
 
 
-def scores_of(rng, counts, strength):
-    """Exact log likelihoods of authors whose own class's score is raised by `strength`."""
-    labels = np.repeat(range(len(counts)), counts)
-    noise = rng.normal(size=(len(labels), len(counts)))
-    return strength * (noise + strength * np.eye(len(counts))[labels]), labels
-
-
 def adjust(scores, support=PERFECT, population=None):
     supports = np.full(scores.shape[1], support)
     return adjusted_shares(softmax(scores, axis=1), supports, population or len(scores))
-
-
-def covers(rows, truth):
-    return (rows[..., 1] <= truth) & (truth <= rows[..., 2])
 
 
 @pytest.mark.parametrize("seed", range(20))
