@@ -4,13 +4,22 @@ import polars as pl
 
 from sociolect._base.display import Details, Displayed
 from sociolect.analysis.audit import Audit
+from sociolect.analysis.correlation import Correlations
 from sociolect.analysis.evaluation.results import Evaluation
 from sociolect.analysis.explanation import AuthorExplanation, ModelExplanation
 from sociolect.analysis.lexicon import LearnedLexicon
 from sociolect.analysis.study.results import Regression, Shares, Sheet
 from sociolect.profiler import Profiler
 from sociolect.report.blocks import Blocks
-from sociolect.report.contents import audit, evaluation, explanation, lexicon, model, study
+from sociolect.report.contents import (
+    audit,
+    correlation,
+    evaluation,
+    explanation,
+    lexicon,
+    model,
+    study,
+)
 
 
 def contents(result: Displayed | pl.DataFrame, details: bool = False) -> Blocks:
@@ -19,6 +28,8 @@ def contents(result: Displayed | pl.DataFrame, details: bool = False) -> Blocks:
             return contents(result.result, details=True)
         case Audit():
             return audit.of_audit(result, details)
+        case Correlations():
+            return correlation.of_correlations(result, details)
         case Evaluation():
             return evaluation.of_evaluation(result, details)
         case AuthorExplanation():
@@ -35,9 +46,4 @@ def contents(result: Displayed | pl.DataFrame, details: bool = False) -> Blocks:
             return study.of_sheet(result)
         case Profiler():
             return model.of_profiler(result, details)
-    # These load SciPy's statistics, which take half a second and which no other result needs.
-    from sociolect.analysis.correlation import Correlations
-    from sociolect.report.contents.correlation import of_correlations
-
-    assert isinstance(result, Correlations)
-    return of_correlations(result, details)
+    raise TypeError(type(result))
