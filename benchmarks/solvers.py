@@ -58,7 +58,8 @@ def compare(job, ours, library, theirs):
 
 
 def tfidf(counts):
-    return weigh(counts.copy(), learn_idf(SparseRows.of(counts)))
+    rows = SparseRows.of(counts.copy())
+    return weigh(rows, learn_idf(rows)).matrix()
 
 
 def on_ngrams(corpus):

@@ -6,14 +6,15 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.utils import check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from sociolect._base.arrays import Floats
 from sociolect.corpus import Corpus, Target
 from sociolect.corpus.labels.spelling import natural_order
+from sociolect.features._inputs import TextEstimator
 from sociolect.io import read_corpus
 from sociolect.io.formats.text_lists import frame_of_texts
 from sociolect.links.groups import AUTO
@@ -25,7 +26,7 @@ Texts = Iterable[str | Iterable[str] | None]
 _TARGET = "y"
 
 
-class _ProfilerEstimator(BaseEstimator):
+class _ProfilerEstimator(TextEstimator):
     def __init__(
         self,
         method: str = DEFAULT,
@@ -53,11 +54,6 @@ class _ProfilerEstimator(BaseEstimator):
             changes = {key.removeprefix("settings__"): value for key, value in own.items()}
             self.settings = {**(self.settings or {}), **changes}
         return self
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
-        return tags
 
     def _fit(self, X: Texts, target: Target, groups: ArrayLike | None) -> Self:
         frame = frame_of_texts(X)

@@ -15,6 +15,7 @@ from sociolect.features import NgramVectorizer
 from sociolect.methods.base import Authors, Context, Method, Training
 from sociolect.methods.ensemble.counts import LayeredCounts
 from sociolect.methods.ensemble.method import Ensemble, Settings
+from sociolect.methods.settings import candidates
 from sociolect.text.ngrams.counting import Analyzer
 from sociolect.text.stop_words import blank_out, stop_words_of
 from sociolect.text.tagging import load_tagger
@@ -217,3 +218,8 @@ def test_targets_that_share_passes_do_not_change_each_other():
     for target in kind, other:
         alone = scores(fitted(texts, target, views=LEXICAL), texts, target.name)
         np.testing.assert_allclose(scores(both, texts, target.name), alone, atol=1e-3)
+
+
+def test_no_views_at_all_are_refused():
+    with pytest.raises(SociolectError, match=r"views cannot be .* one value or more"):
+        candidates(Settings, {"views": []})

@@ -13,11 +13,11 @@ from sociolect._base.errors import SociolectError
 from sociolect.corpus import DOCUMENT_BREAK
 from sociolect.corpus.typography import fold
 
-Texts = Iterable[str | Iterable[str]]
+AuthorTexts = Iterable[str | Iterable[str]]
 
 
-class TextTransformer(TransformerMixin, BaseEstimator):
-    """A transformer whose samples are authors: each a string, or a list of documents."""
+class TextEstimator(BaseEstimator):
+    """An estimator whose samples are authors: each a string, or a list of documents."""
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -25,7 +25,7 @@ class TextTransformer(TransformerMixin, BaseEstimator):
         return tags
 
 
-def as_texts(authors: Texts) -> list[str]:
+def as_texts(authors: AuthorTexts) -> list[str]:
     """One string per author, with its typography folded as in a corpus."""
     remedy = "Give a list with a string, or a list of strings, for each author."
     if isinstance(authors, str) or hasattr(authors, "columns"):

@@ -5,14 +5,15 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from sociolect._base.arrays import Floats
-from sociolect.features._inputs import Texts, TextTransformer, as_texts
+from sociolect.features._inputs import AuthorTexts, TextEstimator, as_texts
 from sociolect.text.dictionaries.categories import load_dictionary
 
 
-class CategoryCounter(TextTransformer):
+class CategoryCounter(TransformerMixin, TextEstimator):
     """A column for the word count, for each kind of mark, and for each category of a dictionary.
 
     `dictionary` is a `.dic` or `.dicx` file; without one, the built-in dictionary for `language`
@@ -30,11 +31,11 @@ class CategoryCounter(TextTransformer):
         self.language = language
         self.rates = rates
 
-    def fit(self, X: Texts, y: Any = None) -> Self:
+    def fit(self, X: AuthorTexts, y: Any = None) -> Self:
         self.dictionary_ = load_dictionary(self.dictionary, self.language)
         return self
 
-    def transform(self, X: Texts) -> Floats:
+    def transform(self, X: AuthorTexts) -> Floats:
         check_is_fitted(self)
         return (self.dictionary_.rates if self.rates else self.dictionary_.counts)(as_texts(X))
 

@@ -29,13 +29,15 @@ class LatentSemantics(CountTransformer):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         check_count("n_components", self.n_components)
-        counts = self._counts(X, reset=True).copy()
-        self.idf_ = learn_idf(SparseRows.of(counts))
+        counts = SparseRows.of(self._counts(X, reset=True).copy())
+        self.idf_ = learn_idf(counts)
         seed = check_random_state(self.random_state).randint(2**31 - 1)
-        self.components_ = principal_axes(weigh(counts, self.idf_), self.n_components, seed).T
+        rows = weigh(counts, self.idf_).matrix()
+        self.components_ = principal_axes(rows, self.n_components, seed).T
         self._n_features_out = len(self.components_)
         return self
 
     def transform(self, X: Any) -> NDArray[np.floating]:
         check_is_fitted(self)
-        return weigh(self._counts(X, reset=False).copy(), self.idf_) @ self.components_.T
+        counts = SparseRows.of(self._counts(X, reset=False).copy())
+        return weigh(counts, self.idf_).matrix() @ self.components_.T

@@ -5,12 +5,13 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from sociolect.corpus.typography import fold, origins
 from sociolect.features._inputs import (
-    Texts,
-    TextTransformer,
+    AuthorTexts,
+    TextEstimator,
     as_texts,
     check_count,
     check_parameter,
@@ -20,7 +21,7 @@ from sociolect.text.ngrams.tracing import locate, name_ngrams
 from sociolect.text.ngrams.vocabulary import Vocabulary
 
 
-class NgramVectorizer(TextTransformer):
+class NgramVectorizer(TransformerMixin, TextEstimator):
     """Like scikit-learn's `CountVectorizer`; follow it with `TfidfTransformer` for tf-idf.
 
     `analyzer` is "word" (the social media scanner's tokens), "regex-word" (scikit-learn's default
@@ -47,15 +48,15 @@ class NgramVectorizer(TextTransformer):
         self.lowercase = lowercase
         self.min_df = min_df
 
-    def fit(self, X: Texts, y: Any = None) -> Self:
+    def fit(self, X: AuthorTexts, y: Any = None) -> Self:
         self._learn(X)
         return self
 
-    def fit_transform(self, X: Texts, y: Any = None, **_: Any) -> csr_array:
+    def fit_transform(self, X: AuthorTexts, y: Any = None, **_: Any) -> csr_array:
         bags = self._learn(X)
         return self._vocabulary.matrix(bags)
 
-    def transform(self, X: Texts) -> csr_array:
+    def transform(self, X: AuthorTexts) -> csr_array:
         check_is_fitted(self)
         return self._vocabulary.matrix(self._count(as_texts(X)))
 
@@ -80,7 +81,7 @@ class NgramVectorizer(TextTransformer):
             self.get_feature_names_out()
         return super().__getstate__()
 
-    def _learn(self, authors: Texts) -> Bags:
+    def _learn(self, authors: AuthorTexts) -> Bags:
         (low, high), units = self.ngram_range, ("word", "regex-word", "char")
         check_parameter("analyzer", self.analyzer, self.analyzer in units, " or ".join(units))
         check_parameter("ngram_range", (low, high), 1 <= low <= high, "1 <= shortest <= longest")

@@ -12,7 +12,7 @@ DEFAULT = "stack"
 NAMES = {
     "stack": "stack.method.Stack",
     "ngram": "ngram.Ngram",
-    "liwc": "liwc.Liwc",
+    "liwc": "liwc.method.Liwc",
     "soa-lsa": "soa_lsa.SoaLsa",
     "ensemble": "ensemble.method.Ensemble",
     "cnn": "cnn.Cnn",

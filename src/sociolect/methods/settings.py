@@ -59,6 +59,8 @@ def _parse(value: Any, hint: Any, field: dataclasses.Field) -> Any:
     hint = _required(hint)
     if get_origin(hint) is tuple:
         parts = value if isinstance(value, tuple | list) else str(value).split(",")
+        if not parts and field.default is not None:
+            raise _refusal(field, "", "one value or more")
         return tuple(_parse(part, get_args(hint)[0], field) for part in parts)
     text = str(value).strip()
     if hint is str:

@@ -14,14 +14,7 @@ from sociolect._base.arrays import Floats, Floats32, shaped
 from sociolect._base.sparse import ScaledRows, SparseRows
 from sociolect.corpus import Target
 from sociolect.methods import linear
-from sociolect.methods.base import (
-    Attribution,
-    Authors,
-    Features,
-    Scores,
-    State,
-    Training,
-)
+from sociolect.methods.base import Attribution, Authors, Features, Scores, State, Training
 from sociolect.methods.ngram_method import NgramMethod
 from sociolect.solvers.dual_descent import fit_sparse_svms
 from sociolect.solvers.linear_svm import fit_dense_svms
@@ -31,9 +24,11 @@ from sociolect.solvers.svd import principal_axes
 from sociolect.stats.levels import as_levels
 from sociolect.text.ngrams.counting import Analyzer, Bags
 from sociolect.text.ngrams.streams import BREAK_SYMBOL, Block, Stream
-from sociolect.text.ngrams.tfidf import Tfidf, learn_idf, weigh_rows
+from sociolect.text.ngrams.tfidf import Tfidf, learn_idf
 from sociolect.text.ngrams.vocabulary import Vocabulary
 from sociolect.text.privacy import FEWEST_AUTHORS
+
+_TOLERANCE = 1e-3  # of a margin
 
 
 @dataclass(frozen=True)
@@ -91,7 +86,7 @@ class SoaLsa(NgramMethod):
         return Described(counts, rows, project(rows, self.axes))
 
     def _weighed(self, counts: SparseRows) -> SparseRows:
-        return weigh_rows(counts._replace(values=counts.values.copy()), self.tfidf.idf)
+        return self.tfidf.weigh(counts._replace(values=counts.values.copy()))
 
     def _fit_target(self, authors: Described, target: Target) -> Classifier:
         settings, seed = self.settings, self.context.seed
@@ -103,7 +98,9 @@ class SoaLsa(NgramMethod):
         rows, problem = self._fuse(authors, profiles), linear.OneAgainstRest(target)
         solved: NDArray
         if settings.variant == "bow":
-            solved = fit_sparse_svms([ScaledRows.of(rows)], problem.signs, settings.c, seed, 1e-3)
+            solved = fit_sparse_svms(
+                [ScaledRows.of(rows)], problem.signs, settings.c, seed, _TOLERANCE
+            )
         else:
             solved = fit_dense_svms(rows[known], problem.signs[known], settings.c)
         return Classifier(profiles, problem.model(solved, np.where(problem.sizes, 1, -1)), levels)

@@ -4,13 +4,12 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import log_softmax
 
-from sociolect._base.arrays import Floats, Integers, Mask, one_hot, shaped
+from sociolect._base.arrays import Floats, Integers, Mask, one_hot, shaped, softmax
 
 # Rates that add up to another rate, or more rates than authors, make the covariance singular.
 _RIDGE = 1e-4
-_LOWEST_SCORE = -20.0
+_LEAST_PROBABILITY = np.exp(-20)
 
 
 class Discriminant(NamedTuple):
@@ -35,7 +34,7 @@ class Discriminant(NamedTuple):
 
     def scores(self, rows: Floats) -> Floats:
         """Log probabilities, with a floor."""
-        return np.maximum(log_softmax(rows @ self.weights + self.biases, axis=1), _LOWEST_SCORE)
+        return np.log(softmax(rows @ self.weights + self.biases).clip(_LEAST_PROBABILITY))
 
     def state(self) -> dict[str, Any]:
         return {"weights": self.weights, "biases": self.biases}

@@ -48,14 +48,8 @@ def unit_scales(layers: Sequence[SparseRows], idf: Floats32) -> Floats32:
     return (np.where(squares > 0, squares, 1) ** -0.5).astype(layers[0].values.dtype)
 
 
-def weigh(counts: scipy.sparse.csr_array, idf: Floats32) -> scipy.sparse.csr_array:
+def weigh(counts: SparseRows, idf: Floats32) -> SparseRows:
     """Turn counts into tf-idf, in place."""
-    weigh_rows(SparseRows.of(counts), idf)
-    return counts
-
-
-def weigh_rows(counts: SparseRows, idf: Floats32) -> SparseRows:
-    """The same, where SciPy is not needed."""
     scales = unit_scales([counts], idf)
     list(thread_map(lambda run: _scale(counts.take(run), idf, scales[run]), counts.runs()))
     return counts
@@ -80,17 +74,17 @@ class Tfidf(NamedTuple):
     ) -> tuple[Tfidf, scipy.sparse.csr_array]:
         """The weighting that these texts give, and their rows under it."""
         vocabulary = Vocabulary.learn(bags, min_df)
-        counts = vocabulary.matrix(bags)
-        tfidf = cls(vocabulary, learn_idf(SparseRows.of(counts)), sublinear)
-        return tfidf, tfidf.weigh(counts)
+        counts = vocabulary.rows(bags)
+        tfidf = cls(vocabulary, learn_idf(counts), sublinear)
+        return tfidf, tfidf.weigh(counts).matrix()
 
     def rows(self, bags: Bags) -> scipy.sparse.csr_array:
-        return self.weigh(self.vocabulary.matrix(bags))
+        return self.weigh(self.vocabulary.rows(bags)).matrix()
 
-    def weigh(self, counts: scipy.sparse.csr_array) -> scipy.sparse.csr_array:
+    def weigh(self, counts: SparseRows) -> SparseRows:
         """In place."""
         if self.sublinear:
-            make_sublinear(counts.data)
+            make_sublinear(counts.values)
         return weigh(counts, self.idf)
 
     def state(self) -> dict[str, Any]:

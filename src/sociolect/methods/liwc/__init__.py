@@ -1,0 +1,1 @@
+"""The word categories of Miculicich Werlen (PAN 2015)."""
