@@ -77,6 +77,8 @@ def calls(folder: Path, corpus: str, method: str, author: str) -> dict[str, Call
     }
     if corpus in LANGUAGES:
         del others["train --use"]  # The lexicon is English.
+    if corpus == "japanese":
+        del others["features"]  # No dictionary is built in.
     rows = with_a_method | (others if method == DEFAULT else {})
     return {task: Call(task.split()[0], *given) for task, given in rows.items()}
 
