@@ -8,7 +8,7 @@ from sklearn import metrics
 
 from sociolect.corpus import Target
 from sociolect.stats import formulas
-from sociolect.stats.intervals import Bootstrap
+from sociolect.stats.intervals import Bootstrap, percentile_interval
 from sociolect.stats.measures import TargetPredictions, measure
 
 
@@ -142,3 +142,20 @@ def test_the_interval_of_the_calibration_error_covers(overconfidence):
         assert np.mean(low > 0) > 0.3
     else:
         assert value.mean() == pytest.approx(baseline.mean(), rel=0.1)
+
+
+@pytest.mark.parametrize("sizes", [(100, 100), (100, 100, 1), (10, 80, 60, 2), (200, 5)])
+def test_a_rare_class_raises_no_false_alarm_in_a_difference_of_aucs(sizes):
+    generator, true = np.random.default_rng(0), np.eye(len(sizes), dtype=bool).repeat(sizes, 0)
+    bootstrap, folds = Bootstrap(np.arange(len(true)), coarse=True), np.arange(len(true)) % 3
+
+    def is_shown(lead):
+        first, second = (
+            formulas.auc(true, distance * true + generator.normal(size=true.shape), folds)
+            for distance in (0.5 + lead, 0.5)
+        )
+        _, low, high = percentile_interval(first.minus(second, bootstrap))
+        return low > 0 or high < 0
+
+    assert np.mean([is_shown(0) for _ in range(200)]) < 0.08
+    assert np.mean([is_shown(3) for _ in range(20)]) > 0.3

@@ -19,6 +19,7 @@ class Formula(NamedTuple):
 
     Attributes:
         information: For a mean over classes from 0 to 1, the most observations that it is worth.
+        unseen_variance: What resampling misses, as a class of few authors shows too little spread.
     """
 
     quantities: Floats
@@ -27,6 +28,7 @@ class Formula(NamedTuple):
     is_proportion: bool = False
     bounds: tuple[float, float] = (0, np.inf)
     information: float | None = None
+    unseen_variance: float = 0.0
 
     @property
     def authors(self) -> int:
@@ -42,6 +44,14 @@ class Formula(NamedTuple):
 
     def draws(self, bootstrap: Bootstrap) -> Floats:
         return bootstrap.draws(self.quantities, self.statistic)
+
+    def minus(self, other: "Formula", bootstrap: Bootstrap) -> Floats:
+        """The draws of the difference from the same measure of other answers for these authors."""
+        draws = self.draws(bootstrap) - other.draws(bootstrap)
+        unseen, defined = self.unseen_variance + other.unseen_variance, draws[np.isfinite(draws)]
+        if unseen and len(defined) and defined.var():
+            draws[1:] = draws[0] + (draws[1:] - draws[0]) * np.sqrt(1 + unseen / defined.var())
+        return draws
 
 
 def proportion(hits: Mask, among: Mask | bool = True, baseline: float = np.nan) -> Formula:
@@ -77,7 +87,10 @@ def auc(true: Mask, probabilities: Floats, folds: Integers) -> Formula:
     # With more classes, each area has more authors on its other side.
     gain = (2 - 2 / np.count_nonzero(pairs.any(axis=0))) ** 2
     information = gain * _balanced_size(true & (pairs > 0))
-    return Formula(quantities, _mean_ratio, 0.5, information=information)
+    # That of one more author in each class, ranked at random. Two classes have the same area.
+    sizes = (true & (pairs > 0)).sum(axis=0)[pairs.any(axis=0)]
+    unseen = (1 / 12 / sizes**2).sum() / (len(sizes) ** 2 if len(sizes) > 2 else 1)
+    return Formula(quantities, _mean_ratio, 0.5, information=information, unseen_variance=unseen)
 
 
 def calibration_error(hits: Floats, confidence: Floats) -> Formula:

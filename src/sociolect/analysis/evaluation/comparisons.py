@@ -32,11 +32,7 @@ def _draws(
         formulas_of([*map(TargetPredictions.only, one.of_authors, both)], measures, one.folds)
         for one in (first, second)
     )
-    return {
-        key: ours[key].draws(bootstrap) - theirs[key].draws(bootstrap)
-        for key in ours
-        if key in theirs
-    }
+    return {key: ours[key].minus(theirs[key], bootstrap) for key in ours if key in theirs}
 
 
 def better(difference: Row, first: str, second: str) -> str | None:
