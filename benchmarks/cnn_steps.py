@@ -1,10 +1,11 @@
-"""The CNN's training step and prediction against plain PyTorch, on the CPU, at the paper's size.
+"""The CNN's training step and prediction against plain PyTorch, at the paper's size.
 
-Real text is used because the gain depends on how often words repeat.
+It runs on a GPU if there is one, and on real text, since the gain depends on how words repeat.
 """
 
 import time
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import torch
@@ -12,14 +13,17 @@ from harness import data
 from torch import nn
 
 from sociolect.io import read_corpus
-from sociolect.methods.cnn.network import Batch, Network
+from sociolect.methods.cnn.epochs import stepper_for
+from sociolect.methods.cnn.network import Network
 from sociolect.methods.cnn.sequences import FIRST_WORD, Sequences, learn_vocabulary, read_tokens
 from sociolect.methods.cnn.settings import Settings
-from sociolect.methods.cnn.stepping import Stepper
 from sociolect.methods.devices import open_device, training_precision
 from sociolect.text.ngrams.counting import Analyzer
 
-CLASSES, STEPS, PREDICTED_AUTHORS, ROUNDS = 6, 6, 100, 3
+SETTINGS, CLASSES, DEVICE = Settings(), 6, open_device("auto")
+ON_GPU = DEVICE.type != "cpu"
+# Plain PyTorch predicts fastest on a GPU in large batches.
+STEPS, ROUNDS, PREDICTED_AUTHORS, PLAIN_BATCH = (200, 5, 3600, 1024) if ON_GPU else (6, 3, 100, 32)
 
 
 class Plain(nn.Module):
@@ -39,69 +43,84 @@ class Plain(nn.Module):
         return self.output(torch.cat(maxima, dim=1))
 
 
-def race(contestants: dict) -> dict[str, float]:
-    """Each one's median seconds. They take turns, so that a busy spell slows them all."""
-    seconds = {name: [] for name in contestants}
-    for turn in range(ROUNDS):
-        for name, work in contestants.items():
+def race(what: str, plain: dict, ours: dict, batches: float) -> None:
+    """They take turns, so that a busy spell slows them all. The first turn only warms up."""
+    seconds = {name: [] for name in plain | ours}
+    for turn in range(1 + ROUNDS):
+        for name, work in (plain | ours).items():
             start = time.perf_counter()
             work(turn)
+            if ON_GPU:
+                torch.accelerator.synchronize()
             seconds[name].append(time.perf_counter() - start)
-    return {name: float(np.median(times)) for name, times in seconds.items()}
+    each = {name: np.median(times[1:]) / batches * 1e3 for name, times in seconds.items()}
+    for name in ours:
+        ratios = (f"{each[one] / each[name]:.1f}x plain {one} ({each[one]:.3g})" for one in plain)
+        print(f"{what}, {name}: {each[name]:.3g} ms a batch; {', '.join(ratios)}", flush=True)
 
 
-def report(what: str, seconds: dict[str, float], batches: float) -> None:
-    plain = seconds.pop("plain")
-    for name, ours in seconds.items():
-        print(
-            f"{what}, {name}: ours {ours / batches * 1e3:.0f} ms a batch; "
-            f"plain {plain / batches * 1e3:.0f} ms; {plain / ours:.1f}x as fast"
-        )
+def training(sequences: Sequences, words: int) -> None:
+    rng = np.random.default_rng(0)
+    batches = rng.integers(len(sequences), size=(1 + ROUNDS, STEPS, SETTINGS.batch))
+    answers = rng.integers(CLASSES, size=len(sequences))
 
-
-def main() -> None:
-    settings, device, rng = Settings(), open_device("cpu"), np.random.default_rng(0)
-    tokens = read_tokens(read_corpus(data("pan17/en")).texts(), Analyzer("word", lowercase=False))
-    vocabulary = learn_vocabulary(tokens, settings.min_df)
-    sequences = Sequences.cut(tokens, vocabulary, settings.length)
-    words = FIRST_WORD + len(vocabulary)
-    print(f"{words:,} words, {torch.get_num_threads()} threads, {training_precision(device)}")
-
-    batches = rng.integers(len(sequences), size=(ROUNDS, STEPS, settings.batch))
-    answers = torch.from_numpy(rng.integers(CLASSES, size=settings.batch))
-    network = Network.draw(settings, words, settings.dimensions, CLASSES, rng)
-    plain = Plain(settings, words)
-    optimizer = torch.optim.Adam(plain.parameters(), fused=True)
-
-    def train_plain(turn: int) -> None:
-        for rows in batches[turn]:
-            optimizer.zero_grad()
-            outputs = plain(torch.from_numpy(sequences.padded(rows)))
-            nn.functional.cross_entropy(outputs, answers).backward()
-            optimizer.step()
-
-    def trainer(dropout_per: str):
-        stepper = Stepper(network, replace(settings, dropout_per=dropout_per), seed=0)
+    def plain(in_bfloat16: bool):
+        network = Plain(SETTINGS, words).to(DEVICE)
+        optimizer = torch.optim.Adam(network.parameters(), fused=True)
 
         def train(turn: int) -> None:
             for rows in batches[turn]:
-                stepper.step(Batch.of(sequences.padded(rows), device), answers)
+                optimizer.zero_grad()
+                with torch.autocast(DEVICE.type, torch.bfloat16, enabled=in_bfloat16):
+                    outputs = network(on_device(sequences.padded(rows)))
+                    loss = nn.functional.cross_entropy(outputs, on_device(answers[rows]))
+                loss.backward()
+                optimizer.step()
 
         return train
 
-    ours = {"defaults": trainer("word"), "dropout_per=token": trainer("token")}
-    report("training step", race({"plain": train_plain, **ours}), STEPS)
+    def ours(dropout_per: str):
+        network = Network.draw(SETTINGS, words, SETTINGS.dimensions, CLASSES, rng).to(DEVICE)
+        stepper = stepper_for(network, replace(SETTINGS, dropout_per=dropout_per), seed=0)
+        return lambda turn: [stepper.step(sequences.padded(r), answers[r]) for r in batches[turn]]
 
-    unseen = Sequences.cut(tokens[:PREDICTED_AUTHORS], vocabulary, settings.length)
-    plain.eval()
+    rivals = {"as it comes": plain(False)}
+    if training_precision(DEVICE) == torch.bfloat16:
+        rivals["in bfloat16"] = plain(True)
+    own = {"defaults": ours("word"), "dropout_per=token": ours("token")}
+    race("training step", rivals, own, STEPS)
+
+
+def prediction(sequences: Sequences, words: int) -> None:
+    rng = np.random.default_rng(0)
+    network = Network.draw(SETTINGS, words, SETTINGS.dimensions, CLASSES, rng).to(DEVICE)
+    rival = Plain(SETTINGS, words).to(DEVICE).eval()
 
     @torch.inference_mode()
-    def predict_plain(_: int) -> None:
-        for start in range(0, len(unseen), settings.batch):
-            plain(torch.from_numpy(unseen.padded(slice(start, start + settings.batch))))
+    def plain(in_tf32: bool, _: int) -> None:
+        torch.backends.cudnn.allow_tf32 = in_tf32
+        starts = range(0, len(sequences), PLAIN_BATCH)
+        batches = (sequences.padded(slice(start, start + PLAIN_BATCH)) for start in starts)
+        torch.cat([rival(on_device(batch)) for batch in batches]).cpu()
 
-    ours = {f"{PREDICTED_AUTHORS} authors": lambda _: network.predict(unseen)}
-    report("prediction", race({"plain": predict_plain, **ours}), len(unseen) / settings.batch)
+    rivals = {"in float32": partial(plain, False)}
+    if DEVICE.type == "cuda":  # Its default, which keeps 11 of a float's 24 bits.
+        rivals["in TF32"] = partial(plain, True)
+    own = {"in float32": lambda _: network.predict(sequences)}
+    race("prediction", rivals, own, len(sequences) / SETTINGS.batch)
+
+
+def on_device(array: np.ndarray) -> torch.Tensor:
+    return torch.from_numpy(array).to(DEVICE, non_blocking=True)
+
+
+def main() -> None:
+    tokens = read_tokens(read_corpus(data("pan17/en")).texts(), Analyzer("word", lowercase=False))
+    vocabulary = learn_vocabulary(tokens, SETTINGS.min_df)
+    words = FIRST_WORD + len(vocabulary)
+    print(f"{words:,} words, {DEVICE}, {torch.get_num_threads()} threads, {torch.__version__}")
+    training(Sequences.cut(tokens, vocabulary, SETTINGS.length), words)
+    prediction(Sequences.cut(tokens[:PREDICTED_AUTHORS], vocabulary, SETTINGS.length), words)
 
 
 if __name__ == "__main__":

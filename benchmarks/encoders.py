@@ -8,6 +8,8 @@ The scores are AUC or r in five folds. Candidates are compared alone, on the fir
 
 import sys
 import time
+from functools import partial
+from timeit import repeat
 
 import numpy as np
 import torch
@@ -16,11 +18,13 @@ from sklearn.preprocessing import StandardScaler
 from source_trials import Cached, five_folds, scores, shown, study
 from transformers import AutoModel, AutoTokenizer
 
+from sociolect.methods.devices import open_device
 from sociolect.methods.source import ColumnGroup, Source
 from sociolect.solvers.bayesian_ridge import BayesianRidge
 from sociolect.sources.encoder import LAYERS, MOST_CHARACTERS, EncoderSource
 from sociolect.sources.encoder_files import fetch
 
+DEVICE = open_device("auto")
 ENGLISH = "distilbert/distilroberta-base"
 IN_ENGLISH = {"worry": ["gender", "age:number", "worry:number"], "chat": ["gender", "age:number"]}
 IN_SPANISH = {"learners": ["gender"], "parliament": ["gender", "born:number"]}
@@ -37,25 +41,29 @@ CANDIDATES = {
 class Plain(Source):
     """The whole model in transformers, as its documentation has it: padded batches of documents."""
 
-    def __init__(self, batch: int = 32, is_sorted: bool = True) -> None:
+    def __init__(self, batch: int, is_sorted: bool = True, dtype=torch.float32, **config) -> None:
         self.tokenizer = AutoTokenizer.from_pretrained(ENGLISH)
-        self.model = AutoModel.from_pretrained(ENGLISH).eval()
+        self.model = AutoModel.from_pretrained(ENGLISH, dtype=dtype, **config).eval().to(DEVICE)
         self.groups = [ColumnGroup("", (), self.model.config.hidden_size)]
         self.batch, self.is_sorted = batch, is_sorted
 
     @torch.inference_mode()
     def columns(self, texts):
-        documents = [(row, one) for row, text in enumerate(texts) for one in text.split("\x1e")]
+        owners = [row for row, text in enumerate(texts) for _ in text.split("\x1e")]
+        ids = self.tokenizer("\x1e".join(texts).split("\x1e"), truncation=True)["input_ids"]
+        documents = list(zip(owners, ids, strict=True))
         if self.is_sorted:
-            documents.sort(key=lambda pair: len(self.tokenizer.tokenize(pair[1])))
-        sums, tokens = torch.zeros(len(texts), self.groups[0].width), torch.zeros(len(texts), 1)
+            documents.sort(key=lambda pair: len(pair[1]))
+        sums = torch.zeros(len(texts), self.groups[0].width, device=DEVICE)
+        tokens = torch.zeros(len(texts), 1, device=DEVICE)
         for start in range(0, len(documents), self.batch):
             rows, batch = zip(*documents[start : start + self.batch], strict=True)
-            inputs = self.tokenizer(list(batch), padding=True, truncation=True, return_tensors="pt")
+            inputs = self.tokenizer.pad({"input_ids": list(batch)}, return_tensors="pt").to(DEVICE)
+            rows = torch.tensor(rows, device=DEVICE)
             mask = inputs["attention_mask"][..., None].float()
-            sums.index_add_(0, torch.tensor(rows), (self.model(**inputs)[0] * mask).sum(dim=1))
-            tokens.index_add_(0, torch.tensor(rows), mask.sum(dim=1))
-        return (sums / tokens).numpy()
+            sums.index_add_(0, rows, (self.model(**inputs)[0] * mask).sum(dim=1))
+            tokens.index_add_(0, rows, mask.sum(dim=1))
+        return (sums / tokens).numpy(force=True)
 
 
 def encoder(name: str, layers: int = LAYERS) -> Cached:
@@ -92,19 +100,30 @@ def compare(studies: dict[str, list[str]], authors: int, sources) -> None:
 
 
 def speed() -> None:
-    """In processor time on one core, with loading left out."""
-    torch.set_num_threads(1)
+    """With loading left out: on a GPU if there is one, or else in processor time on one core."""
+    if DEVICE.type == "cpu":
+        torch.set_num_threads(1)
+        clock, rounds, studies = time.process_time, 1, {"worry": 48, "chat": 16}
+        rivals = {"batches of 32": Plain(32, False), "sorted batches of 8": Plain(8)}
+    else:
+        clock, rounds, studies = time.perf_counter, 3, {"worry": None, "chat": None}
+        rivals = {"sorted batches of 128": Plain(128)}
+        for size in 128, 512:
+            rivals[f"sorted batches of {size} in float16"] = Plain(size, dtype=torch.float16)
+        rivals[f"{LAYERS} layers of those"] = Plain(
+            512, dtype=torch.float16, num_hidden_layers=LAYERS
+        )
     ours = encoder(ENGLISH).source
-    rivals = {"batches of 32": Plain(32, False), "sorted batches of 8": Plain(8)}
-    for name, authors in {"worry": 48, "chat": 16}.items():
-        texts, seconds = study(name, ["gender"], authors).texts, {}
+    for name, authors in studies.items():
+        texts = study(name, ["gender"], authors).texts
         ours.columns(texts)  # The kernel of each shape is made once for a whole corpus.
-        for label, source in {"ours": ours, **rivals}.items():
-            start = time.process_time()
-            source.columns(texts)
-            seconds[label] = time.process_time() - start
-        ratios = ", ".join(f"{seconds[one] / seconds['ours']:.1f}x {one}" for one in rivals)
-        print(f"{name}: {sum(map(len, texts)) / seconds['ours']:,.0f} characters/s, {ratios}")
+        own, *others = (
+            np.median(repeat(partial(one.columns, texts), timer=clock, repeat=rounds, number=1))
+            for one in (ours, *rivals.values())
+        )
+        print(f"{name} on {DEVICE}: {own:.3f} s, {sum(map(len, texts)) / own:,.0f} characters/s")
+        for label, seconds in zip(rivals, others, strict=True):
+            print(f"  {seconds / own:.1f}x {label} ({seconds:.3f} s)", flush=True)
 
 
 if __name__ == "__main__":

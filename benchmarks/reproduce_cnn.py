@@ -7,11 +7,10 @@ import argparse
 import logging
 import resource
 import time
-from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
-from harness import data, megabytes
+from harness import data, in_fresh_process, megabytes
 
 
 class Row(NamedTuple):
@@ -29,7 +28,7 @@ ROWS = {
 }
 
 
-def measure(name: str, settings: dict[str, str]) -> str:
+def measure(name: str, settings: dict[str, str], device: str) -> str:
     import sociolect
     from sociolect.stats.folds import assign_folds
 
@@ -44,7 +43,7 @@ def measure(name: str, settings: dict[str, str]) -> str:
         targets = [target for target, chosen in row.lengths.items() if chosen == length]
         chosen = {"input": row.input, "length": length, **settings}
         start = time.perf_counter()
-        model = sociolect.Profiler("cnn", settings=chosen, group="none", device="cpu")
+        model = sociolect.Profiler("cnn", settings=chosen, group="none", device=device)
         model.fit(train.with_targets(train.targets[target] for target in targets))
         seconds += time.perf_counter() - start
         predictions = model.predict(test)
@@ -64,14 +63,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join(ROWS))
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
+    parser.add_argument("--device", default="auto")
     arguments = parser.parse_args()
     if unknown := set(arguments.rows) - set(ROWS):
         parser.error(f"no row {', '.join(sorted(unknown))}; choose from {', '.join(ROWS)}")
     settings = dict(pair.partition("=")[::2] for pair in arguments.set)
     for name in arguments.rows or ROWS:
         # A process for each row, so that its peak memory is its own.
-        with ProcessPoolExecutor(1) as process:
-            print(process.submit(measure, name, settings).result(), flush=True)
+        print(in_fresh_process(measure, name, settings, arguments.device), flush=True)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from sociolect.methods.base import Authors, Context, Training
 
 torch = pytest.importorskip("torch")
 
-from sociolect.methods.cnn import validation  # noqa: E402
+from sociolect.methods.cnn import stepping, validation  # noqa: E402
 
 TINY = {"filters": 24, "dimensions": 16, "length": 20, "learning_rate": 0.02, "epochs": 8}
 MARKERS = ["apple", "boat", "cloud"]
@@ -144,7 +144,9 @@ def test_shuffled_labels_on_34_authors_give_little_confidence():
     assert np.mean(confidence) < 0.67
 
 
-def test_noise_stops_early_keeps_the_best_epoch_and_logs_each(caplog):
+def test_noise_stops_early_keeps_the_best_epoch_and_logs_each(caplog, monkeypatch):
+    # In bfloat16, which some processors use, the last epoch of this noise happens to be the best.
+    monkeypatch.setattr(stepping, "training_precision", lambda device: torch.float32)
     texts, (kind, _) = made_up(90)
     shuffled = kind.take(np.random.default_rng(0).permutation(90))
     method = cnn(epochs=100)

@@ -2,18 +2,18 @@
 
 import numpy as np
 import pytest
+from gpu import on_each_device
 
 torch = pytest.importorskip("torch")
 
 from torch.nn import functional  # noqa: E402
 
 from sociolect.methods.cnn import convolution, stepping  # noqa: E402
+from sociolect.methods.cnn.epochs import stepper_for  # noqa: E402
 from sociolect.methods.cnn.network import Batch, Network  # noqa: E402
 from sociolect.methods.cnn.settings import Settings  # noqa: E402
 
 WORDS, CLASSES = 40, 3
-GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-DEVICES = ["cpu", pytest.param("cuda", marks=GPU)]
 
 
 @pytest.fixture(autouse=True)
@@ -56,13 +56,13 @@ def tuned_outputs(network, matrix, precision=torch.float32):
 
 
 def gradients(network, forward, answers):
-    weights = [one.requires_grad_() for one in (network.embedding, *network.layers)]
+    weights = [one.requires_grad_() for one in network.weights]
     outputs = forward(network)
     found = torch.autograd.grad(functional.cross_entropy(outputs, answers), weights)
     return [one.cpu() for one in (outputs, *found)]
 
 
-@pytest.mark.parametrize("device", DEVICES)
+@on_each_device
 @pytest.mark.parametrize("widths", [(1, 2, 3), (2, 3, 4), (4, 5, 6)])
 @pytest.mark.parametrize("seed", range(4))
 def test_outputs_and_gradients_equal_conv1d_with_autograd(monkeypatch, device, widths, seed):
@@ -101,30 +101,39 @@ def test_bfloat16_only_rounds():
     assert 0 < (rounded - exact).abs().max() < 0.03
 
 
+@on_each_device
 @pytest.mark.parametrize("dropout_per", ["word", "token"])
-def test_steps_equal_adam_while_every_word_is_in_every_batch(dropout_per):
+def test_steps_equal_adam_while_every_word_is_in_every_batch(device, dropout_per):
     settings = Settings(filters=12, dimensions=7, dropout=0, dropout_per=dropout_per)
     ours, plain = (draw(settings, np.random.default_rng(0)) for _ in range(2))
-    stepper, rng = stepping.Stepper(ours, settings, seed=0), np.random.default_rng(1)
-    weights = [one.requires_grad_() for one in (plain.embedding, *plain.layers)]
+    ours = ours.to(device)
+    stepper, rng = stepper_for(ours, settings, seed=0), np.random.default_rng(1)
+    weights = [one.requires_grad_() for one in plain.weights]
     optimizer = torch.optim.Adam(weights)
-    for _ in range(5):
-        sequences = np.split(rng.permutation(np.arange(1, WORDS).repeat(2)), [2, 30])
-        answers = torch.from_numpy(rng.integers(CLASSES, size=3))
-        stepper.step(Batch.of(padded(sequences), ours.device), answers)
+    losses, plain_losses = [], []
+    for cuts in [[2, 30], [20, 40, 60], [2, 31]] * 2:  # A GPU records a step for each shape.
+        sequences = np.split(rng.permutation(np.arange(1, WORDS).repeat(2)), cuts)
+        answers = rng.integers(CLASSES, size=len(sequences))
+        losses.append(stepper.step(padded(sequences), answers))
         optimizer.zero_grad()
-        functional.cross_entropy(plain_outputs(plain, sequences), answers).backward()
+        outputs = plain_outputs(plain, sequences)
+        plain_losses.append(functional.cross_entropy(outputs, torch.from_numpy(answers)))
+        plain_losses[-1].backward()
         optimizer.step()
-    torch.testing.assert_close([ours.embedding, *ours.layers], weights)
+    torch.testing.assert_close([ours.weights, losses], [weights, plain_losses], check_device=False)
 
 
+@on_each_device
 @pytest.mark.parametrize(("dropout_per", "spared"), [("word", 0.75), ("token", 1 - 0.25**2)])
-def test_dropout_is_drawn_for_each_word_or_token_and_absent_words_rest(dropout_per, spared):
+def test_dropout_is_drawn_for_each_word_or_token_and_absent_words_rest(device, dropout_per, spared):
     settings = Settings(filters=30, dimensions=4000, dropout_per=dropout_per)
-    network = draw(settings, np.random.default_rng(0))
-    before = network.embedding.clone()
-    batch = Batch.of(np.array([[5, 0], [5, 0]]), network.device)
-    stepping.Stepper(network, settings, seed=0).step(batch, torch.tensor([0, 1]))
-    moved = (network.embedding != before).float().mean(dim=1)
-    assert moved.nonzero().tolist() == [[5]]
-    assert moved[5] == pytest.approx(spared, abs=0.03)
+    network = draw(settings, np.random.default_rng(0)).to(device)
+    stepper, masks = stepper_for(network, settings, seed=0), set()
+    for word in 5, 6, 7:
+        before = network.embedding.clone()
+        stepper.step(np.array([[word, 0], [word, 0]]), np.array([0, 1]))
+        moved = (network.embedding != before).numpy(force=True)
+        assert np.flatnonzero(moved.any(axis=1)).tolist() == [word]
+        assert moved[word].mean() == pytest.approx(spared, abs=0.03)
+        masks.add(moved[word].tobytes())
+    assert len(masks) == 3

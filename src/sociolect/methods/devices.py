@@ -2,6 +2,9 @@
 
 import os
 import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 import torch
@@ -12,6 +15,9 @@ from sociolect._base.progress import log
 from sociolect._base.wording import option
 
 _note_once = cache(log.warning)
+_gpu_turn = threading.RLock()
+# PyTorch's allocator, CUDA, cuBLAS and Metal each report it in their own way.
+_NO_MEMORY = re.compile("out of memory|ALLOC_FAILED")
 
 if hasattr(os, "register_at_fork"):  # OpenMP would wait forever for the threads of the parent.
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
@@ -35,10 +41,28 @@ def open_device(name: str) -> torch.device:
         )
     if fault := _fault(wanted):
         raise SociolectError(
-            f"{fault} Update the driver, install PyTorch for this GPU, or give "
+            f"{fault} Free its memory, update the driver, install PyTorch for this GPU, or give "
             f"{option('device', 'cpu')}."
         )
     return torch.device(wanted)
+
+
+@contextmanager
+def using(device: torch.device) -> Iterator[None]:
+    """Threads take turns on a GPU: together they would be no faster, and need more memory."""
+    if device.type == "cpu":
+        yield
+        return
+    try:
+        with _gpu_turn:
+            yield
+    except RuntimeError as error:
+        if not _NO_MEMORY.search(str(error)):
+            raise
+        raise SociolectError(
+            f"The GPU {device} has too little free memory for this. End other programs that use "
+            f"it, or give {option('device', 'cpu')}."
+        ) from error
 
 
 def _passed_over(device: str) -> bool:
@@ -59,6 +83,9 @@ def _fault(device: str) -> str | None:
 
 def training_precision(device: torch.device) -> torch.dtype:
     """bfloat16 where the processor multiplies it natively; elsewhere it would be slower."""
-    able = torch.cpu.get_capabilities()
-    native = able.get("avx512_bf16") or able.get("amx_bf16")
-    return torch.bfloat16 if device.type == "cpu" and native else torch.float32
+    if device.type == "cuda":
+        is_native = torch.cuda.get_device_capability(device) >= (8, 0)
+    else:
+        able = torch.cpu.get_capabilities() if device.type == "cpu" else {}
+        is_native = bool(able.get("avx512_bf16") or able.get("amx_bf16"))
+    return torch.bfloat16 if is_native else torch.float32

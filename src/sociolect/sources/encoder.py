@@ -30,7 +30,7 @@ _INSIDE = f"[^{DOCUMENT_BREAK}]"
 _PASSAGE = re.compile(rf"\S{_INSIDE}{{0,999}}(?<=\S)(?!\S)|\S{{1,1000}}")
 _SECONDS_TO_ESTIMATE, _SECONDS_WORTH_A_NOTE = 3, 30
 
-# Windows of one length, each with the rows of the texts that have it.
+# Windows of about one length, each with the rows of the texts that have it.
 _Batch = list[tuple[NDArray, list[int]]]
 
 
@@ -66,18 +66,13 @@ class EncoderSource(Source):
         for row, text in enumerate(texts):
             for passage in self._passages(text):
                 users[passage].append(row)
-        rows, by_length = list(users.values()), defaultdict(list)
-        for number, window in network.windows(list(users)):
-            by_length[len(window)].append((window, rows[number]))
-        batches = [
-            own[start : start + count]
-            for length, own in by_length.items()
-            for count in [max(1, network.batch_size // length)]
-            for start in range(0, len(own), count)
-        ]
+        rows = list(users.values())
+        windows = [(window, rows[number]) for number, window in network.windows(list(users))]
+        lengths = np.array([len(window) for window, _ in windows])
+        batches = [[windows[one] for one in own.tolist()] for own in network.batches(lengths)]
         sums, tokens = np.zeros((len(texts), network.width), np.float32), np.zeros(len(texts), "f")
         for batch in self._with_progress(batches, network):
-            states = network.sums(np.stack([window for window, _ in batch]))
+            states = network.sums([window for window, _ in batch])
             for (window, own), state in zip(batch, states, strict=True):
                 for row in own:
                     sums[row] += state

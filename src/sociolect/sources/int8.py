@@ -27,8 +27,8 @@ class Int8Linear(nn.Module):
         if self.is_native:
             self.weights = torch.ops.onednn.qlinear_prepack(integers.to(torch.int8), None)
             self.zeros = torch.zeros(len(weights), dtype=torch.int64)
-        else:
-            self.weights = integers * self.scales[:, None]
+        else:  # Half precision holds these integers exactly.
+            self.weights = integers.T.to(torch.float16 if weights.is_cuda else torch.float32)
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.reshape(-1, inputs.shape[-1])
@@ -40,7 +40,9 @@ class Int8Linear(nn.Module):
             plain_floats: tuple = 1.0, 0, torch.float32, "none", [], ""
             sums = torch.ops.onednn.qlinear_pointwise(integers, 1.0, _ZERO, *weights, *plain_floats)
         else:
-            sums = nn.functional.linear(integers.float() - _ZERO, self.weights)
+            signed = integers.to(self.weights.dtype).sub_(_ZERO)
+            widened: dict = {"out_dtype": torch.float32} if rows.is_cuda else {}
+            sums = torch.mm(signed, self.weights, **widened).mul_(self.scales)
         return torch.addcmul(self.bias, sums, steps, out=sums).view(*inputs.shape[:-1], -1)
 
 

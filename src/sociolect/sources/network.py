@@ -12,14 +12,15 @@ import transformers
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from sociolect._base.arrays import Floats32
+from sociolect._base.arrays import Floats32, Integers
 from sociolect._base.errors import SociolectError
-from sociolect.methods.devices import open_device
+from sociolect.methods.devices import open_device, using
 from sociolect.sources.int8 import quantise
 
 _WINDOW = 256  # tokens
-# On a CPU a batch should fit its cache, and on a GPU keep it busy.
-_TOKENS_ON_A_CPU, _TOKENS_ON_A_GPU = 512, 16_384
+# A batch's most tokens, and the least length of its windows as a share of the longest. On a CPU
+# it should fit the cache. On a GPU it should be full, even at the cost of some padding.
+_ON_A_CPU, _ON_A_GPU = (512, 1.0), (32_768, 0.75)
 # Keys of a configuration that could have code, or other weights, loaded.
 _UNSAFE = ("auto_map", "attn_implementation", "quantization_config", "transformers_weights")
 
@@ -27,7 +28,6 @@ _UNSAFE = ("auto_map", "attn_implementation", "quantization_config", "transforme
 class Network:
     def __init__(self, folder: Path, layers: int, device: torch.device) -> None:
         self.device = device
-        self.batch_size = _TOKENS_ON_A_CPU if device.type == "cpu" else _TOKENS_ON_A_GPU
         stored = json.loads((folder / "config.json").read_bytes())
         if stored.get("model_type") not in transformers.CONFIG_MAPPING:
             raise ValueError("transformers lacks its architecture, and its own code is never run")
@@ -49,8 +49,9 @@ class Network:
             raise ValueError(f"it lacks the weights {min(missing)}")
         if getattr(model, "pooler", None) is not None:
             model.pooler = None  # Its work would be thrown away.
-        self.model = model.eval().to(device)
-        quantise(self.model)
+        with using(device):
+            self.model = model.eval().to(device)
+            quantise(self.model)
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
@@ -61,7 +62,7 @@ class Network:
         text = [place for place, mark in enumerate(trial.special_tokens_mask) if not mark]
         self.opening, self.closing = trial.ids[: text[0]], trial.ids[text[-1] + 1 :]
         last = self.tokenizer.get_vocab_size() - 1
-        self.width = self.sums(np.array([[*trial.ids, last]])).shape[1]
+        self.width = self.sums([np.array([*trial.ids, last])]).shape[1]
 
     def windows(self, passages: Sequence[str]) -> Iterator[tuple[int, NDArray]]:
         """Each passage's number with its tokens, in as many equal windows as they need."""
@@ -70,14 +71,33 @@ class Network:
             batch = list(passages[start : start + 1024])
             encoded = self.tokenizer.encode_batch_fast(batch, add_special_tokens=False)
             for number, ids in enumerate((one.ids for one in encoded), start):
-                for part in np.array_split(ids, -(-len(ids) // room)) if ids else ():
-                    yield number, np.array([*self.opening, *part, *self.closing], np.int32)
+                for left in range(-(-len(ids) // room), 0, -1):
+                    size = -(-len(ids) // left)
+                    yield number, np.array(self.opening + ids[:size] + self.closing, np.int32)
+                    ids = ids[size:]
 
-    def sums(self, windows: NDArray) -> Floats32:
-        """The sum of the token states of each window. They are equally long: none is padded."""
-        with torch.inference_mode():
-            ids = torch.from_numpy(windows).to(self.device, torch.int64)
-            return self.model(input_ids=ids)[0].sum(dim=1).cpu().numpy()
+    def batches(self, lengths: Integers) -> Iterator[Integers]:
+        """The numbers of windows that are about equally long."""
+        tokens, least_share = _ON_A_CPU if self.device.type == "cpu" else _ON_A_GPU
+        waiting = np.argsort(-lengths, kind="stable")
+        while len(waiting):
+            longest = lengths[waiting[0]]
+            batch = waiting[: max(1, tokens // longest)]
+            batch = batch[lengths[batch] >= least_share * longest]
+            yield batch
+            waiting = waiting[len(batch) :]
+
+    @torch.inference_mode()
+    def sums(self, windows: Sequence[NDArray]) -> Floats32:
+        """The sum of the token states of each window."""
+        lengths = np.array([len(window) for window in windows])
+        is_token = np.arange(lengths.max()) < lengths[:, None]
+        padded = np.zeros(is_token.shape, np.int64)
+        padded[is_token] = np.concatenate(windows)
+        with using(self.device):
+            ids, mask = (torch.from_numpy(one).to(self.device) for one in (padded, is_token))
+            states = self.model(input_ids=ids, attention_mask=None if is_token.all() else mask)[0]
+            return (states * mask[..., None]).sum(dim=1).numpy(force=True)
 
 
 @lru_cache(maxsize=4)
@@ -86,7 +106,7 @@ def load_network(folder: Path, sha256: str, layers: int, device: str) -> Network
     opened = open_device(device)
     try:
         return Network(folder, layers, opened)
-    except (MemoryError, torch.OutOfMemoryError):
+    except (MemoryError, SociolectError):
         raise
     except Exception as error:  # tokenizers raises nothing narrower.
         cause = str(error).strip().partition("\n")[0].rstrip(".")

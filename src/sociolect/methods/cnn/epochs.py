@@ -10,8 +10,9 @@ from sociolect._base.arrays import Floats
 from sociolect._base.errors import SociolectError
 from sociolect._base.progress import log, track
 from sociolect.corpus import Target
+from sociolect.methods.cnn.cuda_stepping import CudaStepper
 from sociolect.methods.cnn.model import Model
-from sociolect.methods.cnn.network import Batch
+from sociolect.methods.cnn.network import Network
 from sociolect.methods.cnn.sequences import Sequences
 from sociolect.methods.cnn.settings import Settings
 from sociolect.methods.cnn.stepping import Stepper
@@ -40,8 +41,8 @@ def train(
     The loss of single sequences decides when to stop: it turns up clearly as the network overfits,
     while the accuracy over a few hundred authors wanders.
     """
-    stepper, rng = Stepper(model.network, settings, seed), np.random.default_rng(seed)
-    weights = [one.detach() for one in (model.network.embedding, *model.network.layers)]
+    stepper, rng = stepper_for(model.network, settings, seed), np.random.default_rng(seed)
+    weights = [one.detach() for one in model.network.weights]
     best_weights = [one.clone() for one in weights]
     steps = math.ceil(len(learning.sequences) / settings.batch)
     patience = max(settings.patience, math.ceil(PATIENCE_IN_STEPS / steps))
@@ -68,6 +69,10 @@ def train(
     return np.stack(history)
 
 
+def stepper_for(network: Network, settings: Settings, seed: int) -> Stepper:
+    return (CudaStepper if network.embedding.is_cuda else Stepper)(network, settings, seed)
+
+
 @torch.enable_grad()
 def _run_epoch(
     stepper: Stepper, model: Model, examples: LabelledSequences, rng: np.random.Generator, name: str
@@ -79,8 +84,7 @@ def _run_epoch(
     order, total = rng.permutation(len(sequences)), torch.zeros((), device=device)
     for start in track(range(0, len(order), size), name):
         rows = order[start : start + size]
-        batch = Batch.of(sequences.padded(rows), device)
-        total += len(rows) * stepper.step(batch, torch.from_numpy(answers[rows]).to(device))
+        total += len(rows) * stepper.step(sequences.padded(rows), answers[rows])
     if not total.isfinite():
         raise SociolectError(f"Training diverged at {name}. Set a lower learning_rate.")
     return float(total) / len(order)

@@ -27,7 +27,7 @@ from sociolect.methods.cnn.network import Network
 from sociolect.methods.cnn.sequences import FIRST_WORD, TokenKeys, learn_vocabulary, read_tokens
 from sociolect.methods.cnn.settings import Settings
 from sociolect.methods.cnn.vectors import Vectors, read_vectors
-from sociolect.methods.devices import open_device
+from sociolect.methods.devices import open_device, using
 from sociolect.methods.ngram_method import NgramMethod
 from sociolect.text.ngrams.counting import Analyzer
 from sociolect.text.ngrams.tracing import name_ngrams
@@ -74,12 +74,13 @@ class Cnn(NgramMethod):
         for target, validating in zip(training.targets, splits, strict=True):
             learners = np.flatnonzero(target.known & has_text & ~validating)
             judges, rows = np.flatnonzero(validating), np.flatnonzero(validating[owners])
-            history = self._fit_target(
-                (tokens[learners], target.take(learners)),
-                (tokens[rows], target.take(judges)),
-                training.texts,
-                pretrained,
-            )
+            with using(self.device):
+                history = self._fit_target(
+                    (tokens[learners], target.take(learners)),
+                    (tokens[rows], target.take(judges)),
+                    training.texts,
+                    pretrained,
+                )
             held_out[target.name] = np.full((len(owners), output_count(target), 1), np.nan)
             if len(judges):
                 held_out[target.name][rows, :, 0] = validation.unflattered_scores(

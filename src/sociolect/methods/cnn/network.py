@@ -13,6 +13,7 @@ from sociolect.methods.base import State
 from sociolect.methods.cnn.convolution import convolve_and_pool, windows_of
 from sociolect.methods.cnn.sequences import PADDING, Sequences
 from sociolect.methods.cnn.settings import Settings
+from sociolect.methods.devices import using
 
 _EMBEDDING_RANGE = 0.05
 # The more tokens are scored together, the more of them repeat a word.
@@ -27,9 +28,9 @@ class Batch(NamedTuple):
 
     @classmethod
     def of(cls, padded: NDArray[np.integer], device: torch.device) -> "Batch":
-        words, places = np.unique_inverse(np.append(padded, PADDING))
-        arrays = words, places[:-1].reshape(padded.shape)
-        return cls(*(torch.as_tensor(one, dtype=torch.int64, device=device) for one in arrays))
+        tokens = torch.from_numpy(np.append(padded, PADDING)).to(device)
+        words, places = tokens.unique(return_inverse=True)
+        return cls(words, places[:-1].view(padded.shape))
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,10 @@ class Network:
         """All the weights but the embedding."""
         return [*self.filters, self.filter_bias, self.output, self.output_bias]
 
+    @property
+    def weights(self) -> list[Tensor]:
+        return [self.embedding, *self.layers]
+
     def forward(
         self, vectors: Tensor, places: Tensor, precision: torch.dtype = torch.float32
     ) -> Tensor:
@@ -76,9 +81,11 @@ class Network:
             convolve_and_pool(vectors, filters, windows_of(places, len(filters)), precision)
             for filters in self.filters
         ]
-        # ReLU keeps order, so it can follow the pooling, where there is far less to do.
-        features = (torch.cat(maxima, dim=1) + self.filter_bias).relu()
-        return features @ self.output + self.output_bias
+        return self.outputs_of(torch.cat(maxima, dim=1))
+
+    def outputs_of(self, maxima: Tensor) -> Tensor:
+        """ReLU keeps order, so it can follow the pooling, where there is far less to do."""
+        return (maxima + self.filter_bias).relu() @ self.output + self.output_bias
 
     @torch.no_grad()
     def predict(self, sequences: Sequences) -> Floats:
@@ -87,15 +94,18 @@ class Network:
         step = min(_SEQUENCES_AT_A_TIME, _TOKENS_AT_A_TIME // sequences.lengths.max(initial=1))
         for start in range(0, len(sequences), step):
             rows = slice(start, start + step)
-            words, places = Batch.of(sequences.padded(rows), self.device)
-            outputs[rows] = self.forward(self.embedding[words], places).numpy(force=True)
+            padded = sequences.padded(rows)
+            with using(self.device):
+                words, places = Batch.of(padded, self.device)
+                outputs[rows] = self.forward(self.embedding[words], places).numpy(force=True)
         return outputs
 
     def to(self, device: torch.device) -> "Network":
-        return self._of([one.to(device) for one in (self.embedding, *self.layers)])
+        with using(device):
+            return self._of([one.to(device) for one in self.weights])
 
     def state(self) -> State:
-        return {"weights": [one.numpy(force=True) for one in (self.embedding, *self.layers)]}
+        return {"weights": [one.numpy(force=True) for one in self.weights]}
 
     @classmethod
     def restore(cls, state: State, settings: Settings, words: int) -> "Network":

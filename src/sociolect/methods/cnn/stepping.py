@@ -1,6 +1,7 @@
 """One step of training."""
 
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 from torch.optim.adam import adam
@@ -17,17 +18,21 @@ class Stepper:
         self.network, self.settings = network, settings
         self.precision = training_precision(network.device)
         self.generator = torch.Generator(network.device).manual_seed(seed)
-        weights = [network.embedding, *network.layers]
+        weights = network.weights
         self.means = [torch.zeros_like(one) for one in weights]
         self.squares = [torch.zeros_like(one) for one in weights]
         self.steps = [one.new_zeros(()) for one in weights]
         for layer in network.layers:
             layer.requires_grad_()
 
-    def step(self, batch: Batch, answers: Tensor) -> Tensor:
-        """Learn from a batch with its classes (integers) or numbers, and give its loss."""
+    def step(self, padded: NDArray, answers: NDArray) -> Tensor:
+        """Learn from sequences with their classes (integers) or numbers, and give the loss."""
+        device = self.network.device
+        return self._learn(Batch.of(padded, device), torch.from_numpy(answers).to(device))
+
+    def _learn(self, batch: Batch, answers: Tensor) -> Tensor:
         rows = self.network.embedding.index_select(0, batch.words).requires_grad_()
-        outputs = self.network.forward(*self._drop_out(rows, batch.places), self.precision)
+        outputs = self._forward(*self._drop_out(rows, batch.places))
         if answers.is_floating_point():
             loss = functional.mse_loss(outputs[:, 0], answers)
         else:
@@ -35,6 +40,9 @@ class Stepper:
         gradients = torch.autograd.grad(loss, [rows, *self.network.layers])
         self._update(batch.words, rows, [one.contiguous() for one in gradients])
         return loss.detach()
+
+    def _forward(self, vectors: Tensor, places: Tensor) -> Tensor:
+        return self.network.forward(vectors, places, self.precision)
 
     def _drop_out(self, vectors: Tensor, places: Tensor) -> tuple[Tensor, Tensor]:
         if self.settings.dropout_per == "token":
