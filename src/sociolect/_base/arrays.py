@@ -34,12 +34,3 @@ def softmax(scores: NDArray) -> Floats:
     """Over the last axis. SciPy's takes longer to import than one author takes to answer."""
     powers = np.exp(scores - scores.max(axis=-1, keepdims=True))
     return powers / powers.sum(axis=-1, keepdims=True)
-
-
-def reuse_freed_memory() -> None:
-    """Call before work that makes and drops arrays of a few megabytes, block after block.
-
-    glibc would hand each block's memory back and fault it in again, which takes a third of the
-    time. It keeps twice the largest array that it has seen freed, up to a size of 32 MB.
-    """
-    np.empty(24 << 20, np.uint8)

@@ -11,6 +11,7 @@ from typing import Any
 
 from sociolect import __version__
 from sociolect._base.errors import SociolectError
+from sociolect._base.memory import reuse_freed_memory
 from sociolect._base.parallel import JOBS_VARIABLE, thread_count
 from sociolect._base.progress import log
 from sociolect._base.wording import in_command, word_for_command
@@ -39,6 +40,7 @@ class Shared:
     def value(self) -> Any:
         word_for_command(self._for_command)  # A worker's messages go to this client's user.
         if not hasattr(self._thread, "value"):
+            reuse_freed_memory()
             self._thread.value = pickle.loads(self._pickled)
         return self._thread.value
 

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect._base.arrays import Floats, Mask, reuse_freed_memory
+from sociolect._base.arrays import Floats, Mask
 from sociolect._base.errors import SociolectError
+from sociolect._base.memory import reuse_freed_memory
 from sociolect._base.parallel import thread_map
 from sociolect._base.progress import track
 from sociolect.corpus import Target
