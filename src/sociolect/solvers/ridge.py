@@ -17,7 +17,7 @@ from sociolect._base.tiles import TiledMatrix
 from sociolect.solvers.products import Lanes, column_sums, gram_product, row_sums
 
 _LEAST_PENALTY = 1e-5  # Below it, the steps could overflow single precision.
-_STEPS, _STEPS_PER_TENFOLD, _MANY_AUTHORS = 8, 4, 20_000
+_STEPS, _STEPS_PER_TENFOLD, _MANY_AUTHORS = 8, 8, 20_000
 
 
 class Fit(NamedTuple):
@@ -40,7 +40,7 @@ def inverse_root(squares: NDArray) -> Floats32:
 
 
 def enough_steps(authors: int) -> int:
-    """More improve no accuracy or log loss on held-out authors; see benchmarks/steps.py."""
+    """Very many authors gain from more, and others do not; see benchmarks/steps.py."""
     return round(_STEPS + _STEPS_PER_TENFOLD * max(0, math.log10(authors / _MANY_AUTHORS)))
 
 
