@@ -117,6 +117,9 @@ def _local_cluster() -> Iterator[Any]:
             "temporary-directory": folder,
             "distributed.scheduler.http.routes": [],
             "distributed.worker.http.routes": [],
+            # These sample each process many times a second, only for the dashboard.
+            "distributed.worker.profile.enabled": False,
+            "distributed.admin.system-monitor.gil.enabled": False,
         }
         with (
             dask.config.set(settings),

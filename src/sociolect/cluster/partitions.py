@@ -74,7 +74,7 @@ class Partitioned:
         for rows in map(stack, loads_of(prepared_pieces(merged, self.options))):
             # Polars' own hash may differ between two machines, which would cut an author in two.
             authors, has_rows = rows["author"].unique(), True
-            places = pl.Series([zlib.crc32(a.encode()) % buckets for a in authors], dtype=pl.Int64)
+            places = pl.Series(map(zlib.crc32, authors.cast(pl.Binary).to_list())) % buckets
             yield from by_bucket(rows, pl.col("author").replace_strict(authors, places))
         yield buckets, pickle.dumps(Account(merged.notes, merged.id_types, has_rows))
 

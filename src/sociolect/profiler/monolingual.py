@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sociolect._base.arrays import Floats, Integers, Mask, shaped
+from sociolect._base.memory import reuse_freed_memory
 from sociolect._base.parallel import slices_by_size, thread_count, thread_map
 from sociolect.corpus import Corpus
 from sociolect.familiarity.detector import Familiarity, count_style
@@ -82,6 +83,7 @@ class MonolingualModel:
     def score_features(
         self, features: Features, sizes: NDArray, style_counts: NDArray | None
     ) -> RawScores:
+        reuse_freed_memory()
         unfamiliar = np.zeros(len(sizes), np.bool_)
         if self.familiarity is not None and style_counts is not None:
             unfamiliar = self.familiarity.unfamiliar(style_counts, sizes, self.mask is not None)

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from sociolect._base.arrays import Floats, Mask
 from sociolect._base.errors import SociolectError
-from sociolect._base.memory import reuse_freed_memory
 from sociolect._base.parallel import thread_map
 from sociolect._base.progress import track
 from sociolect.corpus import Target
@@ -89,7 +88,6 @@ class Stack(Method):
             own = take(features, np.arange(rows.start, rows.stop))
             return self._joined([member.score(own) for member in self.members])
 
-        reuse_freed_memory()
         runs = list(run_slices(features[NGRAMS].own_texts)) or [slice(0, 0)]
         return concatenated(list(thread_map(score_run, runs)))
 
