@@ -70,7 +70,7 @@ def problem_of(
 
 
 @cache
-def population(name: str, text: str) -> tuple[Formula, glm.Block, np.ndarray]:
+def population(name: str, text: str) -> tuple[Formula, glm.Chunk, np.ndarray]:
     """The formula, everyone's true variables, and the coefficients among them."""
     everyone, formula = np.arange(len(pool_of(name).corpus)), Formula(text)
     problem = problem_of(

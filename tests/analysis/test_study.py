@@ -154,7 +154,7 @@ def test_batches_and_blocks_share_their_levels_centres_and_knots(model, tmp_path
     expected = regress(CORPUS, **arguments)
     CORPUS.sort("region").write_csv(tmp_path / "posts.csv")
     monkeypatch.setattr(limits, "BATCH_SIZE", 50_000)
-    monkeypatch.setattr(regression, "BLOCK_CELLS", 20_000)
+    monkeypatch.setattr(regression, "CHUNK_CELLS", 20_000)
     assert_frame_equal(regress(tmp_path / "posts.csv", **arguments), expected, abs_tol=1e-5)
 
 

@@ -9,7 +9,7 @@ from sociolect.corpus import Target
 from sociolect.stats.intervals import NORMAL
 from sociolect.stats.prediction_powered import planning
 from sociolect.stats.prediction_powered.estimator import Imputed, Sampling, infer
-from sociolect.stats.prediction_powered.glm import Block
+from sociolect.stats.prediction_powered.glm import Chunk
 from sociolect.stats.prediction_powered.imputation import (
     ImputedClass,
     ImputedNumber,
@@ -25,9 +25,9 @@ def sampling_of(rows, authors, weights=None, groups=None):
 
 
 def regress(design, outcome, guess, sampling, is_logistic=False):
-    everyone = Block.certain(design, guess)
+    everyone = Chunk.certain(design, guess)
     imputed = Imputed([everyone], everyone.take(sampling.labelled), 0 * sampling.weights)
-    labels = Block.certain(design, outcome).take(sampling.labelled)
+    labels = Chunk.certain(design, outcome).take(sampling.labelled)
     return infer(labels, imputed, sampling, is_logistic, is_finite=False)
 
 

@@ -15,7 +15,7 @@ from sociolect.corpus import Corpus, Target
 from sociolect.corpus.columns import TRAITS, column_key
 from sociolect.corpus.labels.spelling import to_number
 from sociolect.io.predictions import read_predictions
-from sociolect.stats.formulas import Formula, joint_accuracy, rmse
+from sociolect.stats.formulas import MeasureFormula, joint_accuracy, rmse
 from sociolect.stats.intervals import Bootstrap, Interval, percentile_interval
 from sociolect.stats.measures import JOINT
 
@@ -93,7 +93,7 @@ def _languages(corpus: Corpus) -> NDArray[np.object_]:
     return np.array([*stated] * len(corpus) if len(stated) == 1 else corpus.languages, object)
 
 
-def _scores(formulas: dict[Key, Formula], authors: int, seed: int) -> dict[Key, Score]:
+def _scores(formulas: dict[Key, MeasureFormula], authors: int, seed: int) -> dict[Key, Score]:
     bootstrap = Bootstrap(np.arange(authors), seed)
     return {
         key: Score(one.interval(bootstrap), one.authors, one.draws(bootstrap))
@@ -164,13 +164,15 @@ def _outcomes(target: Target, answers: pl.Series, is_2015: bool) -> Floats:
 
 def _formulas(
     targets: list[Target], outcomes: dict[str, NDArray], joint: bool
-) -> dict[Key, Formula]:
+) -> dict[Key, MeasureFormula]:
     formulas = {}
     for target in (target for target in targets if target.known.any()):
         if target.is_numeric:
             formulas[target.name, "RMSE"] = rmse(outcomes[target.name])
         else:
-            formulas[target.name, "accuracy"] = Formula(outcomes[target.name], is_proportion=True)
+            formulas[target.name, "accuracy"] = MeasureFormula(
+                outcomes[target.name], is_proportion=True
+            )
     hits = [formula.quantities for formula in formulas.values() if formula.is_proportion]
     if joint and len(hits) > 1 and not np.isnan(joint_accuracy(hits).quantities).all():
         formulas[_JOINT_ACCURACY] = joint_accuracy(hits)

@@ -12,7 +12,7 @@ from sociolect.methods import DEFAULT, method_class
 from sociolect.methods.source import Source
 from sociolect.profiler.recipe import Recipe
 from sociolect.profiler.storage import read_model
-from sociolect.sources.opening import Use, open_sources, source_names
+from sociolect.sources.opening import Use, load_sources, source_names
 
 _FEWEST_IN_A_PART = 30
 
@@ -24,7 +24,7 @@ def sources_for(methods: Sequence[str], use: Use, device: str) -> tuple[Source, 
             f"{option('use')} does not apply to the method {listing(methods)}: only {DEFAULT} "
             "blends sources. Leave out one or the other."
         )
-    return open_sources(use, device, read_model)
+    return load_sources(use, device, read_model)
 
 
 def without_overlap(recipe: Recipe, *corpora: Corpus) -> tuple[Recipe, list[str]]:

@@ -38,7 +38,7 @@ def source_names(use: Use) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def open_sources(use: Use, device: str, read_model: ModelReader) -> tuple[Source, ...]:
+def load_sources(use: Use, device: str, read_model: ModelReader) -> tuple[Source, ...]:
     """Each is called by its file's name, or by its whole path if another has that name too."""
     given = source_names(use)
     short = [one if one.startswith(HUB) else Path(one).absolute().name for one in given]

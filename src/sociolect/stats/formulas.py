@@ -14,7 +14,7 @@ from sociolect.stats.intervals import Bootstrap, Interval, Statistic, percentile
 CONFIDENCE_BINS = 10
 
 
-class Formula(NamedTuple):
+class MeasureFormula(NamedTuple):
     """A row of NaN in `quantities` is an author who does not count.
 
     Attributes:
@@ -45,7 +45,7 @@ class Formula(NamedTuple):
     def draws(self, bootstrap: Bootstrap) -> Floats:
         return bootstrap.draws(self.quantities, self.statistic)
 
-    def minus(self, other: "Formula", bootstrap: Bootstrap) -> Floats:
+    def minus(self, other: "MeasureFormula", bootstrap: Bootstrap) -> Floats:
         """The draws of the difference from the same measure of other answers for these authors."""
         draws = self.draws(bootstrap) - other.draws(bootstrap)
         unseen, defined = self.unseen_variance + other.unseen_variance, draws[np.isfinite(draws)]
@@ -54,22 +54,22 @@ class Formula(NamedTuple):
         return draws
 
 
-def proportion(hits: Mask, among: Mask | bool = True, baseline: float = np.nan) -> Formula:
-    return Formula(np.where(among, hits, np.nan), None, baseline, is_proportion=True)
+def proportion(hits: Mask, among: Mask | bool = True, baseline: float = np.nan) -> MeasureFormula:
+    return MeasureFormula(np.where(among, hits, np.nan), None, baseline, is_proportion=True)
 
 
-def joint_accuracy(hits: Sequence[Floats], baseline: float = np.nan) -> Formula:
-    return Formula(np.prod(hits, axis=0), None, baseline, is_proportion=True)
+def joint_accuracy(hits: Sequence[Floats], baseline: float = np.nan) -> MeasureFormula:
+    return MeasureFormula(np.prod(hits, axis=0), None, baseline, is_proportion=True)
 
 
-def macro_f1(true: Mask, said: Mask) -> Formula:
+def macro_f1(true: Mask, said: Mask) -> MeasureFormula:
     shares = true.mean(axis=0)
     of_majority = 2 * shares.max() / (1 + shares.max()) / np.count_nonzero(shares)
     quantities = np.hstack([2.0 * (true & said), 1.0 * true + said])
-    return Formula(quantities, _mean_ratio, of_majority, information=_balanced_size(true))
+    return MeasureFormula(quantities, _mean_ratio, of_majority, information=_balanced_size(true))
 
 
-def auc(true: Mask, probabilities: Floats, folds: Integers) -> Formula:
+def auc(true: Mask, probabilities: Floats, folds: Integers) -> MeasureFormula:
     """The mean over classes of the area under the ROC curve of each against the rest.
 
     Only authors of one fold are compared. A fold's model leans away from the classes that it
@@ -80,7 +80,7 @@ def auc(true: Mask, probabilities: Floats, folds: Integers) -> Formula:
     ]
     right, pairs = np.transpose(counts, (1, 2, 0))
     if not pairs.any():
-        return Formula(np.full(len(true), np.nan))
+        return MeasureFormula(np.full(len(true), np.nan))
     areas = right.sum(axis=0) / np.maximum(pairs.sum(axis=0), 1)
     # A pair has two authors, so each moves the area twice as far as an own observation would.
     quantities = np.hstack([2 * right - areas * pairs, pairs])
@@ -90,10 +90,12 @@ def auc(true: Mask, probabilities: Floats, folds: Integers) -> Formula:
     # That of one more author in each class, ranked at random. Two classes have the same area.
     sizes = (true & (pairs > 0)).sum(axis=0)[pairs.any(axis=0)]
     unseen = (1 / 12 / sizes**2).sum() / (len(sizes) ** 2 if len(sizes) > 2 else 1)
-    return Formula(quantities, _mean_ratio, 0.5, information=information, unseen_variance=unseen)
+    return MeasureFormula(
+        quantities, _mean_ratio, 0.5, information=information, unseen_variance=unseen
+    )
 
 
-def calibration_error(hits: Floats, confidence: Floats) -> Formula:
+def calibration_error(hits: Floats, confidence: Floats) -> MeasureFormula:
     """Its baseline is the error that true probabilities show by chance on this many authors."""
     in_bin = confidence_bins(confidence)[:, None] == np.arange(CONFIDENCE_BINS)
     by_chance = np.sqrt(2 / np.pi * (confidence * (1 - confidence)) @ in_bin).sum() / len(hits)
@@ -104,7 +106,9 @@ def calibration_error(hits: Floats, confidence: Floats) -> Formula:
         noise = gaps - gaps[0]
         return np.abs(gaps[0]).sum() + np.sign(noise.sum(axis=1)) * np.abs(noise).sum(axis=1)
 
-    return Formula(in_bin * (hits - confidence)[:, None], statistic, by_chance, bounds=(0, 1))
+    return MeasureFormula(
+        in_bin * (hits - confidence)[:, None], statistic, by_chance, bounds=(0, 1)
+    )
 
 
 def confidence_bins(confidence: Floats) -> Integers:
@@ -113,25 +117,27 @@ def confidence_bins(confidence: Floats) -> Integers:
     return np.minimum(confidence * CONFIDENCE_BINS, CONFIDENCE_BINS - 1).astype(int)
 
 
-def cllr(true: Mask, evidence: Floats) -> Formula:
+def cllr(true: Mask, evidence: Floats) -> MeasureFormula:
     missed = (np.log2(1 + 10**-evidence) * true).sum(axis=1)
     misled = (np.log2(1 + 10**evidence) * ~true).sum(axis=1) / (true.shape[1] - 1)
-    return Formula(np.hstack([true * ((missed + misled) / 2)[:, None], true]), _mean_ratio, 1.0)
+    return MeasureFormula(
+        np.hstack([true * ((missed + misled) / 2)[:, None], true]), _mean_ratio, 1.0
+    )
 
 
-def rmse(errors: Floats, baseline: float = np.nan) -> Formula:
-    return Formula(errors**2, lambda means: np.sqrt(means[:, 0]), baseline)
+def rmse(errors: Floats, baseline: float = np.nan) -> MeasureFormula:
+    return MeasureFormula(errors**2, lambda means: np.sqrt(means[:, 0]), baseline)
 
 
-def mae(truth: Floats, estimate: Floats) -> Formula:
-    return Formula(np.abs(estimate - truth), None, np.abs(truth - np.median(truth)).mean())
+def mae(truth: Floats, estimate: Floats) -> MeasureFormula:
+    return MeasureFormula(np.abs(estimate - truth), None, np.abs(truth - np.median(truth)).mean())
 
 
-def r_squared(truth: Floats, estimate: Floats, guess: Floats) -> Formula:
+def r_squared(truth: Floats, estimate: Floats, guess: Floats) -> MeasureFormula:
     if not np.ptp(truth):
-        return Formula(np.full(len(truth), np.nan))
+        return MeasureFormula(np.full(len(truth), np.nan))
     centred = truth - truth.mean()
-    return Formula(
+    return MeasureFormula(
         np.column_stack([(estimate - truth) ** 2, centred, centred**2]),
         lambda means: 1 - means[:, 0] / (means[:, 2] - means[:, 1] ** 2),
         1 - np.mean((guess - truth) ** 2) / truth.var(),
@@ -139,7 +145,7 @@ def r_squared(truth: Floats, estimate: Floats, guess: Floats) -> Formula:
     )
 
 
-def correlation(truth: Floats, estimate: Floats, guess: Floats) -> Formula:
+def correlation(truth: Floats, estimate: Floats, guess: Floats) -> MeasureFormula:
     x, y = estimate - estimate.mean(), truth - truth.mean()
     # Each fold's training mean runs against its test authors, so chance is below zero.
     chance = np.corrcoef(guess, truth)[0, 1] if np.ptp(guess) and np.ptp(truth) else 0.0
@@ -148,7 +154,9 @@ def correlation(truth: Floats, estimate: Floats, guess: Floats) -> Formula:
         x, y, xx, yy, xy = means.T
         return np.clip((xy - x * y) / np.sqrt((xx - x * x) * (yy - y * y)), -1, 1)
 
-    return Formula(np.column_stack([x, y, x * x, y * y, x * y]), statistic, chance, bounds=(-1, 1))
+    return MeasureFormula(
+        np.column_stack([x, y, x * x, y * y, x * y]), statistic, chance, bounds=(-1, 1)
+    )
 
 
 def ranked_pairs(inside: Mask, scores: Floats, folds: Integers) -> Floats:

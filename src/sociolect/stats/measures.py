@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 from sociolect._base.arrays import Floats, Integers, Mask
 from sociolect.corpus import Target
 from sociolect.stats import formulas
-from sociolect.stats.formulas import Formula
+from sociolect.stats.formulas import MeasureFormula
 from sociolect.stats.intervals import Bootstrap, percentile_interval
 
 JOINT = "joint"
 HEADLINE_MEASURES = ("accuracy", "joint accuracy", "RMSE")
 
 # By name. A measure is computed only when it is asked for.
-_Makers = dict[str, Callable[[], Formula]]
+_Makers = dict[str, Callable[[], MeasureFormula]]
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def formulas_of(
     predictions: Sequence[TargetPredictions],
     only: Container[str] | None = None,
     folds: Integers | None = None,
-) -> dict[tuple[str, str], Formula]:
+) -> dict[tuple[str, str], MeasureFormula]:
     """By target and measure. One that these authors cannot show is left out."""
     predictions = [one for one in predictions if one.scored.any()]
     found = {}
@@ -158,7 +158,7 @@ def _of_classes(predictions: TargetPredictions, folds: Integers) -> _Makers:
         "accuracy": lambda: formulas.proportion(hits > 0, baseline=shares.max()),
         "macro-F1": lambda: formulas.macro_f1(true, said),
         "AUC": lambda: formulas.auc(true, predictions.estimates, folds),
-        "log loss": lambda: Formula(
+        "log loss": lambda: MeasureFormula(
             _losses(predictions.estimates, truth), None, _losses(predictions.guesses, truth).mean()
         ),
         "calibration error": lambda: formulas.calibration_error(hits, predictions.confidence),

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import entr, softmax
+from scipy.special import entr
 
-from sociolect._base.arrays import Floats
+from sociolect._base.arrays import Floats, softmax
 from sociolect.stats.calibration.calibrators import Calibration, NumberCalibration
 from sociolect.stats.evidence.hypotheses import Hypotheses
 

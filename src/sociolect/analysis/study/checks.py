@@ -66,7 +66,7 @@ def _unseen_classes(target: Target, sampling: Sampling) -> list[str]:
     return [label for label, size in zip(target.classes, sizes, strict=True) if not size]
 
 
-def check_design(formula: Formula, design: Design, labels: glm.Block) -> None:
+def check_design(formula: Formula, design: Design, labels: glm.Chunk) -> None:
     rows, outcome, terms = labels.design[0], labels.outcome[0], design.terms
     if len(rows) < _FEWEST_EACH * len(terms):
         raise formula.error(
@@ -98,7 +98,7 @@ def check_design(formula: Formula, design: Design, labels: glm.Block) -> None:
         )
 
 
-def _separating(labels: glm.Block, terms: list[str]) -> list[str]:
+def _separating(labels: glm.Chunk, terms: list[str]) -> list[str]:
     """The terms that do so by themselves."""
     yes, no = (labels.design[0, labels.outcome[0] == value] for value in (1, 0))
     apart = (yes.max(axis=0) <= no.min(axis=0)) | (no.max(axis=0) <= yes.min(axis=0))

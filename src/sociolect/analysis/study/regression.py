@@ -16,7 +16,7 @@ from sociolect.analysis.study.study import Study
 from sociolect.analysis.study.variables import read_variables
 from sociolect.corpus import Target
 from sociolect.stats.prediction_powered.estimator import Imputed, Inference, Sampling, infer
-from sociolect.stats.prediction_powered.glm import Block
+from sociolect.stats.prediction_powered.glm import Chunk
 from sociolect.stats.prediction_powered.imputation import (
     Imputation,
     covariate_leverages,
@@ -25,8 +25,8 @@ from sociolect.stats.prediction_powered.imputation import (
     scenarios,
 )
 
-# The numbers in one block of the design. A design of one block is kept between passes.
-BLOCK_CELLS = 4_000_000
+# The numbers in one chunk of the design. A design of one chunk is kept between passes.
+CHUNK_CELLS = 4_000_000
 # More terms than this add more noise than help to an imputation.
 _MOST_COVARIATES = 15
 
@@ -65,7 +65,7 @@ class RegressionProblem:
         values = {one.name: one.values[lenders] for one in self.labels}
         self.design = Design(formula, variables, values | self._covariates_of(slice(None)))
         values = {name: one.values[labelled] for name, one in variables.items()}
-        self.truth = Block.certain(*self.design.evaluate(values))
+        self.truth = Chunk.certain(*self.design.evaluate(values))
         checks.check_design(formula, self.design, self.truth)
 
     def __len__(self) -> int:
@@ -84,12 +84,12 @@ class RegressionProblem:
         # If only the outcome is imputed, the regression itself absorbs the covariates' part.
         is_predictor = not set(names).isdisjoint(self.formula.uses(self.formula.right))
         leverages = is_predictor * covariate_leverages(known, self.sampling)
-        blocks = _Blocks(self, imputations)
-        if len(self) * blocks.cells_each <= BLOCK_CELLS:
-            whole = blocks.of(slice(None))
+        chunks = _Chunks(self, imputations)
+        if len(self) * chunks.cells_each <= CHUNK_CELLS:
+            whole = chunks.of(slice(None))
             imputed = Imputed([whole], whole.take(self.sampling.labelled), leverages)
         else:
-            imputed = Imputed(blocks, blocks.of(self.sampling.labelled), leverages)
+            imputed = Imputed(chunks, chunks.of(self.sampling.labelled), leverages)
         found = infer(self.truth, imputed, self.sampling, bool(self.design.event), is_finite=False)
         if found is None:
             raise SociolectError("The labelled authors give no estimate. Simplify the formula.")
@@ -122,18 +122,18 @@ class RegressionProblem:
         return Regression.of(table, fitted)
 
 
-class _Blocks:
+class _Chunks:
     """The design of all authors under every scenario, made anew for each pass."""
 
     def __init__(self, problem: RegressionProblem, imputations: list[Imputation]) -> None:
         self._problem, self._imputations = problem, imputations
         self.cells_each = scenario_count(problem.labels) * (len(problem.design.terms) + 2)
 
-    def __iter__(self) -> Iterator[Block]:
-        step = max(BLOCK_CELLS // self.cells_each, 1)
+    def __iter__(self) -> Iterator[Chunk]:
+        step = max(CHUNK_CELLS // self.cells_each, 1)
         return (self.of(slice(at, at + step)) for at in range(0, len(self._problem), step))
 
-    def of(self, authors: Integers | slice) -> Block:
+    def of(self, authors: Integers | slice) -> Chunk:
         problem = self._problem
         labels, chances = zip(*scenarios(self._imputations, authors), strict=True)
         values = {
@@ -146,7 +146,7 @@ class _Blocks:
         weights = np.array(chances)
         # A term such as 1 / x may be undefined between the labels. Any number does in its place.
         design, outcome = (np.nan_to_num(one, posinf=0, neginf=0) for one in (design, outcome))
-        return Block(design.reshape(*weights.shape, -1), outcome.reshape(weights.shape), weights)
+        return Chunk(design.reshape(*weights.shape, -1), outcome.reshape(weights.shape), weights)
 
 
 def _complete(

@@ -16,7 +16,7 @@ from scipy.special import stdtr, stdtrit
 
 from sociolect._base.arrays import Floats, Integers
 from sociolect.stats.prediction_powered import glm
-from sociolect.stats.prediction_powered.glm import Block
+from sociolect.stats.prediction_powered.glm import Chunk
 
 _MOST_LEVERAGE, _MOST_FITTED = 0.99, 0.9
 # The part of a coefficient's variance that may come from groups with a higher leverage.
@@ -48,8 +48,8 @@ class Imputed(NamedTuple):
         leverages: How far each labelled author's own labels moved their imputed values.
     """
 
-    everyone: Iterable[Block]
-    labelled: Block
+    everyone: Iterable[Chunk]
+    labelled: Chunk
     leverages: Floats
 
 
@@ -93,7 +93,7 @@ class Inference(NamedTuple):
 
 
 def infer(
-    labels: Block, imputed: Imputed, sampling: Sampling, is_logistic: bool, is_finite: bool
+    labels: Chunk, imputed: Imputed, sampling: Sampling, is_logistic: bool, is_finite: bool
 ) -> Inference | None:
     """None if the labelled authors alone give no finite estimate.
 
@@ -157,10 +157,10 @@ def infer(
 
 
 def _group_influences(
-    fit: glm.Fit, everyone: Iterable[Block], sampling: Sampling, labelled_groups: Integers
+    fit: glm.Fit, everyone: Iterable[Chunk], sampling: Sampling, labelled_groups: Integers
 ) -> tuple[Floats, Floats]:
     """The labelled groups' influences on the fit to everyone, and the variance from the rest."""
-    influences = _sums(sampling.groups, np.vstack([fit.influences(block) for block in everyone]))
+    influences = _sums(sampling.groups, np.vstack([fit.influences(chunk) for chunk in everyone]))
     others = np.delete(influences, labelled_groups, axis=0)
     return influences[labelled_groups], np.square(others).sum(axis=0)
 
@@ -170,7 +170,7 @@ def _sums(groups: Integers, table: Floats, factors: Floats | float = 1.0) -> Flo
     return np.column_stack([np.bincount(groups, column * factors) for column in table.T])
 
 
-def _leverages(fit: glm.Fit, labels: Block, group_of: Integers) -> tuple[Floats, Floats]:
+def _leverages(fit: glm.Fit, labels: Chunk, group_of: Integers) -> tuple[Floats, Floats]:
     """Each group's leverage, and each coefficient's degrees of freedom.
 
     The first gives the HC2 variance, or CR2 for what is constant within groups. The second is the

@@ -1,4 +1,4 @@
-"""Linear and logistic regression over blocks of authors whose values may be uncertain."""
+"""Linear and logistic regression over chunks of authors whose values may be uncertain."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -13,7 +13,7 @@ _NEWTON_STEPS = 25
 _TOLERANCE = 1e-5
 
 
-class Block(NamedTuple):
+class Chunk(NamedTuple):
     """Some authors under each scenario: a set of values that their unknown labels might have."""
 
     design: Floats  # scenarios × authors × terms
@@ -21,13 +21,13 @@ class Block(NamedTuple):
     weights: Floats  # scenarios × authors
 
     @classmethod
-    def certain(cls, design: Floats, outcome: Floats) -> "Block":
+    def certain(cls, design: Floats, outcome: Floats) -> "Chunk":
         return cls(design[None], outcome[None], np.ones((1, len(outcome))))
 
-    def take(self, authors: Integers) -> "Block":
-        return Block(*(table[:, authors] for table in self))
+    def take(self, authors: Integers) -> "Chunk":
+        return Chunk(*(table[:, authors] for table in self))
 
-    def weighted(self, weights: Floats) -> "Block":
+    def weighted(self, weights: Floats) -> "Chunk":
         return self._replace(weights=self.weights * weights)
 
 
@@ -36,27 +36,27 @@ class Fit(NamedTuple):
     inverse_information: Floats
     is_logistic: bool
 
-    def influences(self, block: Block) -> Floats:
+    def influences(self, chunk: Chunk) -> Floats:
         """How far each author moves each coefficient."""
-        residuals, _ = _residuals_and_variances(block, self.coefficients, self.is_logistic)
-        return np.einsum("sa,sat->at", residuals, block.design) @ self.inverse_information
+        residuals, _ = _residuals_and_variances(chunk, self.coefficients, self.is_logistic)
+        return np.einsum("sa,sat->at", residuals, chunk.design) @ self.inverse_information
 
-    def working_weights(self, block: Block) -> Floats:
-        return _residuals_and_variances(block, self.coefficients, self.is_logistic)[1]
+    def working_weights(self, chunk: Chunk) -> Floats:
+        return _residuals_and_variances(chunk, self.coefficients, self.is_logistic)[1]
 
 
-def fit(blocks: Iterable[Block], is_logistic: bool, start: Floats) -> Fit | None:
-    """By Newton's method, a pass over the blocks for each step. None if no estimate is finite."""
+def fit(chunks: Iterable[Chunk], is_logistic: bool, start: Floats) -> Fit | None:
+    """By Newton's method, a pass over the chunks for each step. None if no estimate is finite."""
     coefficients = start
     for _ in range(_NEWTON_STEPS):
         slope, information, squares, total = 0 * start, np.zeros((len(start),) * 2), 0 * start, 0.0
-        for block in blocks:
-            residuals, variances = _residuals_and_variances(block, coefficients, is_logistic)
-            rows = block.design.reshape(-1, len(start))
+        for chunk in chunks:
+            residuals, variances = _residuals_and_variances(chunk, coefficients, is_logistic)
+            rows = chunk.design.reshape(-1, len(start))
             slope += residuals.ravel() @ rows
             information += (rows.T * variances.ravel()) @ rows
-            squares += block.weights.ravel() @ np.square(rows)
-            total += block.weights.sum()
+            squares += chunk.weights.ravel() @ np.square(rows)
+            total += chunk.weights.sum()
         try:
             inverse = np.linalg.inv(information).astype(np.float64)
         except np.linalg.LinAlgError:
@@ -71,13 +71,13 @@ def fit(blocks: Iterable[Block], is_logistic: bool, start: Floats) -> Fit | None
 
 
 def _residuals_and_variances(
-    block: Block, coefficients: Floats, is_logistic: bool
+    chunk: Chunk, coefficients: Floats, is_logistic: bool
 ) -> tuple[Floats, Floats]:
     """Both are weighted."""
-    linear = block.design @ coefficients
+    linear = chunk.design @ coefficients
     if not is_logistic:
-        return block.weights * (block.outcome - linear), block.weights
+        return chunk.weights * (chunk.outcome - linear), chunk.weights
     # Neither chance is 1 less the other, which would round to 0 and hide a separation.
     yes, no = expit(linear), expit(-linear)
-    residuals = block.outcome * no - (1 - block.outcome) * yes
-    return block.weights * residuals, block.weights * yes * no
+    residuals = chunk.outcome * no - (1 - chunk.outcome) * yes
+    return chunk.weights * residuals, chunk.weights * yes * no

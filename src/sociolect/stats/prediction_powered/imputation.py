@@ -10,9 +10,9 @@ from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import log_softmax, softmax
+from scipy.special import log_softmax
 
-from sociolect._base.arrays import Floats, Integers, one_hot
+from sociolect._base.arrays import Floats, Integers, one_hot, softmax
 from sociolect.corpus import Target
 from sociolect.stats.calibration.newton import minimise
 from sociolect.stats.prediction_powered.estimator import Sampling
@@ -93,7 +93,7 @@ def _fit_class(
         return -weights @ (log_softmax(logits(at, own_scores, own), axis=1) * members).sum(axis=1)
 
     def derivatives(at: Floats) -> tuple[Floats, Floats]:
-        chances = softmax(logits(at, own_scores, own), axis=1)
+        chances = softmax(logits(at, own_scores, own))
         errors, weighted = (chances - members) * weights[:, None], chances * weights[:, None]
         centred = own_scores - (chances * own_scores).sum(axis=1, keepdims=True)
         expected = (chances[:, :, None] * own[:, None]).reshape(len(own), -1)
@@ -108,7 +108,7 @@ def _fit_class(
     # Log odds are the difference of two classes' parameters, each with half of the variance.
     penalty = np.diag(np.append(_PREDICTION**-2, np.tile(2 * penalties, classes)))
     best = minimise(loss, derivatives, penalty, 0.5 * np.eye(len(penalty))[0])
-    return ImputedClass(softmax(logits(best, scores, columns), axis=1))
+    return ImputedClass(softmax(logits(best, scores, columns)))
 
 
 def _fit_number(

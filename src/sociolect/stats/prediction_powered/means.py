@@ -8,7 +8,7 @@ from sociolect._base.arrays import Floats, Integers, Mask
 from sociolect.corpus import Target
 from sociolect.stats.intervals import wilson
 from sociolect.stats.prediction_powered.estimator import Estimates, Imputed, Sampling, infer
-from sociolect.stats.prediction_powered.glm import Block
+from sociolect.stats.prediction_powered.glm import Chunk
 from sociolect.stats.prediction_powered.imputation import Imputation, ImputedClass
 
 # A sample understates its population's skewness. From benchmarks/shares.py.
@@ -57,8 +57,8 @@ def means(target: Target, imputation: Imputation, sampling: Sampling, authors: I
     return Means(intervals, plain, len(truth), effective, powered, alone)
 
 
-def _on_a_constant(values: Floats) -> Block:
-    return Block.certain(np.ones((len(values), 1)), values)
+def _on_a_constant(values: Floats) -> Chunk:
+    return Chunk.certain(np.ones((len(values), 1)), values)
 
 
 def _joined(parts: list[Estimates]) -> Estimates:
