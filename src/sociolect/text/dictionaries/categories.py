@@ -10,18 +10,18 @@ import numpy as np
 
 from sociolect._base.arrays import Floats, Integers
 from sociolect._base.errors import SociolectError
-from sociolect._base.kernels import kernel
+from sociolect._base.kernels import helper, kernel
 from sociolect._base.parallel import thread_map
 from sociolect._base.progress import log
 from sociolect._base.wording import option
 from sociolect.corpus.columns import column_key
 from sociolect.io.bytes.decoding import decode
 from sociolect.text import characters as char
-from sociolect.text.dictionaries.matching import Tables, folding, match
+from sociolect.text.dictionaries.matching import Scratch, Tables, folding, match
 from sociolect.text.dictionaries.parsing import parse_dictionary, why_encrypted_files_fail
 from sociolect.text.dictionaries.terms import compile_terms
 from sociolect.text.lexicons.reading import is_weighted_lexicon
-from sociolect.text.ngrams.counting import pieces, runs
+from sociolect.text.ngrams.counting import pieces, run_slices
 from sociolect.text.ngrams.streams import Block
 from sociolect.text.scanner import Classes, Kind, Points, Tokens
 
@@ -72,15 +72,15 @@ class CompiledDictionary:
 
     def counts(self, texts: Sequence[str]) -> Floats:
         """Texts × columns, on all cores."""
+        counts = np.zeros((len(texts), len(self.columns)))
 
-        def count_run(run: Sequence[str]) -> Floats:
-            counts = np.zeros((len(run), len(self.columns)))
-            for texts in [run] if len(run) > 1 else ([piece] for piece in pieces(run[0])):
-                self._add(Block(texts), counts)
-            return counts
+        def count_run(rows: slice) -> None:
+            run = texts[rows]
+            for part in [run] if len(run) > 1 else ([piece] for piece in pieces(run[0])):
+                self._add(Block(part), counts[rows])
 
-        counts = thread_map(count_run, list(runs(texts)))
-        return np.concatenate([np.zeros((0, len(self.columns))), *counts])
+        list(thread_map(count_run, list(run_slices(texts))))
+        return counts
 
     def rates(self, texts: Sequence[str]) -> Floats:
         """The word count, and then each other count divided by it."""
@@ -93,7 +93,8 @@ class CompiledDictionary:
         bounds = np.searchsorted(scanned.starts, block.offsets)
         room = Tokens._make(np.empty(longest, column.dtype) for column in scanned)
         characters = char.character_classes(), folding()
-        _count(self._tables, block.points, *characters, scanned, bounds, room, counts)
+        scratch = Scratch.of(self._tables, len(self.columns) - _FIRST_CATEGORY)
+        _count(self._tables, block.points, *characters, scanned, bounds, room, scratch, counts)
 
 
 def load_dictionary(
@@ -183,6 +184,7 @@ def _count(
     scanned: Tokens,
     bounds: Integers,
     room: Tokens,
+    scratch: Scratch,
     counts: Floats,
 ) -> None:
     is_word = np.empty(len(room.kinds), np.bool_)
@@ -192,7 +194,7 @@ def _count(
         for token in range(len(tokens.kinds)):
             is_word[token] = _IS_WORD[tokens.kinds[token]]
         categories = counts[row, _FIRST_CATEGORY:]
-        counts[row, _COVERED] += match(tables, text, fold, tokens, is_word, categories)
+        counts[row, _COVERED] += match(tables, text, fold, tokens, is_word, scratch, categories)
 
 
 @kernel
@@ -200,7 +202,7 @@ def _between(tokens: Tokens, start: int, end: int) -> Tokens:
     return Tokens(tokens.kinds[start:end], tokens.starts[start:end], tokens.ends[start:end])
 
 
-@kernel
+@helper
 def _split_and_count(
     text: Points, classes: Classes, scanned: Tokens, tokens: Tokens, counts: Floats
 ) -> int:

@@ -30,6 +30,23 @@ class Tables(NamedTuple):
     members: Integers  # categories
 
 
+class Scratch(NamedTuple):
+    """It is as large as the tree, so all the texts of a block share one."""
+
+    active: Integers
+    reached: Integers
+    step_of_node: Integers  # the latest step that reached each node
+    steps: Integers  # how many have been taken, in its one cell
+    # The token after each category's latest match, kept apart for odd and even matches.
+    last_seen: Integers
+
+    @classmethod
+    def of(cls, tables: Tables, categories: int) -> "Scratch":
+        nodes = len(tables.stars)
+        shapes = nodes, nodes, nodes, 1, (2, categories)
+        return cls(*(np.zeros(shape, np.int64) for shape in shapes))
+
+
 @cache
 def folding() -> Points:
     """Maps each code point to the form in which it is matched."""
@@ -107,13 +124,14 @@ def _holds(
     ) or _stands_beside(tables.contexts[middle:end], text, fold, tokens, after, 1)
 
 
-@kernel
+@helper
 def match(
     tables: Tables,
     text: Points,
     fold: Points,
     tokens: Tokens,
     is_word: Mask,
+    scratch: Scratch,
     counts: Floats,
 ) -> int:
     """Add one text's matches to its `counts`, and return how many words they cover.
@@ -122,11 +140,9 @@ def match(
     """
     edges, stars, is_star, first_entries, entries, credits, weights = tables[:7]
     kinds, starts, ends = tokens
-    active, reached = np.empty(len(stars), np.int64), np.empty(len(stars), np.int64)
-    step_of_node, step = np.zeros(len(stars), np.int64), 0
-    # The token after each category's latest match, kept apart for odd and even matches.
-    last_seen, turn = np.full((2, len(counts)), -1, np.int64), 0
-    covered, first, skipped = 0, 0, 0
+    active, reached, step_of_node, steps, last_seen = scratch
+    last_seen.fill(-1)
+    step, turn, covered, first, skipped = steps[0], 0, 0, 0, 0
     while first < len(kinds):
         active[0], active[1], size = ROOT, stars[ROOT], 2 if stars[ROOT] else 1
         best, after, token = -1, first + 1, first
@@ -178,4 +194,5 @@ def match(
                     last_seen[1 - turn, category] = after
             covered, turn = covered + words, 1 - turn
         first, skipped = after, 0
+    steps[0] = step
     return covered
