@@ -94,13 +94,24 @@ def on_ngrams(corpus):
 
     compare("tf-idf and chi-square of `ensemble`", our_selection, "SelectKBest", their_selection)
     words = tfidf(NgramVectorizer("regex-word", (1, 3), min_df=2).fit_transform(texts))
-    logistic = LogisticRegression(solver="liblinear", dual=True, tol=1e-3)  # Its faster solver.
+    on_logistic(words, signs, c=1, dual=True, tol=1e-3)  # Its faster solver at the default.
+
+
+def on_logistic(rows, signs, c, **solver):
+    logistic = LogisticRegression(C=c, solver="liblinear", **solver)
     compare(
-        "logistic regressions of `ensemble`",
-        lambda: fit_sparse_logistic([ScaledRows.of(words)], signs, c=1, seed=0, tolerance=1e-3),
+        f"logistic regressions of `ensemble`, c={c}",
+        lambda: fit_sparse_logistic([ScaledRows.of(rows)], signs, c, seed=0, tolerance=1e-3),
         "LogisticRegression",
-        lambda: [logistic.fit(words, one) for one in signs.T],
+        lambda: [logistic.fit(rows, one) for one in signs.T],
     )
+
+
+def on_weak_penalties(corpus):
+    """Where dual descent gives way. Short texts with noisy labels are its worst case."""
+    counts = NgramVectorizer("regex-word", (1, 3), min_df=2).fit_transform(corpus.texts())
+    for c in 10, 30, 100, 300:
+        on_logistic(tfidf(counts), label_columns(list(corpus.targets.values())), c)
 
 
 def on_words(corpus):
@@ -183,6 +194,7 @@ def main():
     tweets = tweets.take(np.arange(0, len(tweets), every))
     print("| job | ours | library | theirs | ratio |\n|---|---|---|---|---|")
     on_ngrams(tweets)
+    on_weak_penalties(sociolect.read_corpus(data("pan14/reviews")))
     on_words(tweets)
     on_rates(sociolect.read_corpus(data("pan15/en")))
 

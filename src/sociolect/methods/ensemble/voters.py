@@ -8,20 +8,19 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from sociolect._base.arrays import Floats32, positions, shaped
-from sociolect._base.sparse import ScaledRows, SparseRows
+from sociolect._base.sparse import SparseRows
 from sociolect.corpus import Target
 from sociolect.methods import linear
 from sociolect.methods.base import Scores, State
 from sociolect.methods.ensemble.counts import LayeredCounts
 from sociolect.methods.linear import Linear
-from sociolect.solvers.dual_descent import fit_sparse_logistic
+from sociolect.solvers.logistic import fit_logistic
 from sociolect.stats.levels import as_levels
 from sociolect.text.ngrams.chi_square import ColumnSet, LazyTfidf
 from sociolect.text.ngrams.tfidf import learn_idf
 
 # The log odds of a class that a genre lacks.
 _NEVER = -30.0
-_TOLERANCE = 1e-3  # of log odds
 
 Layers = Sequence[SparseRows]
 
@@ -102,10 +101,10 @@ def opinions_of(panels: Sequence[Mapping[str, Panel]], counts: Mapping[str, Laye
 
 
 def _logistic(rows: csr_array, targets: Sequence[Target], c: float) -> dict[str, Linear]:
-    """Of each class against the rest. All the targets share the passes over the rows."""
+    """Of each class against the rest. All the targets are solved together."""
     problems, models = {target.name: linear.OneAgainstRest(target) for target in targets}, {}
     signs = np.hstack([np.empty((rows.shape[0], 0)), *(one.signs for one in problems.values())])
-    solved = fit_sparse_logistic([ScaledRows.of(rows)], signs, c, seed=0, tolerance=_TOLERANCE)
+    solved = fit_logistic(rows, signs, c)
     for name, problem in problems.items():
         own, solved = np.hsplit(solved, [problem.signs.shape[1]])
         odds = np.log(problem.sizes.clip(1) / (problem.sizes.sum() - problem.sizes).clip(1))
