@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from sociolect.text.lexicons.weighted import lexicon_tokens
-from sociolect.text.ngrams.counting import runs
+from sociolect.text.lexicons.weighted import lexicon_tokens, long_runs
 from sociolect.text.privacy import without_addresses
 
 FEWEST_USERS = 10
@@ -25,10 +24,10 @@ def is_publishable(term: str) -> bool:
 def common_words(texts: Sequence[str], most: int) -> list[str]:
     """The words that at least FEWEST_USERS of the texts have, from the most widely used down."""
     users = pl.DataFrame(schema={"token": pl.String, "users": pl.UInt32})
-    for number, run in enumerate(runs(texts), 1):
+    for number, run in enumerate(long_runs(texts), 1):
         tokens = lexicon_tokens(without_addresses(run, " ", " "))
         users.vstack(tokens.unique().group_by("token").len("users"), in_place=True)
-        if number % 256 == 0:
+        if number % 16 == 0:
             users = users.group_by("token").sum()
     users = users.group_by("token").sum().filter(pl.col("users") >= FEWEST_USERS)
     ranked = users.sort("users", "token", descending=[True, False])["token"]

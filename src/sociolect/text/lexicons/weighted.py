@@ -14,12 +14,16 @@ import scipy
 from numpy.typing import NDArray
 
 from sociolect._base.arrays import Floats, Integers
+from sociolect._base.parallel import slices_by_size
 from sociolect.corpus import DOCUMENT_BREAK
 from sociolect.text.characters import UNSPACED_PATTERN
-from sociolect.text.ngrams.counting import pieces, runs
+from sociolect.text.ngrams.counting import pieces
+from sociolect.text.texts import Texts
 
 INTERCEPT = "_intercept"
 _LONGEST_TERM = 8  # tokens
+# Each call to Polars prepares the pattern anew, in the time that it takes to match a megabyte.
+_RUN_CHARACTERS = 1 << 22
 
 # Such lexicons were learned on DLATK's tokens, not on those of our scanner. Stored models rest on
 # this pattern too: changing it needs a new format version.
@@ -40,6 +44,10 @@ _TOKEN = "|".join(
 )
 # As in DLATK, a link stands for its host.
 _PATH_OF_A_LINK = r"^(https?://[^/]+)/.*"
+
+
+def long_runs(texts: Sequence[str]) -> Iterator[Sequence[str]]:
+    return (texts[rows] for rows in slices_by_size(Texts.of(texts).lengths + 1, _RUN_CHARACTERS))
 
 
 def lexicon_tokens(texts: Sequence[str]) -> pl.DataFrame:
@@ -64,7 +72,7 @@ class Terms:
 
     def shares(self, texts: Sequence[str]) -> Iterator[tuple[scipy.sparse.csr_array, Integers]]:
         """For one run of texts after another: texts × terms, and each text's number of tokens."""
-        for run in runs(texts):
+        for run in long_runs(texts):
             tokens = lexicon_tokens(run)
             totals, found = np.bincount(tokens["row"], minlength=len(run)), self._found(tokens)
             rows, columns = found["row"].to_numpy(), found["column"].to_numpy()
