@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from sociolect._base.arrays import Floats, Floats32, Integers, Mask, shaped
 from sociolect.corpus import Target
@@ -62,15 +63,17 @@ class SourceMember(Member):
         settings: Settings,
     ) -> Scores:
         rows = features[self.name]
-        self.mappings = self._learn(rows, training.targets, np.ones(len(training), np.bool_))
         held_out = {
             one.name: np.full((len(owners), output_count(one), self.columns), np.nan, np.float32)
             for one in training.targets
         }
-        for fold in folds:
-            unseen = training.folds[owners] == fold
-            for name, one in self._learn(rows, training.targets, training.folds != fold).items():
-                held_out[name][unseen] = one.apply(rows[unseen])
+        # On a busy machine, BLAS's threads wait for each other at every step of a factorisation.
+        with threadpool_limits(1, "blas"):
+            self.mappings = self._learn(rows, training.targets, np.ones(len(training), np.bool_))
+            for fold in folds:
+                unseen, inside = training.folds[owners] == fold, training.folds != fold
+                for name, one in self._learn(rows, training.targets, inside).items():
+                    held_out[name][unseen] = one.apply(rows[unseen])
         return held_out
 
     def _learn(self, rows: Floats32, targets: list[Target], inside: Mask) -> dict[str, _Mapping]:
