@@ -8,6 +8,7 @@ from sociolect.methods.base import Authors, Training
 from sociolect.methods.stack.habits_member import HabitsMember
 from sociolect.methods.stack.member import Settings
 from sociolect.text.habits import HABITS, measure_habits
+from sociolect.text.ngrams.streams import Block
 
 ROWS = np.arange(40)
 
@@ -26,7 +27,7 @@ def scores(member, *texts):
 
 def test_habits_are_those_counted_by_hand():
     text = f"@ann so so GOOD!!{DOCUMENT_BREAK}it is so"
-    found = dict(zip(HABITS, measure_habits(["so it is", text, ""])[1], strict=True))
+    found = dict(zip(HABITS, measure_habits(Block(["so it is", text, ""]))[1], strict=True))
     of_nine_tokens = {
         "words repeated at once": 1,
         "words repeated soon": 2,

@@ -1,15 +1,11 @@
 """Habits of writing that no n-gram shows: lengths, repetition, and what posts tend to hold."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
 from sociolect._base.arrays import Floats, Integers
 from sociolect._base.kernels import kernel
-from sociolect._base.parallel import thread_map
 from sociolect.text.characters import case_table
-from sociolect.text.ngrams.counting import runs
 from sociolect.text.ngrams.streams import HALF, Block
 from sociolect.text.scanner import Kind, Points
 
@@ -50,16 +46,10 @@ _MENTION_FIRST, _LOWER_FIRST, _WORD_LAST, _SIGN_LAST = range(len(HABITS) - 4, le
 _WITHIN_TOKENS, _SLOTS = 50, 4096
 
 
-def measure_habits(texts: Sequence[str]) -> Floats:
+def measure_habits(block: Block) -> Floats:
     """Texts × HABITS. Lengths are logarithms, and shares are roots."""
-
-    def count(run: Sequence[str]) -> Floats:
-        block, sums = Block(run), np.zeros((len(run), len(HABITS)))
-        words = block.words(lowercase=True)
-        _count(block.points, case_table(True), block.tokens.kinds, *words, sums)
-        return sums
-
-    sums = np.concatenate([np.zeros((0, len(HABITS))), *thread_map(count, list(runs(texts)))])
+    sums, stream = np.zeros((len(block.texts), len(HABITS))), block.words(lowercase=True)
+    _count(block.points, case_table(True), block.tokens.kinds, *stream, sums)
     tokens, posts = np.maximum(sums[:, [_TOKENS]], 1), np.maximum(sums[:, [_POSTS]], 1)
     length, square = sums[:, [_LENGTHS]] / posts, sums[:, [_SQUARES]] / posts
     words = np.maximum(tokens - sums[:, _OF_KIND:_WITH_KIND].sum(axis=1, keepdims=True), 1)

@@ -5,11 +5,14 @@ of a category together.
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from sociolect._base.arrays import Floats, Integers, shaped
+from sociolect._base.parallel import thread_map
 from sociolect.methods import linear
 from sociolect.methods.base import (
     Attribution,
@@ -24,6 +27,8 @@ from sociolect.methods.outputs import Outputs, label_columns
 from sociolect.methods.stack.member import Member, Settings, label_scales, stretched
 from sociolect.text.dictionaries.categories import CompiledDictionary, likeliest_dictionary
 from sociolect.text.habits import HABITS, measure_habits
+from sociolect.text.ngrams.counting import runs
+from sociolect.text.ngrams.streams import Block
 from sociolect.text.scanner import scan
 from sociolect.text.texts import Texts
 
@@ -48,8 +53,13 @@ class _Fit(NamedTuple):
         return z_scores * self.weights[:, output]
 
     def apply(self, rows: Floats) -> Floats:
-        sums = [self.amounts(rows, output).sum(axis=1) for output in range(len(self.biases))]
-        return (np.column_stack(sums) + self.biases).astype(np.float32)
+        """Neighbouring outputs mostly have the same authors, and so share their z-scores."""
+        changes = np.diff([self.means, self.scales], prepend=np.nan).any(axis=(0, 1))
+        sums = []
+        for first, end in pairwise([*np.flatnonzero(changes), len(changes)]):
+            z_scores = _z_scores(rows, self.means[:, first], self.scales[:, first])
+            sums.append(np.einsum("rf,of->ro", z_scores, self.weights[:, first:end].T.copy()))
+        return (np.hstack(sums) + self.biases).astype(np.float32)
 
 
 class HabitsMember(Member):
@@ -66,8 +76,17 @@ class HabitsMember(Member):
         return {self.name: Texts.of(authors.texts)}
 
     def _rows(self, features: Features) -> Floats:
-        texts = [text[:_LONGEST] for text in features[self.name]]
-        return np.hstack([measure_habits(texts), np.sqrt(self.dictionary.rates(texts)[:, 1:])])
+        def measure(run: Sequence[str]) -> Floats:
+            block = Block([text[:_LONGEST] for text in run])
+            rates = self.dictionary.rates_in(block)[:, 1:]
+            return np.hstack([measure_habits(block), np.sqrt(rates)])
+
+        parts = thread_map(measure, list(runs(features[self.name])))
+        return np.vstack([np.zeros((0, self._width)), *parts])
+
+    @property
+    def _width(self) -> int:
+        return len(HABITS) + len(self.dictionary.columns) - 1
 
     def fit(
         self,
@@ -87,12 +106,14 @@ class HabitsMember(Member):
             scales = label_scales(training.targets, inside)
             return _fit(authors[inside], stretched(labels[inside], scales), penalty)
 
-        for fold in folds:
-            unseen = training.folds[owners] == fold
-            held_out[unseen] = without(fold).apply(rows[unseen])
-        self.fitted = without(None)
-        slopes = linear.label_slopes(authors - authors.mean(axis=0), labels) * self.fitted.scales
-        self.effects = linear.effects(self.fitted.weights, slopes)
+        # The matrices are small, so BLAS's own threads would only wait on each other.
+        with threadpool_limits(1, "blas"):
+            for fold in folds:
+                unseen = training.folds[owners] == fold
+                held_out[unseen] = without(fold).apply(rows[unseen])
+            self.fitted = without(None)
+            slopes = linear.label_slopes(authors - authors.mean(axis=0), labels)
+        self.effects = linear.effects(self.fitted.weights, slopes * self.fitted.scales)
         return self.outputs.scores(held_out.astype(np.float32))
 
     def name_features(self, texts: Sequence[str]) -> None:
@@ -136,7 +157,7 @@ class HabitsMember(Member):
         member = cls()
         member.dictionary = CompiledDictionary(state["dictionary"], "the model's dictionary")
         member.outputs = Outputs(state["outputs"])
-        shape = len(HABITS) + len(member.dictionary.columns) - 1, len(member.outputs)
+        shape = member._width, len(member.outputs)
         tables = (shaped(state[key], *shape) for key in ("means", "scales", "weights", "effects"))
         means, scales, weights, member.effects = tables
         member.fitted = _Fit(means, scales, weights, shaped(state["biases"], shape[1]))
@@ -148,7 +169,9 @@ def _sample(texts: Sequence[str]) -> str:
 
 
 def _z_scores(rows: Floats, means: Floats, scales: Floats) -> Floats:
-    return np.clip((rows - means) * scales, -_FARTHEST, _FARTHEST)
+    z_scores = rows - means
+    z_scores *= scales
+    return z_scores.clip(-_FARTHEST, _FARTHEST, out=z_scores)
 
 
 def _fit(rows: Floats, labels: Floats, penalty: float) -> _Fit:

@@ -84,9 +84,13 @@ class CompiledDictionary:
 
     def rates(self, texts: Sequence[str]) -> Floats:
         """The word count, and then each other count divided by it."""
-        counts = self.counts(texts)
-        counts[:, _WORDS + 1 :] /= np.maximum(counts[:, [_WORDS]], 1)
-        return counts
+        return _as_rates(self.counts(texts))
+
+    def rates_in(self, block: Block) -> Floats:
+        """For a caller that has other uses for the same scan."""
+        counts = np.zeros((len(block.texts), len(self.columns)))
+        self._add(block, counts)
+        return _as_rates(counts)
 
     def _add(self, block: Block, counts: Floats) -> None:
         scanned, longest = block.tokens, np.diff(block.offsets).max()
@@ -95,6 +99,11 @@ class CompiledDictionary:
         characters = char.character_classes(), folding()
         scratch = Scratch.of(self._tables, len(self.columns) - _FIRST_CATEGORY)
         _count(self._tables, block.points, *characters, scanned, bounds, room, scratch, counts)
+
+
+def _as_rates(counts: Floats) -> Floats:
+    counts[:, _WORDS + 1 :] /= np.maximum(counts[:, [_WORDS]], 1)
+    return counts
 
 
 def load_dictionary(
