@@ -9,6 +9,8 @@ os.environ |= {"SOCIOLECT_JOBS": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THRE
 
 import argparse
 import time
+from functools import partial
+from unittest.mock import patch
 
 import numpy as np
 from harness import data
@@ -28,6 +30,9 @@ from sociolect._base.lanes import LANES, lane_rows
 from sociolect._base.sparse import ScaledRows, SparseRows
 from sociolect._base.tiles import TiledMatrix
 from sociolect.features import CategoryCounter, NgramVectorizer
+from sociolect.methods.base import Authors, Context, Training
+from sociolect.methods.ensemble import voters
+from sociolect.methods.ensemble.method import Ensemble
 from sociolect.methods.outputs import label_columns
 from sociolect.solvers import rankings, ridge
 from sociolect.solvers.discriminant import Discriminant
@@ -94,24 +99,35 @@ def on_ngrams(corpus):
 
     compare("tf-idf and chi-square of `ensemble`", our_selection, "SelectKBest", their_selection)
     words = tfidf(NgramVectorizer("regex-word", (1, 3), min_df=2).fit_transform(texts))
-    on_logistic(words, signs, c=1, dual=True, tol=1e-3)  # Its faster solver at the default.
-
-
-def on_logistic(rows, signs, c, **solver):
-    logistic = LogisticRegression(C=c, solver="liblinear", **solver)
+    logistic = LogisticRegression(solver="liblinear", dual=True, tol=1e-3)  # Its faster solver.
     compare(
-        f"logistic regressions of `ensemble`, c={c}",
-        lambda: fit_sparse_logistic([ScaledRows.of(rows)], signs, c, seed=0, tolerance=1e-3),
+        "logistic regressions of `ensemble`",
+        lambda: fit_sparse_logistic([ScaledRows.of(words)], signs, c=1, seed=0, tolerance=1e-3),
         "LogisticRegression",
-        lambda: [logistic.fit(rows, one) for one in signs.T],
+        lambda: [logistic.fit(words, one) for one in signs.T],
     )
 
 
 def on_weak_penalties(corpus):
-    """Where dual descent gives way. Short texts with noisy labels are its worst case."""
-    counts = NgramVectorizer("regex-word", (1, 3), min_df=2).fit_transform(corpus.texts())
-    for c in 10, 30, 100, 300:
-        on_logistic(tfidf(counts), label_columns(list(corpus.targets.values())), c)
+    """Where dual descent gives way, on all the regressions of one fit of `ensemble`."""
+    texts, rows = corpus.texts(), np.arange(len(corpus))
+    method = Ensemble(Ensemble.Settings(), Context(language="en"))
+    training = Training(list(corpus.targets.values()), texts, rows, 0 * rows, 0 * rows)
+    with patch.object(voters, "fit_logistic", wraps=voters.fit_logistic) as solver:
+        method.fit(method.extract(Authors(texts)), training)
+    problems = [call.args[:2] for call in solver.call_args_list]
+
+    def ours(c):
+        for matrix, signs in problems:
+            fit_sparse_logistic([ScaledRows.of(matrix)], signs, c, seed=0, tolerance=1e-3)
+
+    def theirs(c):
+        for matrix, signs in problems:
+            for one in signs.T:
+                LogisticRegression(C=c, solver="liblinear").fit(matrix.astype(float), one)
+
+    for c in 10, 30, 100:
+        compare(f"dual descent at c={c}", partial(ours, c), "LIBLINEAR", partial(theirs, c))
 
 
 def on_words(corpus):
