@@ -90,3 +90,13 @@ def test_it_is_left_out_where_there_is_much_text():
     member, training = fitted("{}", "mother", "church")
     assert member.suits(training)
     assert not member.suits(replace(training, texts=["word " * 60_000] * len(ROWS)))
+
+
+def test_a_target_is_scored_alike_beside_one_that_other_authors_have():
+    alone, training = fitted("I think of the {} with you", "mother", "church")
+    partial = Target("age", (), np.where(ROWS % 4 == 0, np.nan, ROWS))
+    training = replace(training, targets=[partial, *training.targets])
+    beside = HabitsMember()
+    beside.fit(beside.extract(Authors(training.texts)), ROWS, training, [], Settings())
+    texts = "my sister", "a prayer"
+    np.testing.assert_allclose(scores(beside, *texts), scores(alone, *texts), atol=1e-6)

@@ -180,3 +180,12 @@ def test_agrees_with_contentcoder(count, tmp_path, seed):
     peer = ContentCoder(str(tmp_path / name))
     theirs = peer.Analyze(text, relativeFreq=False)
     assert count(dictionary, text) == {name: theirs[name] for name in peer.dict.catNames}
+
+
+def test_a_text_counts_alike_whatever_stands_before_it(tmp_path):
+    path = tmp_path / "own.dic"
+    path.write_text("%\n1\tme\n2\tafter\n%\ni\t1\nlike\t(1)2\nlov*\t2\n")
+    texts = ["i", "we like", "i like", "", "love", "love", "i lo", "ve"]
+    counter = CategoryCounter(path, rates=False).fit(texts)
+    assert counter.transform(texts)[:, -1].tolist() == [0, 0, 1, 0, 1, 1, 0, 0]
+    np.testing.assert_array_equal(counter.transform(texts[::-1])[::-1], counter.transform(texts))

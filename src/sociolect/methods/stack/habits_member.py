@@ -56,7 +56,7 @@ class _Fit(NamedTuple):
         """Neighbouring outputs mostly have the same authors, and so share their z-scores."""
         changes = np.diff([self.means, self.scales], prepend=np.nan).any(axis=(0, 1))
         sums = []
-        for first, end in pairwise([*np.flatnonzero(changes), len(changes)]):
+        for first, end in pairwise([*np.flatnonzero(changes), len(self.biases)]):
             z_scores = _z_scores(rows, self.means[:, first], self.scales[:, first])
             sums.append(np.einsum("rf,of->ro", z_scores, self.weights[:, first:end].T.copy()))
         return (np.hstack(sums) + self.biases).astype(np.float32)
