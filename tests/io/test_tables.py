@@ -118,6 +118,30 @@ def test_only_a_repeated_header_is_left_out(read):
         assert read(f"\ufeff{header}\na,x\n\ufeff{header}\nb,y\n").authors == ["a", "b"]
 
 
+@pytest.mark.parametrize("piece_size", [64, 100_000])
+@pytest.mark.parametrize(
+    "header",
+    [
+        "text,author,gender,age",
+        "author,text,age,gender",
+        '\ufeff"Age","Gender","Text","Author"',
+        "author,text,gender,party",
+    ],
+)
+def test_joined_files_with_other_columns_are_refused(read, header, piece_size, monkeypatch):
+    monkeypatch.setattr(limits, "PIECE_SIZE", piece_size)
+    first = "author,text,gender,age\n" + "a,x,f,30\n" * 20
+    with pytest.raises(SociolectError, match=r"row 22 is the header of another table.*folder"):
+        read(f"{first}{header}\n1,2,3,4\n")
+
+
+def test_cells_that_spell_names_of_columns_are_no_header(read):
+    assert read("author,text,role\na,text,author\ntext,x,role\n").authors == ["a", "text"]
+    assert read("author,text,1,2,3\n1,x,3,1,2\n2,y,1,2,3\n").authors == ["1", "2"]
+    assert read("author,text\na,x\nAuthor,TEXT\nb,y\n").authors == ["a", "b"]
+    assert read("author,text,age\na,x,1\nuser,text,age\nb,y,2\n").authors == ["a", "b"]
+
+
 def test_columns_name_a_table_without_a_header(read):
     assert read(as_csv(ROWS), columns="author,text,gender").authors == sorted(FRAME["author"])
 
@@ -162,6 +186,22 @@ def test_no_json_list_of_posts_is_lost_without_a_word(read, caplog):
     user = {"author": "a", "posts": [{"text": "x"}], "replies": [{"text": "y"}]}
     assert read(json.dumps(user)).texts() == [f"x{DOCUMENT_BREAK}y"]
     assert read(json.dumps(user), text_column="replies.text").texts() == ["y"]
+
+
+def test_replies_below_a_text_are_not_lost_without_a_word(read, caplog):
+    posts = [{"author": "a", "text": "x", "links": [{"url": "u"}], "replies": []}] * 200
+    assert read(json.dumps(posts)).authors == ["a"]
+    assert "ignored" not in caplog.text
+    posts.append(posts[0] | {"replies": [{"data": {"author": "b", "text": "y"}}]})
+    for content in (
+        json.dumps(posts),
+        json.dumps({"posts": posts}),
+    ):
+        caplog.clear()
+        assert read(content).authors == ["a"]
+        assert caplog.text.rstrip().endswith("lists ignored: replies")
+    read_corpus(pl.DataFrame(posts[::-1]))
+    assert "the frame: lists ignored: replies" in caplog.text
 
 
 def test_json_keyed_by_id_may_hold_lists_of_posts(read):

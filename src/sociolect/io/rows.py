@@ -12,7 +12,7 @@ from sociolect.corpus.cleaning import clean_documents
 from sociolect.corpus.columns import FILE, ROW, column_key, no_such_column
 from sociolect.corpus.notes import Note
 from sociolect.io import limits
-from sociolect.io.formats.frames import documents_in, field_of, is_plain
+from sociolect.io.formats.frames import documents_in, field_of, has_field, is_plain
 from sociolect.io.formats.headers import ROWS_TO_SEARCH, rows_of_headings
 from sociolect.io.ids import row_ids, rows_of_authors, typed_ids
 from sociolect.io.options import EACH_ROW, INDEX, ReadOptions
@@ -35,6 +35,8 @@ def table_rows(source: Source, options: ReadOptions) -> Iterator[pl.DataFrame]:
                 piece = piece[headings:]
         rows = piece.height
         piece = _with_ids(piece, key, name, source)
+        if options.needs_text and (unread := _unread_lists(piece, options)):
+            source.notes.append(Note("lists ignored", examples=unread))
         piece = _with_plain_columns(_with_texts(piece, name, options), name, options)
         yield rows_of_authors(piece, rows, source.notes)
 
@@ -72,6 +74,13 @@ def _with_ids(piece: pl.DataFrame, key: str | None, name: str, source: Source) -
         return piece
     columns = [one for one in piece.get_columns() if one.name not in (key, "author")]
     return pl.DataFrame([ids.cast(pl.String), *columns])
+
+
+def _unread_lists(piece: pl.DataFrame, options: ReadOptions) -> list[str]:
+    """The columns with texts beside the rows' own, such as replies."""
+    keys = [f"{key}." for key in options.text_keys]
+    others = (one for one in piece if not any(key.startswith(f"{one.name}.") for key in keys))
+    return [one.name for one in others if has_field(one, options.text_keys[0].rpartition(".")[2])]
 
 
 def _with_texts(piece: pl.DataFrame, name: str, options: ReadOptions) -> pl.DataFrame:

@@ -9,11 +9,13 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from typing import Any
 
 import polars as pl
 
 from sociolect._base.errors import SociolectError
-from sociolect._base.wording import counted, place
+from sociolect._base.wording import counted, listing, place
+from sociolect.corpus.columns import ROW, column_key
 from sociolect.io import limits
 from sociolect.io.bytes.streams import as_text
 from sociolect.io.formats.dialect import Layout
@@ -23,6 +25,11 @@ from sociolect.io.options import ReadOptions
 
 _WIDEST_FOR_A_PATTERN = 400
 _LONG_ROW = 1_000_000
+# Behind a BOM or a space, a quote stays part of its cell.
+_PADDED = ("{}", "\ufeff{}", '\ufeff"{}"', " {}", ' "{}"')
+_CASES = (str, str.lower, str.upper, str.title)
+# Below its header, a survey's export may repeat most names among its questions.
+_ROWS_OF_QUESTIONS = 2
 _QUOTED = '"[^"]*(?:""[^"]*)*'
 
 
@@ -58,8 +65,15 @@ class _Table:
         self.schema = dict.fromkeys(self.keys, pl.String)
         texts = [at for at, key in enumerate(self.keys) if key in options.text_keys]
         self.text_at = texts[0] if texts else None
+        pairs = zip(self.keys, self.headers, strict=True)
+        self.named = {key: _heading(header) for key, header in pairs if header.strip()}
+        cases = {case(name) for name in self.headers if name.strip() for case in _CASES}
+        self.spellings = pl.Series([[form.format(name) for name in cases for form in _PADDED]])
+        wanted = dict.fromkeys([*options.author_keys, "author", *options.text_keys])
+        self.telling = [key for key in wanted if key in self.named] or [*self.named]
         self.protected = set(self.keys)
-        self.next_row = layout.header.rows_before_data + 1
+        self.header_row = layout.header.rows_before_data
+        self.next_row = self.header_row + 1
         self.has_pattern = (
             1 < len(self.keys) <= _WIDEST_FOR_A_PATTERN and self.dialect.quotes != "backslash"
         )
@@ -81,18 +95,35 @@ class _Table:
 
     def _without_headers(self, piece: pl.DataFrame) -> pl.DataFrame:
         """Files joined end to end repeat their header, perhaps behind a BOM."""
-        named = {
-            key: name for key, name in zip(self.keys, self.headers, strict=True) if name.strip()
-        }
-        if len(named) < 2:
+        if len(self.named) < 2:
             return piece
-        *_, one, last = named
-        # Most pieces are cleared by one comparison, since only the first cell can have a BOM.
-        suspects = piece[last] == named[last]
-        if suspects.any():
-            is_header = suspects & (piece[one].str.strip_chars('\ufeff"') == named[one])
-            piece = piece.filter(~is_header.fill_null(False))
-        return piece
+        # Looking up a name's spellings is ten times as fast as folding each cell.
+        ids, texts = piece[self.telling[0]], piece[self.telling[-1]]
+        has_name = texts == self.headers[self.keys.index(texts.name)]
+        suspects = piece.filter(ids.is_in(self.spellings) | has_name)
+        rows = [row[ROW] for row in suspects.iter_rows(named=True) if self._is_header(row)]
+        return piece.filter(~pl.col(ROW).is_in(rows)) if rows else piece
+
+    def _is_header(self, row: dict[str, Any]) -> bool:
+        """One with other columns is refused, as the cells below it would be misplaced."""
+        cells = {key: _heading(row[key] or "") for key in self.named}
+        names = set(self.named.values())
+        found = names.intersection(cells.values())
+        ids = {self.named[self.telling[0]], cells[self.telling[0]]}
+        if cells != self.named and ids <= found and len(found) > len(names) / 2:
+            has_moved = any(cells[key] in names and cells[key] != self.named[key] for key in cells)
+            if has_moved or row[ROW] > self.header_row + _ROWS_OF_QUESTIONS:
+                raise SociolectError(
+                    f"{place(self.name, row[ROW])} is the header of another table, with the "
+                    f"columns {listing(cells.values())} in place of "
+                    f"{listing(self.named.values())}. Instead of joining the files end to end, "
+                    "give their folder."
+                )
+        # The ids or the texts may have another name, but answers such as 1, 2 are no header.
+        same = {key for key in cells if cells[key] == self.named[key]}
+        is_repeated = same.issuperset(list(cells)[-2:]) and not same.isdisjoint(self.telling)
+        self.header_row = row[ROW] if is_repeated else self.header_row
+        return is_repeated
 
     def is_unfinished(self, content: bytes) -> bool:
         return self.has_pattern and bool(as_text(content).str.contains(self.unfinished_row)[0])
@@ -149,3 +180,7 @@ class _Table:
                 f'A text that holds {separator!r} or a newline needs "quotes".'
             )
         return (cells + [""] * width)[:width]
+
+
+def _heading(cell: str) -> str:
+    return column_key(cell.strip('\ufeff" '))

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
+from itertools import islice
 from numbers import Number
 from typing import Any
 
@@ -16,6 +17,7 @@ from sociolect.corpus.columns import FILE, ROW, column_key
 from sociolect.io.options import INDEX, ReadOptions
 
 _NESTED = (list, tuple, set, dict, np.ndarray)
+_LISTS_TO_SEARCH = 100
 # Polars takes these names for patterns.
 _SELECTOR = re.compile(r"\A\*\Z|\A\^+(?=.*\$\Z)", re.S)
 _PLAIN = (pl.String, pl.Categorical, pl.Enum, pl.Boolean, pl.Date, pl.Datetime, pl.Time, pl.Null)
@@ -119,6 +121,22 @@ def documents_in(cell: Any) -> list[str]:
     texts = [text for item in cell for text in documents_in(item)]
     # Plain strings between objects are one message, of which the objects are the bold parts.
     return ["".join(texts)] if {str, dict} <= set(map(type, cell)) else texts
+
+
+def has_field(column: pl.Series, field: str) -> bool:
+    """Whether a column's first lists hold objects with this field, at any depth."""
+
+    def holds(cell: Any) -> bool:
+        if isinstance(cell, dict):
+            return field in map(column_key, cell) or any(map(holds, cell.values()))
+        return isinstance(cell, _NESTED) and any(map(holds, cell))
+
+    if column.dtype == pl.List:
+        column = column.filter(column.list.len() > 0).head(_LISTS_TO_SEARCH)
+    elif column.dtype != pl.Object:
+        return False
+    filled = (cell for cell in column.to_list() if isinstance(cell, _NESTED) and len(cell))
+    return any(map(holds, islice(filled, _LISTS_TO_SEARCH)))
 
 
 def _whole(text: str) -> str:
