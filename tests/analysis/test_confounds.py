@@ -192,6 +192,24 @@ def test_strengths_equal_independent_references(survey):
     assert found["gender", "coin"].p >= alone.p
 
 
+def test_many_numbers_are_left_out_in_bands():
+    place = NUMBER - NUMBER.min()
+    table = MANY_POSTS.with_columns(gender=place // 120, years=place // 4 + 18, wave=place // 60)
+    table = table.with_columns(day=pl.date(2020, 1, 1) + pl.duration(days=NUMBER))
+    audit = check(table, controls=["years", "wave", "day"])
+    years, wave, day = (one.remedy for one in audit.findings if one.code == "column-confound")
+    bands = "years:..37=low;..57=middle;..=high"
+    assert f"evaluate by='years' and maps=['{bands}']." in years
+    assert "evaluate by='wave'." in wave
+    assert "a few periods of day" in day
+    parts = split_by(read_corpus(table, maps=bands), "years")
+    assert {name: len(part) for name, part in parts.items()} == {
+        "low": 80,
+        "middle": 80,
+        "high": 80,
+    }
+
+
 def test_many_documents_of_few_authors_are_little_evidence():
     generator, alarms = np.random.default_rng(0), []
     for _ in range(20):

@@ -57,7 +57,7 @@ def check(corpus: Corpus, other: Corpus | None = None, controls: Sequence[str] =
         *conflicting_labels(corpus, other),
         *written_labels(corpus),
         *usual_confounds(corpus, words, groups),
-        *(finding for confound in confounds for finding in confound.findings()),
+        *(finding for confound in confounds for finding in confound.findings(corpus)),
     ]
     for target in corpus.targets.values():
         findings += [*constant_label(target), *tiny_classes(corpus, target)]

@@ -13,7 +13,8 @@ from sociolect.analysis.audit.dependence import Dependence
 from sociolect.analysis.audit.description import Words, languages
 from sociolect.analysis.audit.finding import Finding
 from sociolect.corpus import Corpus, Covariate, Target
-from sociolect.corpus.columns import column_key, split_target
+from sociolect.corpus.columns import column_key, map_option, split_target
+from sociolect.corpus.labels.spelling import to_number
 from sociolect.stats.multiple_testing import holm
 
 # Genre, language and length are tested unasked, so a finding needs Cohen's medium effect.
@@ -21,6 +22,8 @@ LEAST_STRENGTH, SIGNIFICANCE = 0.3, 1e-3
 # For the columns that a user suspects: his small effect, and the chance of any false alarm.
 LEAST_NAMED_STRENGTH, FAMILY_WISE_ERROR = 0.1, 0.05
 _PERMUTATIONS, _PERMUTATIONS_PER_TEST = 1999, 100
+# As on a Likert scale. More are too many to leave out one by one.
+_MOST_NUMBERS = 7
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Confound:
     p: float | None = None
     authors: int = 0
 
-    def findings(self) -> Iterator[Finding]:
+    def findings(self, corpus: Corpus) -> Iterator[Finding]:
         if self.p and self.p <= FAMILY_WISE_ERROR and (self.value or 0) >= LEAST_NAMED_STRENGTH:
             name = split_target(self.column)[0]
             yield Finding(
@@ -50,10 +53,23 @@ class Confound:
                 f"{self.target} goes with {name} ({self.measure} {self.value:.2f}, from "
                 f"{self.low:.2f} to {self.high:.2f}). A model may learn to recognise the "
                 f"{name} in its place.",
-                f"See what is left of the score with evaluate {option('by', name)}. In correlate, "
-                f"add {option('controls', self.column)}.",
+                f"See what is left of the score with evaluate {_by(corpus, self.column)}. In "
+                f"correlate, add {option('controls', self.column)}.",
                 target=self.target,
             )
+
+
+def _by(corpus: Corpus, column: str) -> str:
+    """Each value that is left out takes four trainings, so many numbers are put into bands."""
+    name, entries = split_target(column)[0], Covariate.of(corpus, column).entries
+    if entries.classes or len(distinct := np.unique(entries.values)) <= _MOST_NUMBERS:
+        return option("by", name)
+    if any(to_number(value) is None for _, value in corpus.all_values(name)):  # dates
+        return f"{option('by', 'period')}, after adding a column that has a few periods of {name}"
+    thirds = np.quantile(entries.values, [1 / 3, 2 / 3], method="lower")
+    ends = np.unique(np.minimum(thirds, distinct[-2]))
+    bands = [f"..{end:.15g}={band}" for end, band in zip(ends, ("low", "middle"), strict=False)]
+    return f"{option('by', name)} and {map_option(name, ';'.join([*bands, '..=high']))}"
 
 
 def named_confounds(corpus: Corpus, columns: Sequence[str], groups: Integers) -> list[Confound]:
