@@ -1,6 +1,7 @@
 """Answers that stay within what the training data allows, from a model that gives nobody away."""
 
 import logging
+import re
 
 import numpy as np
 import polars as pl
@@ -108,6 +109,7 @@ def test_an_answer_about_one_text_comes_with_the_accuracy_at_its_length(caplog):
         model.predict(["today"], evidence=True)
     stated, too_short = caplog.messages
     assert " to 63 characters" in stated and "Cllr" in stated
+    assert {len(digits) for digits in re.findall(r"\.(\d+)", stated)} == {3}  # as in the tables
     assert float(stated.split("accuracy ")[1].split()[0]) == pytest.approx(right, abs=0.08)
     assert right < model.scores.filter(measure="accuracy")["value"].item() - 0.3
     assert "not measured on texts as short as 5 characters" in too_short

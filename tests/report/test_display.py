@@ -9,9 +9,10 @@ from rich.cells import cell_len
 from selectolax.lexbor import LexborHTMLParser
 
 import sociolect
+from sociolect._base.wording import figure
 from sociolect.corpus.made_up import made_up_posts
 from sociolect.report.contents.frames import of_tables
-from sociolect.report.formatting import figure, with_interval
+from sociolect.report.formatting import with_interval
 from sociolect.report.terminal import as_text
 
 MARKUP = "<img src=x> [bold] $\\frac$ \x1b[2J"

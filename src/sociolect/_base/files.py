@@ -1,4 +1,4 @@
-"""Output files that are either complete or untouched."""
+"""Paths as users type them, and output files that are either complete or untouched."""
 
 import os
 import secrets
@@ -10,11 +10,17 @@ from pathlib import Path
 from sociolect._base.errors import SociolectError
 
 
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """With `~` as the home folder. Path.expanduser would fail on a name such as `~draft.csv`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 @contextmanager
 def atomic_path(path: str | Path) -> Iterator[Path]:
     """Give a temporary path, with the same suffix, that replaces `path` if the block succeeds."""
-    final = Path(path).resolve()  # Writes through a symbolic link instead of replacing it.
-    draft = final.with_name(f".sociolect-{secrets.token_hex(8)}{Path(path).suffix}")
+    path = user_path(path)
+    final = path.resolve()  # Writes through a symbolic link instead of replacing it.
+    draft = final.with_name(f".sociolect-{secrets.token_hex(8)}{path.suffix}")
     try:
         refuse_special_file(path)
         draft.touch(exist_ok=False)
@@ -39,6 +45,6 @@ def unwritable(path: str | Path, error: OSError) -> SociolectError:
     )
 
 
-def refuse_special_file(path: str | Path) -> None:
-    if Path(path).exists() and not Path(path).is_file():
+def refuse_special_file(path: Path) -> None:
+    if path.exists() and not path.is_file():
         raise SociolectError(f"{path} is a folder or a device. Give the name of a file to write.")

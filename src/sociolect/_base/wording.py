@@ -61,6 +61,15 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def figure(value: float | None) -> str:
+    """Three decimals, or four digits: a target may be a trait from 0 to 1, an age or an income."""
+    if value is None or value != value:
+        return ""
+    if 0 < abs(value) < 0.001:
+        return f"{value:.2g}"
+    return f"{value + 0.0:,.{sum(abs(value) < limit for limit in (10, 100, 1000))}f}"
+
+
 def place(file: str, row: int | None) -> str:
     return file if row is None else f"{file}, row {row}"
 

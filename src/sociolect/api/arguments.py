@@ -1,15 +1,19 @@
 """Arguments that several functions take: models, names, settings and outputs."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import polars as pl
 
 from sociolect._base.errors import SociolectError
+from sociolect._base.files import user_path
 from sociolect._base.progress import log
 from sociolect._base.wording import option
 from sociolect.io import check_table_path, write_table
+from sociolect.io.bytes.folders import file_member
+from sociolect.io.bytes.signatures import refuse_model
 from sociolect.io.writing import check_output
 from sociolect.profiler import Profiler, load
 
@@ -31,6 +35,18 @@ def as_profiler(model: Profiler | PathLike, device: str) -> Profiler:
             f"{option('device')} does not apply to a model in memory. Give it to load or Profiler."
         )
     return model
+
+
+@contextmanager
+def unless_swapped(corpus: Any) -> Iterator[None]:
+    """A model's file in the place of the corpus is why the argument beside it was refused."""
+    try:
+        yield
+    except SociolectError:
+        for path in map(user_path, input_paths(corpus)):
+            with suppress(OSError):
+                refuse_model(file_member(path).start() if path.is_file() else b"", str(path))
+        raise
 
 
 def as_list(names: Iterable[str] | str | None) -> list[str]:

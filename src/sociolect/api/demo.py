@@ -2,7 +2,7 @@ from pathlib import Path
 
 import polars as pl
 
-from sociolect._base.files import unwritable
+from sociolect._base.files import unwritable, user_path
 from sociolect.api.arguments import PathLike
 from sociolect.corpus.made_up import made_up_posts
 from sociolect.io import write_table
@@ -10,7 +10,7 @@ from sociolect.io import write_table
 
 def demo(folder: PathLike = "sociolect-demo") -> Path:
     """Write made-up tables to try things on: made-up-labelled.csv, -new.csv and -population.csv."""
-    folder = Path(folder).expanduser()
+    folder = user_path(folder)
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

@@ -9,7 +9,7 @@ from sociolect._base.wording import listing, option
 from sociolect.analysis.evaluation.protocols import Protocol, run_evaluation
 from sociolect.analysis.evaluation.recipes import recipes_of
 from sociolect.analysis.evaluation.results import Evaluation
-from sociolect.api.arguments import PathLike, as_list, input_paths, with_dictionary
+from sociolect.api.arguments import PathLike, as_list, input_paths, unless_swapped, with_dictionary
 from sociolect.api.report import check_report_path, write_report
 from sociolect.corpus import Corpus
 from sociolect.corpus.columns import column_key
@@ -78,7 +78,8 @@ def evaluate(
         check_report_path(report, inputs)
     protocol = Protocol(folds, test is not None, by, group, adapt, cluster)
     settings = with_dictionary(settings, dictionary)
-    recipes = recipes_of(as_list(methods), settings, seed, device, use)
+    with unless_swapped(corpus):
+        recipes = recipes_of(as_list(methods), settings, seed, device, use)
     recipes = [replace(recipe, mask_topics=mask_topics) for recipe in recipes]
     keep = [name for name in (group_column(group), by, *as_list(slices)) if name]
     # The options are for whichever corpus is still to be read.

@@ -1,14 +1,21 @@
 import hashlib
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, Unpack
 
 from sociolect._base.errors import SociolectError
+from sociolect._base.files import user_path
 from sociolect._base.keywords import expand_keywords
 from sociolect._base.wording import option
 from sociolect.analysis.explanation import AuthorExplanation, ModelExplanation, request
-from sociolect.api.arguments import PathLike, as_list, as_profiler, check_count, input_paths
+from sociolect.api.arguments import (
+    PathLike,
+    as_list,
+    as_profiler,
+    check_count,
+    input_paths,
+    unless_swapped,
+)
 from sociolect.api.report import check_report_path, write_report
 from sociolect.io import read_corpus
 from sociolect.io.formats.text_lists import frame_of_texts, is_text_list, refuse_paths
@@ -59,7 +66,8 @@ def explain(
         corpus = frame_of_texts(corpus)
     if report is not None:
         check_report_path(report, input_paths(model, corpus, options.get("labels")))
-    profiler = as_profiler(model, device)
+    with unless_swapped(corpus):
+        profiler = as_profiler(model, device)
     if corpus is not None:
         corpus = read_corpus(corpus, **options, unlabelled=True)
     others = [against] if isinstance(against, str | int) else [] if against is None else [*against]
@@ -67,7 +75,7 @@ def explain(
     if report is not None:
         inputs: dict[str, Any] = {**options}
         if isinstance(model, str | os.PathLike):
-            with Path(model).open("rb") as file:
+            with user_path(model).open("rb") as file:
                 digest = hashlib.file_digest(file, "sha256").hexdigest()
             inputs |= {"model": model, "its SHA-256": digest}
         write_report(result, report, inputs=inputs)

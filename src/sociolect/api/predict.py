@@ -11,7 +11,15 @@ from sociolect._base.errors import SociolectError
 from sociolect._base.keywords import expand_keywords
 from sociolect._base.progress import log
 from sociolect._base.wording import option
-from sociolect.api.arguments import Output, PathLike, as_profiler, check_table, deliver
+from sociolect.api.arguments import (
+    Output,
+    PathLike,
+    as_profiler,
+    check_table,
+    deliver,
+    input_paths,
+    unless_swapped,
+)
 from sociolect.cluster.batches import Batches, batches_on_cluster, map_batches
 from sociolect.io.formats.text_lists import is_text_list
 from sociolect.io.options import CorpusLike, TextOptions
@@ -64,10 +72,11 @@ def predict(
     source = None if is_text_list(corpus) else corpus
     check_table(output, model, source, options.get("labels"))
     request = Request(min_confidence, evidence, pan is not None)
-    profiler = as_profiler(model, device)
+    with unless_swapped(source):
+        profiler = as_profiler(model, device)
     with ExitStack() as stack:
         if pan is not None:
-            check_output_folder(Path(pan), [corpus])
+            check_output_folder(pan, input_paths(corpus))
             answers = pan_answers_in(Path(pan), profiler.fitted.edition, profiler.models)
             add_answers = stack.enter_context(answers)
         if cluster is None:
@@ -106,7 +115,8 @@ def predict_on_cluster(
     **options: Unpack[TextOptions],
 ) -> Iterator[pl.DataFrame]:
     """The tables of `predict(..., cluster=cluster)`, a batch at a time."""
-    profiler, request = as_profiler(model, "auto"), Request(min_confidence, evidence)
+    with unless_swapped(source):
+        profiler, request = as_profiler(model, "auto"), Request(min_confidence, evidence)
     with batches_on_cluster(source, cluster, **options) as batches:
         yield from (one.table for one in _predicted(profiler, request, batches))
 

@@ -9,7 +9,7 @@ from sociolect.analysis.population.shares import estimate_shares
 from sociolect.analysis.study.labels import Labels
 from sociolect.analysis.study.results import Shares
 from sociolect.analysis.study.study import Learner, Study
-from sociolect.api.arguments import PathLike, as_list, check_table, deliver
+from sociolect.api.arguments import PathLike, as_list, check_table, deliver, unless_swapped
 from sociolect.api.studies import learner_of, read_labels, rereadable, streamed
 from sociolect.corpus import Target
 from sociolect.corpus.columns import split_target
@@ -63,7 +63,8 @@ def shares(
     labels = read_labels(options)
     if labels is None and group_column(group):
         raise SociolectError(f"{option('group')} is for labels. Give them with {option('labels')}.")
-    learner = learner_of(model, use, group, seed, device, options)
+    with unless_swapped(corpus):
+        learner = learner_of(model, use, group, seed, device, options)
     names, known = _targets(learner, labels, as_list(targets))
     corpus = rereadable(corpus) if labels else corpus
     with streamed(corpus, [by, group_column(group)], labels, options, cluster) as batches:

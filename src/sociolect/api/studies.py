@@ -8,6 +8,7 @@ from typing import Any
 
 from sociolect import methods
 from sociolect._base.errors import SociolectError
+from sociolect._base.files import user_path
 from sociolect._base.wording import option
 from sociolect.analysis.study.labels import Labels
 from sociolect.analysis.study.study import Learner, UnknownColumn
@@ -103,7 +104,7 @@ def streamed(
 
 def _columns(corpus: CorpusLike, names: list[str], options: ReadOptions) -> list[str]:
     """A batch lacks the columns that nobody asked for, so the source is opened again."""
-    if is_frame(corpus) or (isinstance(corpus, str | os.PathLike) and os.path.exists(corpus)):  # noqa: PTH110
+    if is_frame(corpus) or (isinstance(corpus, str | os.PathLike) and user_path(corpus).exists()):
         with suppress(SociolectError, StopIteration):
             names = [*next(iter(open_source(corpus, options).pieces)).columns, *names]
     return [name for name in names if name not in NEVER_LABELS]

@@ -26,7 +26,7 @@ def demo(
 
     from sociolect.cli import app
 
-    sociolect.demo(folder)
+    folder = sociolect.demo(folder)
     log.info("The authors are made up, so the scores say nothing about real people.")
     log.info(f"$ cd {shlex.quote(str(folder))}")
     with chdir(folder):

@@ -5,11 +5,11 @@ import pickle
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 
+from sociolect._base.files import user_path
 from sociolect.cluster.planning import Part, Plan, make_plan, not_divisible, pieces_of
 from sociolect.corpus.corpus import Corpus
 from sociolect.corpus.notes import Note, log_notes
@@ -45,9 +45,9 @@ class Partitioned:
     def __init__(self, path: object, options: ReadOptions) -> None:
         if not isinstance(path, str | os.PathLike) or path == "-":
             raise not_divisible("Standard input" if isinstance(path, str) else "Data in memory")
-        self.source = Source(Path(path).expanduser().absolute().as_posix(), ())
+        self.source = Source(user_path(path).absolute().as_posix(), ())
         # A labels file that lies among the tables is not one of them.
-        labels = str(Path(options.labels).absolute()) if isinstance(options.labels, str) else None
+        labels = user_path(options.labels).absolute() if isinstance(options.labels, str) else None
         self.options = replace(
             options, labels=labels, alongside=(), unlabelled=True, named_only=not options.rates
         )

@@ -11,6 +11,7 @@ from pathlib import Path
 import polars as pl
 
 from sociolect._base.errors import SociolectError
+from sociolect._base.files import user_path
 from sociolect._base.wording import listing
 from sociolect.corpus.notes import EXAMPLES, Note
 from sociolect.io import limits
@@ -62,7 +63,7 @@ def open_source(given: object, options: ReadOptions, frame_name: str = "the fram
     with reading(name):
         if name == "-":
             return _open_file(STANDARD_INPUT, options)
-        path = Path(name).expanduser()
+        path = user_path(name)
         if PathPattern.is_one(str(path)):
             return _open_pattern(PathPattern(str(path)), options)
         if path.is_dir():
@@ -169,7 +170,7 @@ def _open_folder(
     name: str, members: Sequence[Member], options: ReadOptions, is_zip: bool = False, root: str = ""
 ) -> Source:
     if isinstance(options.labels, str):
-        labels = Path(options.labels).expanduser()
+        labels = user_path(options.labels)
         same_name = [member for member in members if member.name.endswith(labels.name)]
         own = {
             one for one in same_name if one.path and Path(one.path).resolve() == labels.resolve()

@@ -4,8 +4,9 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypedDict
+from typing import Annotated, Any, TypedDict
 
+from sociolect._base.keywords import INTERNAL
 from sociolect.corpus.columns import PAN_TARGETS, column_key, split_target
 
 # A path, a pattern, "-" for standard input, a pandas or Polars frame, or a Corpus.
@@ -40,9 +41,9 @@ class CorpusOptions(TargetOptions, total=False):
     keep: Sequence[str] | str | None
     labelled_only: bool
     unlabelled: bool
-    scoring: bool
-    auditing: bool
-    alongside: Sequence[CorpusLike]
+    scoring: Annotated[bool, INTERNAL]
+    auditing: Annotated[bool, INTERNAL]
+    alongside: Annotated[Sequence[CorpusLike], INTERNAL]
 
 
 @dataclass(frozen=True)

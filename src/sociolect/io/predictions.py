@@ -2,12 +2,12 @@
 
 import os
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from sociolect._base.errors import SociolectError
+from sociolect._base.files import user_path
 from sociolect._base.wording import place
 from sociolect.corpus.columns import FILE, NEVER_LABELS, ROW
 from sociolect.corpus.labels.spelling import normalise_label, respelled
@@ -45,7 +45,7 @@ def read_predictions(source: Any) -> pl.DataFrame:
 
 
 def _read(source: Any) -> pl.DataFrame:
-    root = Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
+    root = user_path(source) if isinstance(source, str | os.PathLike) else None
     if root and (root.is_dir() or root.suffix == ".zip"):
         with reading(str(source)):
             members = list_members(root if root.is_dir() else file_member(root))

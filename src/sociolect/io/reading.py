@@ -11,6 +11,7 @@ from typing import Any, Unpack
 import polars as pl
 
 from sociolect._base.errors import SociolectError
+from sociolect._base.files import user_path
 from sociolect._base.keywords import expand_keywords
 from sociolect._base.wording import listing, option
 from sociolect.corpus.columns import FILE, PAN_TARGETS, ROW
@@ -21,6 +22,7 @@ from sociolect.io.applicability import check_options_apply
 from sociolect.io.assembly import assemble
 from sociolect.io.bytes.failures import reading
 from sociolect.io.formats.frames import packed, stack
+from sociolect.io.formats.text_lists import is_pandas_series, is_text_list
 from sociolect.io.ids import check_ids_are_whole, check_most_rows_have_ids
 from sociolect.io.opening import open_source
 from sociolect.io.options import (
@@ -121,7 +123,7 @@ def read_labels(given: Any, options: ReadOptions) -> Source:
 
 def _labels_source(given: Any, options: ReadOptions) -> Source:
     options = replace(options, scoring=True, labels=None, text_column=(), named_only=False)
-    source = open_source(given, options, "the frame of labels")
+    source = open_source(_as_table(given), options, "the frame of labels")
     source.takes -= {"text_column"}
     if source.is_table:
         # Row numbers are the last resort: they would match anyone.
@@ -144,6 +146,18 @@ def _labels_source(given: Any, options: ReadOptions) -> Source:
     return source
 
 
+def _as_table(labels: Any) -> Any:
+    """Only a named index is surely of ids: row numbers would match anyone."""
+    if not (isinstance(labels, Mapping) or is_text_list(labels)):
+        return labels
+    if is_pandas_series(labels) and None not in (labels.name, labels.index.name):
+        return labels.to_frame()
+    raise SociolectError(
+        f"{option('labels')} is a {type(labels).__name__}, but must name both the authors and the "
+        "label. Give one file, or a frame such as DataFrame({'author': ids, 'party': values})."
+    )
+
+
 def _with_short_names(labels: pl.DataFrame, options: ReadOptions) -> pl.DataFrame:
     """A nested label such as `about.gender` is `gender`, if it is the only one."""
     names = {}
@@ -155,7 +169,7 @@ def _with_short_names(labels: pl.DataFrame, options: ReadOptions) -> pl.DataFram
 
 
 def _check_distinct(paths: Sequence[str | os.PathLike[str]]) -> None:
-    for path, times in Counter(Path(one).expanduser().resolve() for one in paths).most_common(1):
+    for path, times in Counter(user_path(one).resolve() for one in paths).most_common(1):
         if times > 1:
             raise SociolectError(
                 f"{path} is given twice, which would double its texts. Give it once."

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 import polars as pl
 
 from sociolect._base.errors import SociolectError
-from sociolect._base.files import atomic_path
+from sociolect._base.files import atomic_path, user_path
 from sociolect._base.wording import option
 from sociolect.corpus.columns import NEVER_LABELS
 from sociolect.io.formats.formulas import protect_cells
@@ -47,6 +47,7 @@ def read_sheet(given: Any, options: ReadOptions) -> Source:
 
 def check_sheet_path(path: Path) -> None:
     """Refuse to replace anything but a sheet on which nothing is filled in."""
+    path = user_path(path)
     if path.suffix.lower() not in _SUFFIXES:
         raise SociolectError(
             f"The format of {path} is not known from its name. End it in {', '.join(_SUFFIXES)}."

@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from sociolect._base.errors import SociolectError
-from sociolect._base.files import atomic_path, refuse_special_file, unwritable
+from sociolect._base.files import atomic_path, refuse_special_file, unwritable, user_path
 from sociolect._base.wording import printable
 from sociolect.io.bytes.data_files import data_files
 from sociolect.io.bytes.failures import reading
@@ -24,7 +24,7 @@ _SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet")
 
 def check_output(path: str | Path, inputs: Iterable[object] = ()) -> None:
     """Refuse a file that cannot be written or that is part of an input."""
-    path = Path(path)
+    path = user_path(path)
     try:
         refuse_special_file(path)
         tempfile.TemporaryFile(dir=path.resolve().parent).close()
@@ -41,15 +41,15 @@ def check_output(path: str | Path, inputs: Iterable[object] = ()) -> None:
             raise _part_of(source, path)
 
 
-def check_output_folder(folder: Path, inputs: Iterable[object]) -> None:
+def check_output_folder(folder: str | os.PathLike[str], inputs: Iterable[object]) -> None:
     """Refuse a folder inside an input, whose files would be read as data the next time."""
     for source in _paths(inputs):
-        if source.is_dir() and folder.resolve().is_relative_to(source.resolve()):
-            raise _part_of(source, folder)
+        if source.is_dir() and user_path(folder).resolve().is_relative_to(source.resolve()):
+            raise _part_of(source, Path(folder))
 
 
 def _paths(inputs: Iterable[object]) -> list[Path]:
-    return [Path(one).expanduser() for one in inputs if isinstance(one, str | os.PathLike)]
+    return [user_path(one) for one in inputs if isinstance(one, str | os.PathLike)]
 
 
 def _is_read_from(source: Path, file: Path) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 
 from sociolect._base.arrays import Integers
 from sociolect._base.errors import SociolectError
+from sociolect._base.keywords import check_one_name
 from sociolect._base.progress import log
 from sociolect._base.wording import counted, option
 from sociolect.corpus import Corpus
@@ -81,6 +82,7 @@ def _check_chains(corpus: Corpus, column: str, groups: Integers) -> None:
 
 
 def group_column(group: str | None) -> str | None:
+    check_one_name("group", group)
     return None if group is None or group.lower() in (AUTO, NONE) else group
 
 

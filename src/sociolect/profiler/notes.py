@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from sociolect._base.progress import log
-from sociolect._base.wording import counted, listing, option
+from sociolect._base.wording import counted, figure, listing, option
 from sociolect.corpus import Corpus
 from sociolect.profiler.fitted_target import FittedTarget
 from sociolect.profiler.languages import route
@@ -32,8 +32,8 @@ def length_note(target: FittedTarget, size: int) -> str:
     if band is None:
         return f"{target.name}: not measured on texts as short as {counted(size, 'character')}."
     measures = ", ".join(
-        f"{one.measure} {one.value:.3g}"
-        + (f" ({one.low:.3g} to {one.high:.3g})" if np.isfinite(one.low) else "")
+        f"{one.measure} {figure(one.value)}"
+        + (f" ({figure(one.low)} to {figure(one.high)})" if np.isfinite(one.low) else "")
         for one in band.measures
     )
     return (
@@ -57,7 +57,7 @@ class Tally:
     @classmethod
     def of(cls, corpus: Corpus, estimates: Predictions, models: Models) -> "Tally":
         unrouted = np.flatnonzero(~estimates.answered & (corpus.sizes > 0))
-        languages = Counter(corpus.languages[row] or "not stated" for row in unrouted)
+        languages = Counter(corpus.languages[row] or "no stated language" for row in unrouted)
         without_text, unfamiliar = int((corpus.sizes == 0).sum()), int(estimates.unfamiliar.sum())
         tally = cls(without_text, unfamiliar, languages, len(corpus))
         for language in route(corpus, models) if len(corpus) == 1 and not unfamiliar else ():
@@ -81,8 +81,8 @@ class Tally:
             log.warning(
                 f"No estimate for {counted(self.languages.total(), 'author')} whose language "
                 f"({listing(sorted(self.languages))}) is not the model's "
-                f"({listing(language or 'not stated' for language in models)}). Train on that "
-                f"language, or state theirs with a lang column or {option('lang')}."
+                f"({listing(language or 'no stated language' for language in models)}). Train on "
+                f"that language, or state theirs with a lang column or {option('lang')}."
             )
         if self.unfamiliar:
             log.warning(

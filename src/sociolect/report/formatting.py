@@ -4,16 +4,7 @@ from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
 
-from sociolect._base.wording import printable
-
-
-def figure(value: float | None) -> str:
-    """Three decimals, or four digits: a target may be a trait from 0 to 1, an age or an income."""
-    if value is None or value != value:
-        return ""
-    if 0 < abs(value) < 0.001:
-        return f"{value:.2g}"
-    return f"{value + 0.0:,.{sum(abs(value) < limit for limit in (10, 100, 1000))}f}"
+from sociolect._base.wording import figure, printable
 
 
 def with_interval(value: float | None, low: float | None, high: float | None) -> str:

@@ -139,5 +139,6 @@ def _span(widths: list[int]) -> int:
 
 
 def _with_context(heading: str, cell: str, column: Column) -> str:
-    named = cell if column.name == "target" else f"{column.name}: {cell or 'not stated'}"
+    named = f"{column.name}: {cell}" if cell else f"no stated {column.name}"
+    named = cell if column.name == "target" else named
     return f"{heading} · {named}" if heading else named

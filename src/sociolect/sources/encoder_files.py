@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sociolect._base.errors import SociolectError
+from sociolect._base.files import user_path
 from sociolect._base.progress import log
 from sociolect._base.wording import listing, shell_command
 
@@ -35,7 +36,7 @@ def fetch(given: str) -> EncoderFiles:
     if given.startswith(HUB):
         folder = _from_hub(given.removeprefix(HUB))
         return EncoderFiles(given, folder.name, _checksum(folder))
-    folder = Path(given).expanduser().resolve()
+    folder = user_path(given).resolve()
     if missing := _missing(folder):
         raise SociolectError(
             f"The folder {given} is no encoder that can be used: it lacks {listing(missing)}. "

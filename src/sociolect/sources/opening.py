@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sociolect._base.errors import SociolectError
+from sociolect._base.files import user_path
 from sociolect._base.wording import option
 from sociolect.methods.source import Source
 from sociolect.sources.encoder import EncoderSource
@@ -49,7 +50,7 @@ def load_sources(use: Use, device: str, read_model: ModelReader) -> tuple[Source
 
 
 def _open(given: str, name: str, device: str, read_model: ModelReader) -> Source:
-    path = Path(given).expanduser()
+    path = user_path(given)
     if given.startswith(HUB) or (given and path.is_dir()):
         return EncoderSource(name, fetch(given), device=device)
     if not path.is_file():

@@ -81,7 +81,8 @@ def run_evaluation(
         raise SociolectError(
             " ".join(result.notes)
             or f"No tested author has text in a language that the others could train "
-            f"({listing(language or 'not stated' for language in routes)}). Check the languages."
+            f"({listing(language or 'no stated language' for language in routes)}). Check the "
+            "languages."
         )
     # Where each value is a single group, cross-validation is the very same test.
     if all(map(is_, result.matched_trials, result.trials)):

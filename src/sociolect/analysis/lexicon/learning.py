@@ -77,7 +77,7 @@ def learn_lexicon(corpus: Corpus, limit: float, group: str | None, seed: int) ->
     recipe, linked = Recipe.of(DEFAULT, None, seed, "auto"), author_groups(corpus, group)
     routes = with_enough_groups(training_routes(corpus), linked.groups, INNER_FOLDS)
     if len(routes) > 1:
-        languages = listing(language or "not stated" for language in routes)
+        languages = listing(language or "no stated language" for language in routes)
         raise SociolectError(
             f"{corpus.name} has several languages ({languages}), and a lexicon is for one. Give "
             "the authors of one language."

@@ -82,13 +82,22 @@ def note_guess(encoding: str, name: str, chosen: str | None, notes: list[Note]) 
         notes.append(Note(words, 1, "file", [name]))
 
 
-def decode(content: bytes, name: str, chosen: str | None, notes: list[Note] | None = None) -> str:
-    """What was guessed or replaced is added to the notes or, without them, logged."""
-    own = [] if notes is None else notes
-    text = decode_as(choose_encoding(content, name, chosen, own), content, name, own)
-    if notes is None:
-        log_notes(name, own)
+def decode(content: bytes, name: str, chosen: str | None, notes: list[Note]) -> str:
+    text = decode_as(choose_encoding(content, name, chosen, notes), content, name, notes)
     return text.removeprefix("\ufeff")
+
+
+def decode_word_list(content: bytes, name: str) -> str:
+    """A dictionary or a lexicon. No option names its encoding, so none is advised."""
+    encoding = encoding_of(content, None)
+    words = f"read as {encoding}, a guess that saving it as UTF-8 avoids"
+    notes = [Note(words, 1, "file", [name])] if encoding and _is_guess(encoding) else []
+    try:
+        text = decode(content, name, encoding, notes)
+    except SociolectError:
+        raise SociolectError(f"The encoding of {name} is not clear. Save it as UTF-8.") from None
+    log_notes(name, notes)
+    return text
 
 
 def decode_as(

@@ -56,9 +56,16 @@ _UNREAD_TEXT = {
 }
 
 
-def check_format_is_read(start: bytes, name: str) -> None:
+def refuse_model(start: bytes, name: str) -> None:
     if _MODEL.match(start):
-        raise SociolectError(f"{name} is a model, not a corpus. Check the order of the arguments.")
+        raise SociolectError(
+            f"{name} is a model, not a corpus. Only predict, explain and shares take one, before "
+            "the corpus. To test it, give its predictions to score."
+        )
+
+
+def check_format_is_read(start: bytes, name: str) -> None:
+    refuse_model(start, name)
     formats = _UNREAD if name.lower().endswith(".txt") else _UNREAD | _UNREAD_TEXT
     for mark, (what, remedy) in formats.items():
         if re.match(mark, start):

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from sociolect._base.errors import SociolectError
+from sociolect._base.files import user_path
 from sociolect._base.forks import refuse_broken_fork
 from sociolect.io.formats.frames import text_column
 
@@ -21,7 +22,7 @@ def is_text_list(given: object) -> bool:
     """A list of frames or of Path objects is several sources instead."""
     if isinstance(given, list | tuple):
         return not any(isinstance(one, os.PathLike) or hasattr(one, "columns") for one in given)
-    return isinstance(given, np.ndarray | pl.Series) or _is_pandas_series(given)
+    return isinstance(given, np.ndarray | pl.Series) or is_pandas_series(given)
 
 
 def frame_of_texts(texts: Iterable[Any]) -> pl.DataFrame:
@@ -29,7 +30,7 @@ def frame_of_texts(texts: Iterable[Any]) -> pl.DataFrame:
     refuse_broken_fork()
     if isinstance(texts, str) or hasattr(texts, "columns"):
         raise SociolectError(f"A {type(texts).__name__} is not a list of texts. {_REMEDY}")
-    if _is_pandas_series(texts):
+    if is_pandas_series(texts):
         texts = texts.astype(object).where(texts.notna(), None)  # type: ignore[attr-defined]
     cells = [_cell(row, text) for row, text in enumerate(texts)]
     if not cells:
@@ -40,7 +41,7 @@ def frame_of_texts(texts: Iterable[Any]) -> pl.DataFrame:
 
 def ids_of_texts(texts: Any) -> pl.Series:
     """The index of a pandas Series, and otherwise the positions."""
-    if _is_pandas_series(texts):
+    if is_pandas_series(texts):
         return pl.Series("author", texts.index.tolist(), strict=False)
     return pl.int_range(len(texts), eager=True).alias("author")
 
@@ -49,7 +50,7 @@ def refuse_paths(texts: Iterable[Any]) -> None:
     """A list of file names would otherwise be profiled as very short texts."""
     for text in texts:
         is_name = isinstance(text, str) and len(text.encode(errors="replace")) < _LONGEST_PATH
-        if not (is_name and "\0" not in text and Path(text).suffix and Path(text).is_file()):
+        if not (is_name and "\0" not in text and Path(text).suffix and user_path(text).is_file()):
             return
     for text in texts:
         raise SociolectError(
@@ -58,7 +59,7 @@ def refuse_paths(texts: Iterable[Any]) -> None:
         )
 
 
-def _is_pandas_series(given: object) -> bool:
+def is_pandas_series(given: object) -> bool:
     pandas = sys.modules.get("pandas")
     return pandas is not None and isinstance(given, pandas.Series)
 

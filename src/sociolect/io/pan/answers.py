@@ -14,7 +14,7 @@ from urllib.parse import quote, unquote
 import polars as pl
 
 from sociolect._base.errors import SociolectError
-from sociolect._base.files import unwritable
+from sociolect._base.files import unwritable, user_path
 from sociolect._base.progress import log
 from sociolect._base.wording import counted, option
 from sociolect.corpus.columns import FILE, ROW, column_key
@@ -38,7 +38,7 @@ def pan_answers_in(
 
     The function takes frames with `author`, `lang`, perhaps `genre`, and a column for each target.
     """
-    folder = Path(folder)
+    folder = user_path(folder)
     subfolders = filter(None, languages) if edition in _FOLDER_PER_LANGUAGE else ()
     made: list[Path] = []
     try:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from sociolect._base.arrays import Floats32, Mask
 from sociolect._base.errors import SociolectError
+from sociolect._base.files import user_path
 from sociolect._base.progress import log
 from sociolect._base.wording import counted
 
@@ -38,7 +39,7 @@ def read_vectors(path: str | Path, words: Sequence[str]) -> Vectors:
     opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
     wanted = {*words, *(word.lower() for word in words)}
     try:
-        with opener(Path(path).expanduser(), "rt", encoding="utf-8-sig", errors="replace") as lines:
+        with opener(user_path(path), "rt", encoding="utf-8-sig", errors="replace") as lines:
             vectors, size = _parse(lines, wanted, str(path))
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from sociolect._base.errors import SociolectError
+from sociolect._base.files import user_path
 from sociolect.profiler.monolingual import FittedModel
 from sociolect.profiler.storage.container import MISFITS, damaged, read_state, write_state
 from sociolect.profiler.storage.migrations import migrated
@@ -14,7 +15,7 @@ def write_model(model: FittedModel, path: str | Path) -> None:
 
 
 def read_model(path: str | Path, device: str) -> FittedModel:
-    path = Path(path).expanduser()
+    path = user_path(path)
     state, version = read_state(path, VERSION)
     try:
         return model_of(migrated(state, version), device, path.absolute().parent)

@@ -4,13 +4,12 @@ from dataclasses import asdict
 
 import polars as pl
 
-from sociolect._base.wording import counted, listing
+from sociolect._base.wording import counted, figure, listing
 from sociolect.analysis.audit import Audit, Description
 from sociolect.analysis.audit.confounds import Confound
 from sociolect.analysis.audit.dependence import FEWEST_WITH_A_VALUE
 from sociolect.corpus.summary import counts_in_words, target_in_words
 from sociolect.report.blocks import Blocks, Column, Entries, Table, scores
-from sociolect.report.formatting import figure
 
 _IDS_SHOWN = 6
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from sociolect._base.wording import counted
+from sociolect._base.wording import counted, figure
 from sociolect.analysis.explanation import AuthorExplanation, ExplainedPrediction, ModelExplanation
 from sociolect.report.blocks import Blocks, Entries
 from sociolect.report.contents.evidence import (
@@ -21,7 +21,7 @@ from sociolect.report.contents.model import (
     of_sources,
     pointer_to,
 )
-from sociolect.report.formatting import figure, probability, signed
+from sociolect.report.formatting import probability, signed
 
 CAUTION = "These answers are uncertain estimates, and no ground for a decision about a person."
 NOTATION = (

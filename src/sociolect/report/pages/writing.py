@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from sociolect import __version__
 from sociolect._base.files import atomic_path
 from sociolect._base.progress import log
-from sociolect._base.wording import counted, printable
+from sociolect._base.wording import counted, figure, printable
 from sociolect.report import formatting, rows
 from sociolect.report.contents import evidence, explanation
 from sociolect.report.notebook import as_html
@@ -43,7 +43,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     filters: list[Any] = [counted, as_html, highlights.direction, highlights.pieces]
-    filters += [formatting.figure, formatting.probability, formatting.signed]
+    filters += [figure, formatting.probability, formatting.signed]
     filters += [formatting.spelled_out, rows.comparison, rows.grouped]
     filters += [explanation.error_rates, explanation.ledger, explanation.meaning]
     filters += [explanation.towards, explanation.warning, ratio_axis, tippett_plot]

@@ -10,12 +10,13 @@ import numpy as np
 
 from sociolect._base.arrays import Floats, Integers
 from sociolect._base.errors import SociolectError
+from sociolect._base.files import user_path
 from sociolect._base.kernels import helper, kernel
 from sociolect._base.parallel import thread_map
 from sociolect._base.progress import log
 from sociolect._base.wording import option
 from sociolect.corpus.columns import column_key
-from sociolect.io.bytes.decoding import decode
+from sociolect.io.bytes.decoding import decode_word_list
 from sociolect.text import characters as char
 from sociolect.text.dictionaries.matching import Scratch, Tables, folding, match
 from sociolect.text.dictionaries.parsing import parse_dictionary, why_encrypted_files_fail
@@ -118,7 +119,7 @@ def load_dictionary(
             f"command features, or blend it into a model with {option('use')}."
         )
     try:
-        return _from_file(Path(path).expanduser().read_bytes(), os.fspath(path))
+        return _from_file(user_path(path).read_bytes(), os.fspath(path))
     except OSError as error:
         raise SociolectError(
             f"Cannot read the dictionary {path}: {error.strerror}. Give a .dic or .dicx file."
@@ -158,7 +159,7 @@ def likeliest_dictionary(text: str) -> CompiledDictionary:
 @lru_cache(maxsize=4)
 def _from_file(content: bytes, name: str) -> CompiledDictionary:
     try:
-        source = decode(content, name, None)
+        source = decode_word_list(content, name)
     except SociolectError:
         raise SociolectError(
             f"{name}, line 1: this is not text in a clear encoding. Save it as UTF-8. "

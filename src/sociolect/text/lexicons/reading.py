@@ -9,11 +9,12 @@ import numpy as np
 import polars as pl
 
 from sociolect._base.errors import SociolectError
+from sociolect._base.files import user_path
 from sociolect._base.wording import listing, place
 from sociolect.corpus.columns import ROW, column_key, visible
 from sociolect.corpus.labels.spelling import check_separators, to_numbers
-from sociolect.corpus.notes import Note, log_notes
 from sociolect.corpus.typography import fold
+from sociolect.io.bytes.decoding import decode_word_list
 from sociolect.io.bytes.streams import utf8_blocks
 from sociolect.io.formats.delimited import delimited_pieces
 from sociolect.io.formats.dialect import find_layout, header_keys
@@ -27,7 +28,7 @@ _HEADER_BYTES = 4096
 
 def is_weighted_lexicon(path: str | os.PathLike[str]) -> bool:
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with user_path(path).open("rb") as file:
             return {"term", "weight"} <= header_keys(file.read(_HEADER_BYTES), _COLUMNS)
     except OSError:
         return False
@@ -35,7 +36,7 @@ def is_weighted_lexicon(path: str | os.PathLike[str]) -> bool:
 
 def load_weighted_lexicon(path: str | os.PathLike[str]) -> WeightedLexicon:
     """Without a column `category`, its one score is named after the file."""
-    return _from_file(Path(path).expanduser().read_bytes(), os.fspath(path))
+    return _from_file(user_path(path).read_bytes(), os.fspath(path))
 
 
 @lru_cache(maxsize=4)
@@ -76,9 +77,7 @@ def _from_file(content: bytes, name: str) -> WeightedLexicon:
 
 def _table(content: bytes, name: str) -> pl.DataFrame:
     """The number, term, category and weight of each row that has a term."""
-    notes: list[Note] = []
-    text = b"".join(utf8_blocks([content], name, None, notes))
-    log_notes(name, notes)
+    text = b"".join(utf8_blocks([decode_word_list(content, name).encode()], name, "utf-8", []))
     table = pl.concat(delimited_pieces([text], find_layout(text, _COLUMNS), name, _COLUMNS))
     table = table.with_columns(pl.col(pl.String).str.strip_chars().fill_null(""))
     table = table.filter(pl.col("term") != "")
