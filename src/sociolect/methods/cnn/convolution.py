@@ -85,10 +85,12 @@ class _ConvolveAndPool(torch.autograd.Function):
 def _pool(products: Tensor, taps: Tensor) -> tuple[Tensor, Tensor]:
     """The highest sum over a window, and its time, for each sequence and filter."""
     count, time, _ = taps.shape
-    values = _sum_rows(products, taps.flatten(0, 1)).view(count, time, 1, -1)
+    values = _sum_rows(products, taps.flatten(0, 1)).view(count, time, -1)
+    if not values.is_cpu:
+        return values.max(dim=1)
     # As an image with its channels last: several times as fast as `max` on a CPU.
     maxima, times = functional.max_pool2d(
-        values.permute(0, 3, 1, 2), (time, 1), return_indices=True
+        values[:, :, None].permute(0, 3, 1, 2), (time, 1), return_indices=True
     )
     return maxima.flatten(1), times.flatten(1)
 
