@@ -83,6 +83,18 @@ def test_integers_and_their_stand_in_on_other_devices_agree(monkeypatch):
     torch.testing.assert_close(native[1], layer(rows)[1].detach(), atol=0.3, rtol=0.02)
 
 
+def test_a_long_post_is_read_in_even_windows_and_a_repeated_one_counts_each_time(tiny):
+    words, source = TEXTS[0].replace("\x1e", " ").split(), opened(tiny)
+    words = [word for word in words * 9 if word.isalpha()][:77]  # A window has room for 36.
+    parts = [" ".join(part) for part in np.array_split(words, 3)]
+    whole, repeated, *alone = source.columns(
+        [" ".join(words), "\x1e".join(parts + parts[:1]), *parts]
+    )
+    assert whole == pytest.approx(np.average(alone, 0, [28, 28, 27]), abs=1e-5)
+    assert repeated == pytest.approx(np.average(alone, 0, [56, 28, 27]), abs=1e-5)
+    assert source.columns([]).shape == (0, 16)
+
+
 def test_a_post_is_encoded_once_for_all_folds_targets_and_excerpts(tiny, encoded):
     sociolect.evaluate(POSTS, folds=3, use=tiny)
     assert len(encoded) == POSTS["text"].n_unique()

@@ -67,7 +67,8 @@ class EncoderSource(Source):
             for passage in self._passages(text):
                 users[passage].append(row)
         rows = list(users.values())
-        windows = [(window, rows[number]) for number, window in network.windows(list(users))]
+        numbered = network.tokenizer.windows(list(users))
+        windows = [(window, rows[number]) for number, window in numbered]
         lengths = np.array([len(window) for window, _ in windows])
         batches = [[windows[one] for one in own.tolist()] for own in network.batches(lengths)]
         sums, tokens = np.zeros((len(texts), network.width), np.float32), np.zeros(len(texts), "f")

@@ -14,7 +14,8 @@ _FEWEST_INPUTS = 128
 class Int8Linear(nn.Module):
     """Each token has a scale of its own, so its result does not depend on the rest of the batch.
 
-    Other devices multiply the same integers as floats, so a model answers alike on all of them.
+    Other devices multiply the same integers as floats, but an input on the edge between two may
+    round the other way there, and later layers spread that.
     """
 
     def __init__(self, layer: nn.Linear) -> None:

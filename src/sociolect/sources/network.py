@@ -9,13 +9,12 @@ from pathlib import Path
 import numpy as np
 import torch
 import transformers
-from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
 from sociolect._base.arrays import Floats32, Integers
 from sociolect._base.errors import SociolectError
 from sociolect.methods.devices import open_device, using
 from sociolect.sources.int8 import quantise
+from sociolect.sources.tokenizer import Tokenizer, Window
 
 _WINDOW = 256  # tokens
 # A batch's most tokens, and the least length of its windows as a share of the longest. On a CPU
@@ -27,54 +26,14 @@ _UNSAFE = ("auto_map", "attn_implementation", "quantization_config", "transforme
 
 class Network:
     def __init__(self, folder: Path, layers: int, device: torch.device) -> None:
-        self.device = device
-        stored = json.loads((folder / "config.json").read_bytes())
-        if stored.get("model_type") not in transformers.CONFIG_MAPPING:
-            raise ValueError("transformers lacks its architecture, and its own code is never run")
-        safe = {key: value for key, value in stored.items() if key.lstrip("_") not in _UNSAFE}
-        config = transformers.AutoConfig.for_model(**safe)
-        config.num_hidden_layers = min(layers, config.num_hidden_layers)
-        with _quietly():
-            model, loading = transformers.AutoModel.from_pretrained(
-                folder,
-                config=config,
-                dtype=torch.float32,
-                use_safetensors=True,
-                trust_remote_code=False,
-                use_kernels=False,  # It would fetch them from the hub.
-                local_files_only=True,
-                output_loading_info=True,
-            )
-        if missing := [key for key in loading["missing_keys"] if not key.startswith("pooler")]:
-            raise ValueError(f"it lacks the weights {min(missing)}")
-        if getattr(model, "pooler", None) is not None:
-            model.pooler = None  # Its work would be thrown away.
+        model = _read_model(folder, layers)
         with using(device):
-            self.model = model.eval().to(device)
+            self.device, self.model = device, model.to(device)
             quantise(self.model)
-        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self.tokenizer.no_padding()
-        self.tokenizer.no_truncation()
-        self.tokenizer.encode_special_tokens = True  # An author's "<s>" is text.
         # RoBERTa keeps two positions for itself.
-        self.window = min(_WINDOW, getattr(config, "max_position_embeddings", _WINDOW) - 2)
-        trial = self.tokenizer.encode("a")
-        text = [place for place, mark in enumerate(trial.special_tokens_mask) if not mark]
-        self.opening, self.closing = trial.ids[: text[0]], trial.ids[text[-1] + 1 :]
-        last = self.tokenizer.get_vocab_size() - 1
-        self.width = self.sums([np.array([*trial.ids, last])]).shape[1]
-
-    def windows(self, passages: Sequence[str]) -> Iterator[tuple[int, NDArray]]:
-        """Each passage's number with its tokens, in as many equal windows as they need."""
-        room = self.window - len(self.opening) - len(self.closing)
-        for start in range(0, len(passages), 1024):
-            batch = list(passages[start : start + 1024])
-            encoded = self.tokenizer.encode_batch_fast(batch, add_special_tokens=False)
-            for number, ids in enumerate((one.ids for one in encoded), start):
-                for left in range(-(-len(ids) // room), 0, -1):
-                    size = -(-len(ids) // left)
-                    yield number, np.array(self.opening + ids[:size] + self.closing, np.int32)
-                    ids = ids[size:]
+        positions = getattr(model.config, "max_position_embeddings", _WINDOW) - 2
+        self.tokenizer = Tokenizer(folder / "tokenizer.json", min(_WINDOW, positions))
+        self.width = self.sums([self.tokenizer.trial_window]).shape[1]
 
     def batches(self, lengths: Integers) -> Iterator[Integers]:
         """The numbers of windows that are about equally long."""
@@ -88,7 +47,7 @@ class Network:
             waiting = waiting[len(batch) :]
 
     @torch.inference_mode()
-    def sums(self, windows: Sequence[NDArray]) -> Floats32:
+    def sums(self, windows: Sequence[Window]) -> Floats32:
         """The sum of the token states of each window."""
         lengths = np.array([len(window) for window in windows])
         is_token = np.arange(lengths.max()) < lengths[:, None]
@@ -114,6 +73,31 @@ def load_network(folder: Path, sha256: str, layers: int, device: str) -> Network
             f"{folder} cannot be used as an encoder: {cause}. Give a text encoder of BERT's or "
             "RoBERTa's kind, such as hf:distilbert/distilroberta-base."
         ) from error
+
+
+def _read_model(folder: Path, layers: int) -> "transformers.PreTrainedModel":
+    stored = json.loads((folder / "config.json").read_bytes())
+    if stored.get("model_type") not in transformers.CONFIG_MAPPING:
+        raise ValueError("transformers lacks its architecture, and its own code is never run")
+    safe = {key: value for key, value in stored.items() if key.lstrip("_") not in _UNSAFE}
+    config = transformers.AutoConfig.for_model(**safe)
+    config.num_hidden_layers = min(layers, config.num_hidden_layers)
+    with _quietly():
+        model, loading = transformers.AutoModel.from_pretrained(
+            folder,
+            config=config,
+            dtype=torch.float32,
+            use_safetensors=True,
+            trust_remote_code=False,
+            use_kernels=False,  # It would fetch them from the hub.
+            local_files_only=True,
+            output_loading_info=True,
+        )
+    if missing := [key for key in loading["missing_keys"] if not key.startswith("pooler")]:
+        raise ValueError(f"it lacks the weights {min(missing)}")
+    if getattr(model, "pooler", None) is not None:
+        model.pooler = None  # Its work would be thrown away.
+    return model.eval()
 
 
 @contextmanager
