@@ -235,5 +235,6 @@ def test_the_command_prints_the_tests_and_names_a_missing_column(survey, tmp_pat
             main(["check", str(path), "--control", column])
     printed = capsys.readouterr()
     assert "rank correlation" in printed.out
-    assert "--by day" in " ".join(printed.out.split())
+    advice = "--by period, after adding a column that has a few periods of day"
+    assert advice in " ".join(printed.out.split())
     assert "no column 'dya'" in printed.err

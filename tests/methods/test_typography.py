@@ -13,6 +13,7 @@ from sociolect.methods import NAMES
 from sociolect.methods.base import Authors
 from sociolect.profiler.storage.container import read_state, write_state
 from sociolect.profiler.storage.schema import VERSION
+from sociolect.text.ngrams.counting import count_ngrams
 
 STORED = Path(__file__).parent.parent / "models" / "format-1"
 PLAIN = 'I don\'t know... "home"--at 10! ❤'
@@ -69,7 +70,9 @@ def test_a_format_1_model_is_given_the_spelling_that_it_learned(
         sociolect.load(one).models["en"] for one in (tmp_path / "again", STORED / "stack.sociolect")
     )
     keys = [
-        np.sort(one.method.extract(Authors([text]))["ngrams"].bags("signs").keys)
+        np.sort(
+            count_ngrams([text], one.method.extract(Authors([]))["ngrams"].analyzers)["signs"].keys
+        )
         for one, text in ((ours, folded), (unchanged, learned))
     ]
     np.testing.assert_array_equal(*keys)
