@@ -124,8 +124,9 @@ def test_names_may_be_a_frames_columns(model, tmp_path):
     assert [one.column for one in audit.confounds] == list(names)
     labels = NEW.select("author", "gender").unique()
     found = sociolect.explain(model, targets=pd.Index(["party"]))
-    sociolect.write_report(found, tmp_path / "page.html", inputs={"targets": names, "of": labels})
-    assert "targets: gender, variety; of: a frame" in (tmp_path / "page.html").read_text()
+    for own in labels, labels.to_pandas().set_index("author")["gender"]:
+        sociolect.write_report(found, tmp_path / "page.html", inputs={"targets": names, "of": own})
+        assert "targets: gender, variety; of: a frame" in (tmp_path / "page.html").read_text()
 
 
 def test_a_study_takes_several_sources(model, tmp_path):

@@ -10,6 +10,7 @@ from sociolect.analysis.evaluation.results import Evaluation
 from sociolect.analysis.explanation import AuthorExplanation, ModelExplanation, corpus_features
 from sociolect.api.arguments import PathLike
 from sociolect.io.formats.frames import is_frame
+from sociolect.io.formats.text_lists import is_pandas_series
 from sociolect.io.writing import check_output
 
 CHART_SUFFIXES = (".svg", ".pdf", ".png")
@@ -75,7 +76,7 @@ def check_report_path(
 
 def _recorded(value: Any) -> Any:
     """A frame of labels is recorded by its kind: printed, it would show ids beside labels."""
-    if is_frame(value):
+    if is_frame(value) or is_pandas_series(value):
         return "a frame"
     is_names = isinstance(value, Iterable) and not isinstance(value, str | Mapping)
     return list(value) if is_names else value
