@@ -97,10 +97,8 @@ class Corpus:
         texts = []
         for part in slices_by_size(lengths, _CHARACTERS_AT_A_TIME):
             own = documents[offsets[part.start] : offsets[part.stop]]
-            joined, bounds = (
-                own.str.join(DOCUMENT_BREAK).item(),
-                [0, *lengths[part].cumsum().tolist()],
-            )
+            joined = own.str.join(DOCUMENT_BREAK).item()
+            bounds = [0, *lengths[part].cumsum().tolist()]
             texts += [joined[start : max(start, end - 1)] for start, end in pairwise(bounds)]
         return texts
 

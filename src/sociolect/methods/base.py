@@ -2,15 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from sociolect._base.arrays import Floats, Integers, Mask
+from sociolect._base.blas import one_blas_thread
 from sociolect._base.parallel import thread_map
 from sociolect._base.progress import track
 from sociolect.corpus import Target
@@ -187,7 +188,7 @@ class Method(ABC):
             )
 
         folds, held_out = [None, *held_out_folds(training)], {}
-        with threadpool_limits(1 if self.fits_side_by_side else None, "blas"):
+        with one_blas_thread() if self.fits_side_by_side else nullcontext():
             fits = (thread_map if self.fits_side_by_side else map)(fit_without, folds)
             for rows, found in chain.from_iterable(track(fits, "Holding out folds", len(folds))):
                 for name, scores in found.items():

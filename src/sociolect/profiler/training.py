@@ -5,9 +5,9 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from sociolect._base.arrays import Integers
+from sociolect._base.blas import one_blas_thread
 from sociolect._base.errors import SociolectError
 from sociolect._base.parallel import thread_map
 from sociolect._base.progress import track
@@ -77,8 +77,7 @@ def train(
         familiarity = Familiarity.fit(
             dataset.style_counts, dataset.sizes, dataset.owners, dataset.genres
         )
-    # The matrices are small, so BLAS's own threads would only wait on each other.
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         model = MonolingualModel(
             method,
             {one.name: one for one in thread_map(Calibrator.fitted, calibrators)},

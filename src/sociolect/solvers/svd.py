@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import scipy
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from sociolect._base.arrays import Floats32
+from sociolect._base.blas import one_blas_thread
 from sociolect._base.lanes import LANES, lane_rows
 from sociolect._base.parallel import thread_map
 from sociolect._base.tiles import TiledMatrix
@@ -36,7 +36,7 @@ def principal_axes(rows: scipy.sparse.csr_array, count: int, seed: Any) -> NDArr
     shape, tiled = (rows.shape[0], count + _SPARE_AXES), TiledMatrix.of(rows)
     basis: NDArray = np.random.default_rng(seed).standard_normal(shape, np.float32)
     gram = partial(_by_lanes, partial(gram_product, tiled))
-    with threadpool_limits(1, "blas"):  # Its idle threads would spin against ours.
+    with one_blas_thread():
         for _ in range(_ITERATIONS):
             basis = _nearly_orthonormal(gram(basis))
         basis = np.linalg.qr(gram(basis)).Q

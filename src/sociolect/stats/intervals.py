@@ -1,14 +1,13 @@
 """95% intervals that treat a group of authors as one observation."""
 
 from collections.abc import Callable
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
 
 from sociolect._base.arrays import Floats
+from sociolect._base.blas import one_blas_thread
 
 NORMAL = 1.959964
 _DRAWS = 2000
@@ -19,8 +18,6 @@ _FEWEST_UNITS = 4
 
 # Maps means of per-author quantities (draws × quantities) to a value for each draw.
 Statistic = Callable[[Floats], Floats]
-
-_thread_pools = cache(ThreadpoolController)
 
 
 class Interval(NamedTuple):
@@ -54,8 +51,7 @@ class Bootstrap:
         known = ~np.isnan(table).any(axis=1)
         columns = [np.ones(known.sum()), *table[known].T]
         sums = [np.bincount(self.unit_of[known], column, self.units) for column in columns]
-        # On a busy machine, BLAS's threads wait far longer for each other than this product takes.
-        with _thread_pools().limit(limits=1, user_api="blas"):
+        with one_blas_thread():
             totals = self.counts @ np.column_stack(sums)
         with np.errstate(invalid="ignore", divide="ignore"):
             means: NDArray = totals[:, 1:] / totals[:, :1]

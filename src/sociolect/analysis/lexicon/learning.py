@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, vstack
-from threadpoolctl import threadpool_limits
 
 from sociolect import __version__
 from sociolect._base.arrays import Floats, Integers
+from sociolect._base.blas import one_blas_thread
 from sociolect._base.display import Displayed
 from sociolect._base.errors import SociolectError
 from sociolect._base.parallel import thread_map
@@ -95,7 +95,7 @@ def learn_lexicon(corpus: Corpus, limit: float, group: str | None, seed: int) ->
     def without(fold: int) -> list[Candidate]:
         return list(candidates(shares[folds != fold], labels[folds != fold], aims[0]))
 
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         fitted = thread_map(without, range(-1, INNER_FOLDS))
         whole, *by_fold = track(fitted, "Fitting lexicons", INNER_FOLDS + 1)
     if not all(by_fold):

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from sociolect._base.arrays import Floats, shaped
+from sociolect._base.blas import one_blas_thread
 from sociolect._base.errors import SociolectError
 from sociolect._base.parallel import thread_map
 from sociolect._base.wording import listing, option
@@ -63,7 +63,7 @@ class Liwc(Method):
             rest = training.groups, self.settings, self.context.seed
             return target.name, Model.fit(z_scores, candidates, target, *rest)
 
-        with threadpool_limits(1, "blas"):  # Its idle threads would spin against ours.
+        with one_blas_thread():
             self.models = dict(thread_map(fit_target, training.targets))
 
     def _rates(self, features: Features) -> Floats:

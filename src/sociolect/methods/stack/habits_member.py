@@ -9,9 +9,9 @@ from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from sociolect._base.arrays import Floats, Integers, shaped
+from sociolect._base.blas import one_blas_thread
 from sociolect._base.parallel import thread_map
 from sociolect.methods import linear
 from sociolect.methods.base import (
@@ -106,8 +106,7 @@ class HabitsMember(Member):
             scales = label_scales(training.targets, inside)
             return _fit(authors[inside], stretched(labels[inside], scales), penalty)
 
-        # The matrices are small, so BLAS's own threads would only wait on each other.
-        with threadpool_limits(1, "blas"):
+        with one_blas_thread():
             for fold in folds:
                 unseen = training.folds[owners] == fold
                 held_out[unseen] = without(fold).apply(rows[unseen])

@@ -57,10 +57,8 @@ class Stack(Method):
     def extract(self, authors: Authors) -> Features:
         counting = (one for one in self.members if isinstance(one, NgramMember))
         others = {name: own for one in self.members for name, own in one.extract(authors).items()}
-        return {
-            NGRAMS: Ngrams(Texts.of(authors.texts), {m.name: m.analyzer for m in counting}),
-            **others,
-        }
+        analyzers = {member.name: member.analyzer for member in counting}
+        return {NGRAMS: Ngrams(Texts.of(authors.texts), analyzers), **others}
 
     def fit(self, features: Features, training: Training) -> None:
         self._fit(features, np.arange(len(training)), training, folds=[])

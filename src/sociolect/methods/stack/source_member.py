@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from sociolect._base.arrays import Floats, Floats32, Integers, Mask, shaped
+from sociolect._base.blas import one_blas_thread
 from sociolect.corpus import Target
 from sociolect.corpus.columns import column_key
 from sociolect.methods.base import (
@@ -67,8 +67,7 @@ class SourceMember(Member):
             one.name: np.full((len(owners), output_count(one), self.columns), np.nan, np.float32)
             for one in training.targets
         }
-        # On a busy machine, BLAS's threads wait for each other at every step of a factorisation.
-        with threadpool_limits(1, "blas"):
+        with one_blas_thread():
             self.mappings = self._learn(rows, training.targets, np.ones(len(training), np.bool_))
             for fold in folds:
                 unseen, inside = training.folds[owners] == fold, training.folds != fold

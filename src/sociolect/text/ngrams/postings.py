@@ -48,8 +48,7 @@ class Ngrams:
     _scanned: Block | dict[str, Bags] | None = None
 
     def __getitem__(self, rows: Integers) -> "Ngrams":
-        own = np.arange(len(self.texts)) if self.rows is None else self.rows
-        return replace(self, rows=own[rows], _scanned=None)
+        return replace(self, rows=rows if self.rows is None else self.rows[rows], _scanned=None)
 
     @property
     def own_texts(self) -> Texts:
