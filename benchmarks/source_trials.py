@@ -30,7 +30,7 @@ class Cached(Source):
     def columns(self, texts):
         parts = []
         for start in range(0, len(texts), _TEXTS_IN_A_FILE):
-            own = texts[start : start + _TEXTS_IN_A_FILE]
+            own = list(texts[start : start + _TEXTS_IN_A_FILE])
             path = CACHE / f"{hashlib.sha256(repr([self.name, own]).encode()).hexdigest()}.npy"
             if not path.exists():
                 np.save(path, self.source.columns(own))
