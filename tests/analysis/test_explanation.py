@@ -83,6 +83,15 @@ def test_the_answers_are_the_predictions_and_exact_splits_add_up(models, method)
     json.dumps(found.to_dict(), allow_nan=False)
 
 
+def test_the_split_adds_up_for_ordered_classes():
+    banded = POSTS.select("author", "text", band=pl.col("variety").rank("dense").cast(pl.String))
+    model = sociolect.Profiler().fit(banded, targets="band:class")
+    assert model.models[None].method.ordered == ["band"]
+    (answer,) = sociolect.explain(model, UNSEEN, "new-002").answers
+    parts = [*(one.amount for one in answer.passages), *answer.remainder.values()]
+    assert sum(parts) == pytest.approx(answer.total, abs=1e-4)
+
+
 @pytest.mark.parametrize("method", ["stack", "ngram"])
 def test_the_remainder_hides_nothing(models, method):
     found = sociolect.explain(models[method], UNSEEN, "new-002", top=1000)

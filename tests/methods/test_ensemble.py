@@ -122,9 +122,9 @@ def test_a_number_is_estimated_and_split_exactly_over_the_text():
     method = fitted(texts, Target("age", (), 20 + 10 * kind.values), genres=np.arange(36) // 18)
     assert np.corrcoef(scores(method, writers(36, seed=1)[0], "age")[:, 0], kind.values)[0, 1] > 0.9
     text = "The violin of the river doesn't play softly."
-    parts = method.attribute(text, "age")
-    total = parts.base + parts.amounts.sum(axis=0)
-    assert total.item() == pytest.approx(scores(method, [text], "age").item(), abs=1e-4)
+    parts = method.attribute(text, "age", np.full((1, 1), 0.5))
+    total = parts.base + parts.amounts.sum()
+    assert total == pytest.approx(scores(method, [text], "age").item() / 2, abs=1e-4)
     stretches = {text[start:end] for start, end in zip(parts.starts, parts.ends, strict=True)}
     assert {"violin", "violin of the river", "oftl", "The violin"} <= stretches
 
@@ -160,7 +160,7 @@ def test_nothing_to_learn_from(weights, text):
     for target in targets:
         assert np.isfinite(scores(method, ["so", ""], target.name)).all()
     assert scores(method, [""])[0].argsort().tolist() == [1, 0, 2]
-    assert len(method.attribute("", "age").starts) == 0
+    assert len(method.attribute("", "age", np.ones((1, 1))).starts) == 0
 
 
 @pytest.mark.parametrize(

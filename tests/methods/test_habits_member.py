@@ -72,17 +72,18 @@ def test_a_word_that_nobody_used_counts_by_its_category(frame, seen, unseen):
 def test_a_restored_member_splits_its_score_exactly(text):
     member, _ = fitted("I think of the {} with you", "mother", "church")
     restored = HabitsMember.restore(member.state())
-    parts = restored.attribute(text, restored.extract(Authors([text])), "topic")
-    assert parts.base + parts.amounts.sum(axis=0) == pytest.approx(
-        scores(member, text)[0], abs=1e-5
-    )
+    weights = np.array([[0.5], [-2.0]])
+    parts = restored.attribute(text, restored.extract(Authors([text])), "topic", weights)
+    expected = (scores(member, text)[0] * weights).sum()
+    assert parts.base + parts.amounts.sum() == pytest.approx(expected, abs=1e-5)
 
 
 def test_a_category_is_credited_to_its_word():
     member, _ = fitted("I think of the {} with you", "mother", "church")
     text = "I think of the sister with you"
-    starts, ends, amounts, _ = member.attribute(text, member.extract(Authors([text])), "topic")
-    strongest = amounts[:, 0, 0].argmax()
+    features = member.extract(Authors([text]))
+    starts, ends, amounts, _ = member.attribute(text, features, "topic", np.array([[1.0], [0.0]]))
+    strongest = amounts.argmax()
     assert text[starts[strongest] : ends[strongest]] == "sister"
 
 

@@ -54,10 +54,10 @@ def test_variants_match_a_plain_pipeline(variant):
 def test_attribution_adds_up_and_points_at_the_telling_words(variant):
     method = fitted(*writers(30), variant=variant)
     text = f"w21 w99 unseen{DOCUMENT_BREAK}w3 W21 w140"
-    parts = method.attribute(text, "kind")
-    total = parts.base + parts.amounts.sum(axis=0)
-    np.testing.assert_allclose(total[:, 0], scores(method, [text])[0], atol=1e-4)
-    best = parts.amounts[:, 2, 0].argmax()
+    for weights, score in zip(np.eye(3), scores(method, [text])[0], strict=True):
+        parts = method.attribute(text, "kind", weights[:, None])
+        assert parts.base + parts.amounts.sum() == pytest.approx(score, abs=1e-4)
+    best = parts.amounts.argmax()
     assert text[parts.starts[best] : parts.ends[best]].lower() == "w21"
     names, amounts = method.indicators("kind")
     assert names[amounts[:, 1, 0].argmax()] in {f"w{word}" for word in range(10, 20)}
@@ -95,4 +95,4 @@ def test_nothing_to_learn_from(variant, text):
     for target in targets:
         assert np.isfinite(scores(method, ["so", ""], target.name)).all()
         assert np.isfinite(method.indicators(target.name).amounts).all()
-    assert len(method.attribute("", "kind").starts) == 0
+    assert len(method.attribute("", "kind", np.ones((3, 1))).starts) == 0

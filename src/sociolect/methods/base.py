@@ -78,12 +78,12 @@ class Training:
 
 
 class Attribution(NamedTuple):
-    """Scores split over a text: `base + amounts.sum(axis=0)` is the text's score."""
+    """A weighted sum of scores, split over stretches of a text: it is `base + amounts.sum()`."""
 
     starts: NDArray[np.integer]
     ends: NDArray[np.integer]
-    amounts: NDArray[np.floating]  # stretches × outputs × score columns
-    base: NDArray[np.floating]  # outputs × score columns
+    amounts: NDArray[np.floating]
+    base: float
 
 
 class Indicators(NamedTuple):
@@ -95,6 +95,11 @@ class Indicators(NamedTuple):
 
 def take(features: Features, rows: NDArray[np.integer]) -> Features:
     return {name: column[rows] for name, column in features.items()}
+
+
+def weighted_sum(scores: NDArray, weights: Floats) -> Floats:
+    """Over the last two axes, which are a target's outputs and score columns."""
+    return np.einsum("...kv,kv->...", scores, weights)
 
 
 def concatenated(parts: Sequence[Scores]) -> Scores:
@@ -146,8 +151,11 @@ class Method(ABC):
     def indicators(self, target: str) -> Indicators:
         """The features that count most for each class, a few dozen or more of each."""
 
-    def attribute(self, text: str, target: str) -> Attribution | None:
-        """An exact split of a linear score. With None, passages are tested by removing them."""
+    def attribute(self, text: str, target: str, weights: Floats) -> Attribution | None:
+        """An exact split of the scores' `weighted_sum`. With None, passages are tested by removal.
+
+        The weights come first, so that memory does not grow with the text times the outputs.
+        """
         return None
 
     def details(self) -> dict[str, Any]:

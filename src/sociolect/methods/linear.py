@@ -9,7 +9,7 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-from sociolect._base.arrays import Floats32, Integers, shaped
+from sociolect._base.arrays import Floats, Floats32, Integers, shaped
 from sociolect.corpus import Target
 from sociolect.methods.base import Attribution, Indicators, State
 from sociolect.text.ngrams.counting import Analyzer
@@ -63,26 +63,25 @@ class OneAgainstRest:
         return Linear(table[:-1], table[-1])
 
 
+def feature_parts(row: scipy.sparse.csr_array, table: Any, weights: Floats) -> Floats:
+    """Each feature's part of `row @ table @ weights`. The table need only index like an array."""
+    parts = np.zeros(row.shape[1])
+    parts[row.indices] = row.data * (table[row.indices] @ weights)
+    return parts
+
+
 def spread(
-    text: str,
-    analyzer: Analyzer,
-    vocabulary: Vocabulary,
-    row: scipy.sparse.csr_array | None,
-    weights: Any,
-) -> tuple[NDArray, NDArray, NDArray]:
-    """Split `row @ weights` over the text: an n-gram's part is shared among its occurrences.
-
-    Without a row, the weights are the n-grams' parts. They need only be indexed like an array.
-    """
+    text: str, analyzer: Analyzer, vocabulary: Vocabulary, parts: Floats
+) -> tuple[NDArray, NDArray, Floats]:
+    """The start and end of each known n-gram in the text, and its share of that n-gram's part."""
     columns, starts, ends = locate(text, analyzer, vocabulary)
-    share = (1 if row is None else row.toarray()[0, columns]) / np.bincount(columns)[columns]
-    return starts, ends, share[:, None] * weights[columns]
+    return starts, ends, parts[columns] / np.bincount(columns)[columns]
 
 
-def attribution(parts: Iterable[tuple[NDArray, NDArray, NDArray]], base: NDArray) -> Attribution:
-    """Join the results of `spread`. Amounts and base may have a last axis of score columns."""
+def attribution(parts: Iterable[tuple[NDArray, NDArray, NDArray]], base: Any) -> Attribution:
+    """Join the results of `spread`."""
     starts, ends, amounts = map(np.concatenate, zip(*parts, strict=True))
-    return Attribution(starts, ends, np.atleast_3d(amounts), base.reshape(len(base), -1))
+    return Attribution(starts, ends, amounts, float(base))
 
 
 def effects(weights: NDArray, slopes: NDArray) -> NDArray:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect._base.arrays import shaped
+from sociolect._base.arrays import Floats, shaped
 from sociolect._base.errors import SociolectError
 from sociolect._base.sparse import ScaledRows
 from sociolect.methods import linear
@@ -108,14 +108,15 @@ class Ngram(CountMatrixMethod[Counts]):
         ]
         return self.outputs.scores(sum(sums) + self.model.bias)
 
-    def attribute(self, text: str, target: str) -> Attribution:
+    def attribute(self, text: str, target: str, weights: Floats) -> Attribution:
         features, parts = self.extract(Authors([text])), []
+        on_table = self.outputs.table_weights(target, weights)
         for name, columns in self._columns().items():
             tfidf = self.tfidf[name]
-            row, weights = tfidf.rows(self.bags(features, name)), self.model.weights[columns]
-            weights = self.outputs.scores(weights)[target][..., 0]
-            parts.append(linear.spread(text, self.analyzers[name], tfidf.vocabulary, row, weights))
-        return linear.attribution(parts, self.outputs.scores(self.model.bias[None])[target][0])
+            row = tfidf.rows(self.bags(features, name))
+            own = linear.feature_parts(row, self.model.weights[columns], on_table)
+            parts.append(linear.spread(text, self.analyzers[name], tfidf.vocabulary, own))
+        return linear.attribution(parts, self.model.bias @ on_table)
 
     def state(self) -> State:
         tfidf = {name: tfidf.state() for name, tfidf in self.tfidf.items()}

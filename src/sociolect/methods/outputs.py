@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sociolect._base.arrays import Floats, Integers
 from sociolect.corpus import Target
-from sociolect.methods.base import Scores
+from sociolect.methods.base import Scores, weighted_sum
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,10 @@ class Outputs:
             scores[name] = np.hstack([-own, own]) if classes == 2 else own
             start += _width(classes)
         return scores
+
+    def table_weights(self, target: str, weights: Floats) -> Floats:
+        """Weights on a target's scores, as weights on the columns of the table that gives them."""
+        return weighted_sum(self.scores(np.eye(weights.shape[1] * len(self)))[target], weights)
 
 
 def label_columns(targets: Sequence[Target]) -> Floats:

@@ -138,12 +138,12 @@ class SoaLsa(NgramMethod):
         parts = tfidf * (self.axes @ on_concepts) + counts * (profiles @ on_profiles - neutral)
         return parts, bias + counts.sum() * neutral
 
-    def attribute(self, text: str, target: str) -> Attribution | None:
+    def attribute(self, text: str, target: str, weights: Floats) -> Attribution | None:
         if self.classifiers[target].levels is not None:
             return None
         author = self._describe(self.extract(Authors([text]))["terms"])
-        parts, rest = self._by_term(author, target)
-        spread = linear.spread(text, self.analyzers["terms"], self.tfidf.vocabulary, None, parts)
+        parts, rest = (own @ weights[:, 0] for own in self._by_term(author, target))
+        spread = linear.spread(text, self.analyzers["terms"], self.tfidf.vocabulary, parts)
         return linear.attribution([spread], rest)
 
     def _top_terms(self, authors: Described, training: Training) -> dict[str, State]:

@@ -19,7 +19,7 @@ from sociolect.methods.base import Attribution
 from sociolect.profiler.monolingual import MonolingualModel
 from sociolect.text.ngrams.streams import Block
 
-# An exact split needs memory for every n-gram of the text, times the outputs.
+# An exact split needs memory for every n-gram of the text.
 _LONGEST_SPLIT = 2_000_000
 
 Basis = Literal["split", "removal", "halves"]
@@ -42,10 +42,9 @@ class AuthorText:
         self.spans = cut_passages(text)
         self.omissions = Omissions(model, text, self.spans)
         self.removals: dict[Basis, Removals] = {}
-        self._attributions: dict[str, Attribution | None] = {}
 
     def grounds(self, target: str, total: float, readout: Readout, scores: NDArray) -> Grounds:
-        attribution = self._attribution(target)
+        attribution = self._attribution(target, readout)
         if attribution is None:
             basis, spans, amounts = self._by_removal(target, readout)
             rows = extremes(amounts, self.top)
@@ -64,8 +63,8 @@ class AuthorText:
         if evidence.strength.log10_lr is None:
             return evidence
         sign, (words, word_of) = np.copysign(1, evidence.strength.log10_lr), self.omissions.words
-        if (attribution := self._attribution(question.target.name)) is not None:
-            before = running_total(self.text, attribution, readout.amounts(attribution.amounts))
+        if (attribution := self._attribution(question.target.name, readout)) is not None:
+            before = running_total(self.text, attribution)
             of_words, of_passages = (np.diff(before[one])[:, 0] for one in (words, self.spans))
         else:
             _, tried, amounts = self._by_removal(question.target.name, readout)
@@ -94,18 +93,16 @@ class AuthorText:
                 "passage was removed from its section alone. Those amounts are approximate."
             )
 
-    def _attribution(self, target: str) -> Attribution | None:
-        """At the places of the original text. Only the latest is kept, since it may be large."""
+    def _attribution(self, target: str, readout: Readout) -> Attribution | None:
+        """At the places of the original text."""
         if len(self.text) > _LONGEST_SPLIT:
             return None
-        if target not in self._attributions:
-            masked = self.model.mask and self.model.mask.trace(self.text)
-            found = self.model.method.attribute(masked.text if masked else self.text, target)
-            if masked and found:
-                starts, ends = masked.starts[found.starts], masked.ends[found.ends - 1]
-                found = found._replace(starts=starts, ends=ends)
-            self._attributions = {target: found}
-        return self._attributions[target]
+        masked = self.model.mask and self.model.mask.trace(self.text)
+        text = masked.text if masked else self.text
+        found = self.model.method.attribute(text, target, readout.weights)
+        if not (masked and found):
+            return found
+        return found._replace(starts=masked.starts[found.starts], ends=masked.ends[found.ends - 1])
 
     def _by_removal(self, target: str, readout: Readout) -> tuple[Basis, Spans, Floats]:
         basis: Basis = "removal"

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.special import entr
 
 from sociolect._base.arrays import Floats, softmax
+from sociolect.methods.base import weighted_sum
 from sociolect.stats.calibration.calibrators import Calibration, NumberCalibration
 from sociolect.stats.evidence.hypotheses import Hypotheses
 
@@ -47,4 +48,4 @@ class Readout:
 
     def amounts(self, scores: NDArray) -> Floats:
         """What parts of scores, or changes in them, come to."""
-        return np.einsum("...kv,kv->...", scores, self.weights)
+        return weighted_sum(scores, self.weights)

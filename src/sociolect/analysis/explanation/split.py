@@ -16,24 +16,24 @@ def split_passages(
     text: str, spans: Spans, attribution: Attribution, readout: Readout, top: int
 ) -> tuple[list[Passage], dict[str, float]]:
     """The strongest passages, and what the model's `start` and the `other_text` add to them."""
-    amounts = readout.amounts(attribution.amounts)
-    before = running_total(text, attribution, amounts)
+    before = running_total(text, attribution)
     passages = []
     for start, end in spans[extremes(before[spans[:, 1]] - before[spans[:, 0]], top)].tolist():
         own = before[start : end + 1]
         words = _words(text[start:end], own)
         passages.append(Passage(text[start:end], start, float(own[-1] - own[0]), words))
     return passages, {
-        "other_text": float(amounts.sum()) - sum(passage.amount for passage in passages),
-        "start": readout.offset + float(readout.amounts(attribution.base)),
+        "other_text": float(attribution.amounts.sum())
+        - sum(passage.amount for passage in passages),
+        "start": readout.offset + attribution.base,
     }
 
 
-def running_total(text: str, attribution: Attribution, amounts: NDArray) -> Floats:
+def running_total(text: str, attribution: Attribution) -> Floats:
     """The amount before each place, with an n-gram's shared among its visible characters."""
     visible = ~np.strings.isspace(code_points(text).view("U1"))
     seen = np.append(0, np.cumsum(visible))
-    starts, ends = attribution.starts, attribution.ends
+    starts, ends, amounts, _ = attribution
     shares = amounts / np.maximum(seen[ends] - seen[starts], 1)
     steps = np.bincount(starts, shares, len(seen)) - np.bincount(ends, shares, len(seen))
     each = np.cumsum(steps)[:-1] * visible

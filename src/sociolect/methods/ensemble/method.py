@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from sociolect._base.arrays import Floats32, Integers, shaped
+from sociolect._base.arrays import Floats, Floats32, Integers, shaped
 from sociolect._base.parallel import thread_map
 from sociolect.methods import linear
 from sociolect.methods.base import (
@@ -131,17 +131,17 @@ class Ensemble(CountMatrixMethod[LayeredCounts]):
             scores[target] = votes[..., None]
         return scores
 
-    def attribute(self, text: str, target: str) -> Attribution | None:
+    def attribute(self, text: str, target: str, weights: Floats) -> Attribution | None:
         """Only the mean of regressions is linear; that of probabilities is not."""
         if target not in self.numbers:
             return None
-        features, parts, base = self._rows(self.extract(Authors([text]))), [], np.zeros(1)
+        features, parts, base = self._rows(self.extract(Authors([text]))), [], 0.0
         for view, counts in features.items():
-            amounts = np.zeros((len(self.vocabularies[view]), 1))
+            amounts = np.zeros(len(self.vocabularies[view]))
             for weight, idf, (chosen, model, _) in self._voters(view, target):
-                row = LazyTfidf(counts, idf).matrix(chosen)
-                amounts[chosen.columns] += weight * row.T.toarray() * model.weights
-                base += weight * model.bias
+                row, own = LazyTfidf(counts, idf).matrix(chosen), weight * weights[0]
+                amounts[chosen.columns] += linear.feature_parts(row, model.weights, own)
+                base += model.bias @ own
             parts.append(self.reader.spread(text, view, self.vocabularies[view], amounts))
         return linear.attribution(parts, base)
 

@@ -80,7 +80,7 @@ class Reader:
         """Share each n-gram's amount among the places where it stands in the text."""
         tagged = self.tagger.tag(text) if view == "tags" else None
         seen = tagged.tags if tagged else self.content([text])[0]
-        starts, ends, shares = linear.spread(seen, self.views[view], vocabulary, None, amounts)
+        starts, ends, shares = linear.spread(seen, self.views[view], vocabulary, amounts)
         return (*tagged.locate(starts, ends), shares) if tagged else (starts, ends, shares)
 
     def state(self) -> State:

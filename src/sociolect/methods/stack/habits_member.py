@@ -121,7 +121,7 @@ class HabitsMember(Member):
     def score(self, features: Features) -> Scores:
         return self.outputs.scores(self.fitted.apply(self._rows(features)))
 
-    def attribute(self, text: str, features: Features, target: str) -> Attribution:
+    def attribute(self, text: str, features: Features, target: str, weights: Floats) -> Attribution:
         """A category's words get what they add to a text without them. The rest is spread out."""
         row, (_, starts, ends) = self._rows(features), scan(text[:_LONGEST])
         tokens = [text[start:end] for start, end in zip(starts, ends, strict=True)]
@@ -132,10 +132,10 @@ class HabitsMember(Member):
         added = np.vstack(
             [self.fitted.amounts(row, at) - self.fitted.amounts(0 * row, at) for at in outputs]
         )
-        of_tokens = shares @ added[:, len(HABITS) :].T
-        rest = self.fitted.apply(row) - self.fitted.biases - of_tokens.sum(axis=0)
-        amounts = self.outputs.scores(np.vstack([of_tokens, rest]))[target]
-        base = self.outputs.scores(self.fitted.biases[None])[target][0]
+        on_table = self.outputs.table_weights(target, weights)
+        of_tokens = shares @ (on_table @ added)[len(HABITS) :]
+        base = float(self.fitted.biases @ on_table)
+        amounts = np.append(of_tokens, self.fitted.apply(row) @ on_table - base - of_tokens.sum())
         return Attribution(np.append(starts, 0), np.append(ends, len(text)), amounts, base)
 
     def indicators(self, target: str) -> Indicators:

@@ -60,7 +60,8 @@ class Member(ABC):
     def score(self, features: Features) -> Scores: ...
 
     @abstractmethod
-    def attribute(self, text: str, features: Features, target: str) -> Attribution: ...
+    def attribute(self, text: str, features: Features, target: str, weights: Floats) -> Attribution:
+        """See `Method.attribute`. The weights are those of its own score columns."""
 
     @abstractmethod
     def indicators(self, target: str) -> Indicators: ...

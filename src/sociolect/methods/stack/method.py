@@ -96,24 +96,19 @@ class Stack(Method):
         }
 
     def _with_trends(self, scores: NDArray, target: str) -> NDArray:
-        """For ordered classes, each score column also gives the straight line through its scores.
+        return np.concatenate([scores, _trends(scores)], 2) if target in self.ordered else scores
 
-        Most of what tells age bands apart is one direction, from young to old, and the line keeps
-        that while it averages out the noise of single bands.
-        """
-        if target not in self.ordered:
-            return scores
-        ranks = np.linspace(-1, 1, scores.shape[1], dtype=np.float32)[:, None]
-        slopes = (scores * ranks).sum(axis=1, keepdims=True) / np.square(ranks).sum()
-        return np.concatenate([scores, slopes * ranks], axis=2)
-
-    def attribute(self, text: str, target: str) -> Attribution:
-        features, parts, base = self.extract(Authors([text])), [], []
-        for member in self.members:
-            starts, ends, amounts, own_base = member.attribute(text, features, target)
-            parts.append((starts, ends, self._in_all_columns(amounts, member, target)))
-            base.append(own_base)
-        return linear.attribution(parts, self._with_trends(np.hstack(base)[None], target)[0])
+    def attribute(self, text: str, target: str, weights: Floats) -> Attribution:
+        if target in self.ordered:  # A projection may as well be applied to the weights.
+            on_scores, on_trends = np.hsplit(weights, 2)
+            weights = on_scores + _trends(on_trends)
+        features = self.extract(Authors([text]))
+        by_member = np.hsplit(weights, np.cumsum([one.columns for one in self.members[:-1]]))
+        parts = [
+            member.attribute(text, features, target, own)
+            for member, own in zip(self.members, by_member, strict=True)
+        ]
+        return linear.attribution((one[:3] for one in parts), sum(one.base for one in parts))
 
     def indicators(self, target: str) -> Indicators:
         parts = ((member, *member.indicators(target)) for member in self.members)
@@ -153,3 +148,13 @@ class Stack(Method):
         given = {"sources": self.context.sources}
         self.members = [MEMBER_KINDS[one["kind"]].restore(one | given) for one in state["members"]]
         self.ordered = state["ordered"]
+
+
+def _trends(scores: NDArray) -> NDArray:
+    """For ordered classes, the straight line through the scores of each score column.
+
+    Most of what tells age bands apart is one direction, from young to old, and the line keeps
+    that while it averages out the noise of single bands.
+    """
+    ranks = np.linspace(-1, 1, scores.shape[-2], dtype=np.float32)[:, None]
+    return (scores * ranks).sum(axis=-2, keepdims=True) / np.square(ranks).sum() * ranks

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from sociolect._base.arrays import Integers, shaped
+from sociolect._base.arrays import Floats, Integers, shaped
 from sociolect._base.parallel import thread_map
 from sociolect._base.sparse import SparseRows
 from sociolect._base.tiles import TiledMatrix
@@ -107,13 +107,12 @@ class NgramMember(Member):
         sums, scales = self.table.apply(self._rows(features))
         return self.outputs.scores(sums * scales + self.biases)
 
-    def attribute(self, text: str, features: Features, target: str) -> Attribution:
-        row = self._rows(features)
-        starts, ends, sums = linear.spread(
-            text, self.analyzer, self.vocabulary, row.matrix(), self.table
-        )
-        amounts = self.outputs.scores(sums * self.table.apply(row)[1])[target]
-        return Attribution(starts, ends, amounts, self.outputs.scores(self.biases[None])[target][0])
+    def attribute(self, text: str, features: Features, target: str, weights: Floats) -> Attribution:
+        row, on_table = self._rows(features), self.outputs.table_weights(target, weights)
+        (scales,) = self.table.apply(row)[1]
+        parts = linear.feature_parts(row.matrix(), self.table, scales * on_table)
+        spread = linear.spread(text, self.analyzer, self.vocabulary, parts)
+        return Attribution(*spread, float(self.biases @ on_table))
 
     def indicators(self, target: str) -> Indicators:
         return Indicators(self.top_features[target]["names"], self.top_features[target]["amounts"])

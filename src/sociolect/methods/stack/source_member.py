@@ -18,6 +18,7 @@ from sociolect.methods.base import (
     State,
     Training,
     output_count,
+    weighted_sum,
 )
 from sociolect.methods.source import ColumnGroup, Source
 from sociolect.methods.stack.member import Member, Settings, class_scales
@@ -99,9 +100,9 @@ class SourceMember(Member):
     def score(self, features: Features) -> Scores:
         return {name: one.apply(features[self.name]) for name, one in self.mappings.items()}
 
-    def attribute(self, text: str, features: Features, target: str) -> Attribution:
+    def attribute(self, text: str, features: Features, target: str, weights: Floats) -> Attribution:
         (whole,), nowhere = self.score(features)[target], np.zeros(0, np.int64)
-        return Attribution(nowhere, nowhere, self.indicators(target).amounts, whole)
+        return Attribution(nowhere, nowhere, np.zeros(0), float(weighted_sum(whole, weights)))
 
     def indicators(self, target: str) -> Indicators:
         return Indicators([], self.mappings[target].weights[:0])
