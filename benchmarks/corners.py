@@ -16,7 +16,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from generated import recombined
+from generated import many_classes, one_long_author, recombined
 from harness import SOCIOLECT, Cost, data, in_fresh_process, megabytes, run
 
 from sociolect.methods import DEFAULT, NAMES
@@ -24,9 +24,11 @@ from sociolect.methods import DEFAULT, NAMES
 SIZES = {"small": 0.04, "usual": 1, "large": 4, "huge": 10}
 # "posts" has many short authors: at the usual size, 36,000 of one tweet each.
 SCALED = {"tweets": "pan17/en", "blogs": "blogs", "posts": "pan17/en"}
+SHAPES = ["classes", "long"]
 STUDIES = ["worry", "chat", "learners", "parliament", "japanese"]
 # Each corpus is trained for gender and one more target.
-TARGETS = {"tweets": "variety", "posts": "variety", "learners": "l1", "parliament": "born"}
+TARGETS = dict.fromkeys(["tweets", "posts", *SHAPES], "variety")
+TARGETS |= {"learners": "l1", "parliament": "born"}
 LANGUAGES = {"learners": "es", "parliament": "es", "japanese": "ja"}
 FLAGS = {"n": "-n", "methods": "--method", "targets": "--target"}
 ROW = "{:<24}{:>8}{:>8}{:>7}{:>8}{:>11}{:>7}"
@@ -89,6 +91,8 @@ def write_corpus(folder: Path, corpus: str, times: float) -> tuple[str, int]:
 
     if corpus in STUDIES:
         posts = pl.read_csv(data(f"studies/{corpus}.csv"))
+    elif corpus in SHAPES:
+        posts = many_classes() if corpus == "classes" else one_long_author(1.5)
     elif corpus == "posts":
         (posts,) = recombined(SCALED[corpus], 1)
         posts = posts.sample(fraction=times / 10, seed=0)
@@ -166,7 +170,7 @@ def add_table(report: Report, corpus: str, size: str, chosen: argparse.Namespace
         return is_wanted and (chosen.everything or is_quick(corpus, size, method, task, by_library))
 
     methods = [method for method in chosen.methods if runs(method, "train")]
-    if not methods or (corpus in STUDIES and size != "usual"):
+    if not methods or (corpus not in SCALED and size != "usual"):
         return
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
@@ -184,7 +188,8 @@ def add_table(report: Report, corpus: str, size: str, chosen: argparse.Namespace
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name, choices in ("corpora", [*SCALED, *STUDIES]), ("sizes", SIZES), ("methods", NAMES):
+    corpora = [*SCALED, *SHAPES, *STUDIES]
+    for name, choices in ("corpora", corpora), ("sizes", SIZES), ("methods", NAMES):
         parser.add_argument(f"--{name}", nargs="+", choices=choices, default=list(choices))
     parser.add_argument("--tasks", nargs="+", help="rows, such as check or 'shares --labels'")
     parser.add_argument("--no-library", action="store_true")

@@ -22,6 +22,26 @@ def recombined(name: str, times: int, seed: int = 0):
         yield posts.with_columns(mixed, author=author, lang=pl.lit("en"))
 
 
+def many_classes():
+    """200 varieties, each of five authors with 14 tweets."""
+    import polars as pl
+
+    (posts,) = recombined("pan17/en", 1)
+    posts = posts.head(100_000).group_by("author", maintain_order=True).head(14)
+    rank = pl.concat_str("variety", "gender", "author").rank("dense") - 1
+    return posts.with_columns(variety=pl.format("place {}", rank // 5))
+
+
+def one_long_author(megabytes: float):
+    """The author "long", and then 150 timelines."""
+    import polars as pl
+
+    posts = pl.concat(recombined("pan17/en", 2))
+    long = posts.filter(pl.col("text").str.len_bytes().cum_sum() < megabytes * 1e6)
+    long = long.with_columns(pl.col("gender", "variety").first(), author=pl.lit("long"))
+    return pl.concat([long, posts.tail(15_000)])
+
+
 def write_recombined(path: Path, name: str, times: int) -> None:
     import polars as pl
 

@@ -9,7 +9,13 @@ import tempfile
 import time
 from pathlib import Path
 
-from generated import recombined, write_recombined, write_scattered_table
+from generated import (
+    many_classes,
+    one_long_author,
+    recombined,
+    write_recombined,
+    write_scattered_table,
+)
 from harness import SOCIOLECT, data, in_fresh_process, run
 from speed import WITHOUT_TAGS
 
@@ -37,7 +43,7 @@ def _time_one_author(model: Path, copy: Path) -> float:
 
 
 def files() -> None:
-    """The model of pan17/en, and one of 200 classes: five authors each, with 14 tweets."""
+    """The model of pan17/en, and one of 200 classes."""
     print(f"the model of pan17/en: {model.stat().st_size / 1e6:.1f} MB")
     in_fresh_process(_write_many_classes, scratch / "classes.parquet")
     cost = run([*SOCIOLECT, "train", scratch / "classes.parquet", "-o", scratch / "m"])
@@ -45,12 +51,7 @@ def files() -> None:
 
 
 def _write_many_classes(path: Path) -> None:
-    import polars as pl
-
-    (posts,) = recombined("pan17/en", 1)
-    posts = posts.head(100_000).group_by("author", maintain_order=True).head(14)
-    rank = pl.concat_str("variety", "gender", "author").rank("dense") - 1
-    posts.select("author", "text", variety=pl.format("place {}", rank // 5)).write_parquet(path)
+    many_classes().select("author", "text", "variety").write_parquet(path)
 
 
 def train() -> None:
@@ -64,26 +65,17 @@ def train() -> None:
 
 
 def long() -> None:
-    """pan15/en with one more author, who wrote 60 MB."""
-    in_fresh_process(_write_long_author, scratch / "long.parquet")
-    corpus = scratch / "long.parquet"
-    print(
-        f"train with an author of 60 MB: {run([*SOCIOLECT, 'train', corpus, '-o', scratch / 'm'])}"
-    )
-    print(f"predict with an author of 60 MB: {run([*SOCIOLECT, 'predict', model, corpus])}")
+    in_fresh_process(_write_long_author, corpus := scratch / "long.parquet")
+    for command in (
+        ["train", corpus, "-o", scratch / "m"],
+        ["predict", model, corpus],
+        ["explain", model, corpus, "--author", "long"],
+    ):
+        print(f"{command[0]} with an author of 60 MB: {run([*SOCIOLECT, *command])}")
 
 
 def _write_long_author(path: Path) -> None:
-    import polars as pl
-
-    columns = "author", "text", "gender"
-    posts = pl.concat(recombined("pan17/en", 2))
-    long = posts.filter(pl.col("text").str.len_bytes().cum_sum() < 60e6).with_columns(
-        author=pl.lit("long"), gender=pl.lit("male")
-    )
-    pl.concat([part.select(columns) for part in (*recombined("pan15/en", 1), long)]).write_parquet(
-        path
-    )
+    one_long_author(60).write_parquet(path)
 
 
 def predict() -> None:
