@@ -154,7 +154,7 @@ class Method(ABC):
     def attribute(self, text: str, target: str, weights: Floats) -> Attribution | None:
         """An exact split of the scores' `weighted_sum`. With None, passages are tested by removal.
 
-        The weights come first, so that memory does not grow with the text times the outputs.
+        Splitting each score apart would take memory in the text's length times the outputs.
         """
         return None
 

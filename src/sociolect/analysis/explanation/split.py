@@ -22,11 +22,8 @@ def split_passages(
         own = before[start : end + 1]
         words = _words(text[start:end], own)
         passages.append(Passage(text[start:end], start, float(own[-1] - own[0]), words))
-    return passages, {
-        "other_text": float(attribution.amounts.sum())
-        - sum(passage.amount for passage in passages),
-        "start": readout.offset + attribution.base,
-    }
+    other_text = float(attribution.amounts.sum()) - sum(passage.amount for passage in passages)
+    return passages, {"other_text": other_text, "start": readout.offset + attribution.base}
 
 
 def running_total(text: str, attribution: Attribution) -> Floats:

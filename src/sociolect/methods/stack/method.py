@@ -99,7 +99,7 @@ class Stack(Method):
         return np.concatenate([scores, _trends(scores)], 2) if target in self.ordered else scores
 
     def attribute(self, text: str, target: str, weights: Floats) -> Attribution:
-        if target in self.ordered:  # A projection may as well be applied to the weights.
+        if target in self.ordered:  # The trend is a symmetric map, so it can act on the weights.
             on_scores, on_trends = np.hsplit(weights, 2)
             weights = on_scores + _trends(on_trends)
         features = self.extract(Authors([text]))
