@@ -106,7 +106,7 @@ def prediction(sequences: Sequences, words: int) -> None:
     rivals = {"in float32": partial(plain, False)}
     if DEVICE.type == "cuda":  # Its default, which keeps 11 of a float's 24 bits.
         rivals["in TF32"] = partial(plain, True)
-    own = {"in float32": lambda _: network.predict(sequences)}
+    own = {"ours": lambda _: network.predict(sequences)}
     race("prediction", rivals, own, len(sequences) / SETTINGS.batch)
 
 
