@@ -43,7 +43,7 @@ def alarms(draws: int = 300) -> None:
             dealt = corpus.with_targets(one.take(order) for one in corpus.targets.values())
             tests = named_confounds(dealt, columns, np.arange(len(corpus)))
             significant.append(any(one.p <= FAMILY_WISE_ERROR for one in tests))
-            found.append(any(list(one.findings()) for one in tests))
+            found.append(any(list(one.findings(dealt)) for one in tests))
         print(f"{name}: any p below 0.05: {rate(significant)}; any finding: {rate(found)}")
 
 
